@@ -1,0 +1,26 @@
+"""Failures that a user can act on. Library errors are translated into these at the boundary."""
+
+
+class UserError(Exception):
+    """Says what went wrong and, in `remedy`, the next step. Never holds a secret or message text."""
+
+    def __init__(self, problem: str, remedy: str = "") -> None:
+        super().__init__(f"{problem} {remedy}".strip())
+        self.problem = problem
+        self.remedy = remedy
+
+
+class SourceError(UserError):
+    """A service or file could not be read."""
+
+
+class SignInError(SourceError):
+    """The secret is missing, wrong or revoked, so the source has to be reconnected."""
+
+
+class NotSentError(UserError):
+    """A write failed, and certainly did not reach its destination."""
+
+
+class MaybeSentError(UserError):
+    """A write broke off where it may have arrived. It must not be retried."""

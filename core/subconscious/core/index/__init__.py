@@ -1,0 +1,1 @@
+"""The index job: from stored messages to concepts with receipts."""

@@ -1,0 +1,1 @@
+"""Collectors and file readers. Each turns a service or a file into `Item`s and never writes to it."""

@@ -1,0 +1,1 @@
+"""Mail: parsing, files, IMAP and sending."""

@@ -1,0 +1,1 @@
+"""Getting and running models. Knows nothing of messages or the store."""

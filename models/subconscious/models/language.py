@@ -1,0 +1,50 @@
+"""How a language model is asked: one small question at a time, with constrained output."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+
+class ModelError(Exception):
+    """A model could not be fetched or run. The message gives the cause and the next step."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Question:
+    """`instructions` and `examples` form a prefix that is evaluated once and cached.
+
+    The answer is one of `choices` if given, else JSON that fits `schema` if given, else one line of text.
+    """
+
+    instructions: str
+    examples: tuple[tuple[str, str], ...] = ()
+    text: str
+    choices: tuple[str, ...] = ()
+    schema: Mapping[str, Any] | None = None
+    max_tokens: int = 32
+    timeout_seconds: float = 600
+
+
+@dataclass(frozen=True)
+class Answer:
+    text: str
+    # Tokens evaluated for this answer, so a cached prefix is left out.
+    prompt_tokens: int
+    generated_tokens: int
+    # The model hit `max_tokens` before it finished.
+    cut_off: bool = False
+
+
+class LanguageModel(Protocol):
+    """Safe to call from any thread. Every failure is a `ModelError`."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def remote(self) -> bool:
+        """Whether questions leave this machine."""
+
+    def ask(self, question: Question) -> Answer: ...
+
+    def count_tokens(self, text: str) -> int: ...
