@@ -1,0 +1,95 @@
+"""Every date phrase of a sentence, with the words for its day and its time put together."""
+
+import re
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+
+from subconscious.core.index.dates.clock import Clock, find_clocks
+from subconscious.core.index.dates.days import RULES, Context
+
+_JOINS = re.compile(r"[ ,(]*(?:(?:at|by|on|before|around|about|no later than|until|@|-|–) ?)?")
+_RESTATES = re.compile(r" ?[,(-]? ?")
+# In "8am on the 3 o'clock train" only one time belongs to the day; two allows "morning at 9".
+MAX_CLOCKS = 2
+
+
+@dataclass(frozen=True)
+class Phrase:
+    start: int
+    end: int
+    value: date
+    # False for a time or part of the day that was given no day, and so was taken as the next one.
+    names_day: bool = True
+    clock: Clock | None = None
+
+
+def find_phrases(context: Context) -> list[Phrase]:
+    days = _days(context)
+    clocks = sorted(
+        (c for c in find_clocks(context) if not any(c.start < d.end and d.start < c.end for d in days)),
+        key=lambda clock: clock.start,
+    )
+    phrases = [_with_time(day, clocks, context) for day in days]
+    phrases += filter(None, (_alone(clock, context) for clock in clocks))
+    return sorted(phrases, key=lambda phrase: phrase.start)
+
+
+def _days(context: Context) -> list[Phrase]:
+    """The longest reading of each stretch of text that names a day."""
+    found = []
+    for pattern, resolve in RULES:
+        for match in pattern.finditer(context.text):
+            if value := resolve(match, context):
+                found.append(Phrase(match.start(), match.end(), value))
+    kept: list[Phrase] = []
+    for phrase in sorted(found, key=lambda p: p.start - p.end):
+        if not any(phrase.start < other.end and other.start < phrase.end for other in kept):
+            kept.append(phrase)
+    days: list[Phrase] = []
+    for phrase in sorted(kept, key=lambda p: p.start):
+        if days and _restates(days[-1], phrase, context):
+            first = days.pop()
+            exact = first if re.search(r"\d", context.text[first.start : first.end]) else phrase
+            phrase = Phrase(first.start, phrase.end, exact.value)
+        days.append(phrase)
+    return days
+
+
+def _restates(first: Phrase, second: Phrase, context: Context) -> bool:
+    """Whether two phrases are one, as in "tomorrow, March 3"."""
+    if not _RESTATES.fullmatch(context.text, first.end, second.start):
+        return False
+    return abs(first.value.toordinal() - second.value.toordinal()) in (0, 7)
+
+
+def _with_time(day: Phrase, clocks: list[Clock], context: Context) -> Phrase:
+    """Extend a day over the times beside it, which are taken out of `clocks`."""
+    if isinstance(day.value, datetime):
+        return day
+    start, end, exact = day.start, day.end, None
+    for _ in range(MAX_CLOCKS):
+        beside = (
+            clock
+            for clock in clocks
+            if (clock.start >= end and _JOINS.fullmatch(context.text, end, clock.start))
+            or (clock.end <= start and _JOINS.fullmatch(context.text, clock.end, start))
+        )
+        if (clock := next(beside, None)) is None:
+            break
+        clocks.remove(clock)
+        start, end = min(start, clock.start), max(end, clock.end)
+        exact = exact or (clock if clock.at else None)
+    value = exact.on(day.value, context.written, context.text[start:end]) if exact else day.value
+    return Phrase(start, end, value)
+
+
+def _alone(clock: Clock, context: Context) -> Phrase | None:
+    if clock.at is None:
+        if clock.days_ahead is None:
+            return None
+        return Phrase(clock.start, clock.end, context.today + timedelta(days=clock.days_ahead), False)
+    words = context.text[clock.start : clock.end + len(" in the afternoon")]
+    value = clock.on(context.today, context.written, words)
+    if value < context.written:
+        value = clock.on(context.today + timedelta(days=1), context.written, words)
+    return Phrase(clock.start, clock.end, value, False, clock)
