@@ -1,0 +1,131 @@
+"""Turns one raw mail into an item."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import datetime
+from email.message import Message
+from typing import Any
+
+from subconscious.core.errors import SourceError
+from subconscious.core.sources.mail import headers
+from subconscious.core.sources.mail.audience import is_bulk, is_list_post
+from subconscious.core.sources.mail.characters import visible
+from subconscious.core.sources.mail.headers import header, readable
+from subconscious.core.sources.mail.mime import Content, check_text, content_of, open_mail
+from subconscious.core.sources.mail.own_words import Passage, passages
+from subconscious.core.sources.mail.parties import parties
+from subconscious.core.sources.mail.signatures import without_signature
+from subconscious.core.sources.protocol import Credit, Item, Party
+
+# Lists and gateways put tags such as [team] or [EXTERNAL] in their copy's subject.
+_SUBJECT_TAG = re.compile(r"\[[^\[\]]*\]")
+
+
+def parse_mail(raw: bytes, *, arrived: datetime, place: str = "") -> Item:
+    """Raises `SourceError` for what is not a mail or is past a limit.
+
+    `arrived` dates a mail whose headers don't.
+    """
+    try:
+        return _item(open_mail(raw), arrived, place)
+    except (ValueError, TypeError, LookupError) as error:  # how the email package meets some damage
+        raise SourceError("The mail is damaged.", "Read it in your mail program.") from error
+
+
+def _item(message: Message, arrived: datetime, place: str) -> Item:
+    content = content_of(message)
+    sender = _sender(message)
+    subject = _subject(message)
+    written = headers.written_at(message)
+    timestamp = written or headers.received_at(message) or arrived
+    found = list(_passages(message, content, timestamp))
+    body, credits = _joined(found, sender)
+    recipients = parties(message, "to")
+
+    # Only what no server, list or file format changes on the way.
+    essence = [sender.address, str(written and written.timestamp()), _SUBJECT_TAG.sub("", subject), body]
+    own_id = headers.message_id(message)
+    others = [party.address for party in recipients] + content.attachments
+    remote_id = own_id or f"<{_digest(essence + others)}@no-id.invalid>"
+    references = [reference for reference in headers.references(message) if reference != own_id]
+    own_text = "\n".join(passage.text for passage in found if passage.author is None)
+    return Item(
+        source_type="mail",
+        remote_id=remote_id,
+        variant=_digest(essence),
+        sender=sender,
+        timestamp=timestamp,
+        subject=subject,
+        body=body,
+        recipients=recipients,
+        copied=parties(message, "cc"),
+        group=is_list_post(message),
+        bulk=is_bulk(message, sender, subject, own_text),
+        place=visible(place),
+        conversation=references[0] if references else remote_id,
+        credits=credits,
+        metadata=_metadata(message, references, content.attachments),
+    )
+
+
+def _sender(message: Message) -> Party:
+    for name in ("from", "sender", "return-path"):
+        if found := parties(message, name):
+            return next((party for party in found if party.address), found[0])
+    return Party()
+
+
+def _subject(message: Message) -> str:
+    return readable(header(message, "subject"))
+
+
+def _passages(message: Message, content: Content, timestamp: datetime) -> Iterator[Passage]:
+    """The mail's own passages, then those of each mail that is attached to it."""
+    is_reply = "in-reply-to" in message
+    yield from passages(content.text, subject=_subject(message), is_reply=is_reply, sent=timestamp)
+    for enclosed in content.enclosed:
+        written = headers.written_at(enclosed)
+        author, recipients = _sender(enclosed), parties(enclosed, "to")
+        for passage in _passages(enclosed, content_of(enclosed), written or timestamp):
+            if passage.author is None:
+                yield replace(passage, author=author, timestamp=written, recipients=recipients)
+            else:
+                yield passage
+
+
+def _joined(found: list[Passage], sender: Party) -> tuple[str, tuple[Credit, ...]]:
+    body = ""
+    credits = []
+    for passage in found:
+        if text := without_signature(passage.text, passage.author or sender):
+            body += f"\n\n{text}" if body else text
+            check_text(body)
+            if passage.author is not None:
+                start = len(body) - len(text)
+                credits.append(
+                    Credit(start, len(body), passage.author, passage.timestamp, passage.recipients)
+                )
+    return body, tuple(credits)
+
+
+def _digest(values: list[str]) -> str:
+    unspaced = "\n".join("".join(value.split()) for value in values)
+    return hashlib.sha256(unspaced.encode()).hexdigest()[:24]
+
+
+def _metadata(message: Message, references: list[str], attachments: list[str]) -> dict[str, Any]:
+    important = (
+        header(message, "importance").lower() == "high"
+        or header(message, "priority").lower() == "urgent"
+        or header(message, "x-priority").startswith(("1", "2"))
+    )
+    values = {
+        "references": references,
+        "important": important,
+        "own_output": "x-subconscious" in message,
+        "attachments": attachments,
+        "reply_to": next((party.address for party in parties(message, "reply-to")), ""),
+    }
+    return {key: value for key, value in values.items() if value}
