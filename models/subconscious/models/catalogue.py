@@ -1,0 +1,156 @@
+"""The models that can be fetched by name, and which of them are on this machine."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import psutil
+from platformdirs import user_cache_path
+
+from subconscious.models.language import ModelError
+
+MB = 1_000_000
+# The model runs beside the user's own work, so it may take this much of the memory at most.
+MEMORY_SHARE = 0.5
+
+
+@dataclass(frozen=True)
+class HubFile:
+    """Without `sha256`, a download is checked against the hash that the hub reports."""
+
+    repository: str
+    name: str
+    revision: str = "main"
+    sha256: str | None = None
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """A publisher's Llama-architecture safetensors, to be converted on this machine."""
+
+    weights: HubFile
+    quantisation: Literal["Q4_0", "Q8_0"]
+    converted_bytes: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Entry:
+    """`download_bytes` is the GGUF's size, or the checkpoint's where there is no GGUF."""
+
+    name: str
+    title: str
+    description: str
+    download_bytes: int
+    memory_bytes: int
+    gguf: HubFile | None = None
+    checkpoint: Checkpoint | None = None
+
+
+_ENTRIES = (
+    Entry(
+        name="qwen3-4b",
+        title="Qwen3-4B-Instruct-2507",
+        description="The largest, and the default with 8 GB of memory or more.",
+        download_bytes=2500 * MB,
+        memory_bytes=3400 * MB,
+        gguf=HubFile("unsloth/Qwen3-4B-Instruct-2507-GGUF", "Qwen3-4B-Instruct-2507-Q4_K_M.gguf"),
+    ),
+    Entry(
+        name="smollm2-1.7b",
+        title="SmolLM2-1.7B-Instruct",
+        description="Writes good titles and runs in 4 GB of memory.",
+        download_bytes=1060 * MB,
+        memory_bytes=1600 * MB,
+        gguf=HubFile("HuggingFaceTB/SmolLM2-1.7B-Instruct-GGUF", "smollm2-1.7b-instruct-q4_k_m.gguf"),
+        checkpoint=Checkpoint(
+            HubFile(
+                "HuggingFaceTB/SmolLM2-1.7B-Instruct",
+                "model.safetensors",
+                "31b70e2e869a7173562077fd711b654946d38674",
+                "f55217be716b6a997b97b9d8d7eb6fad02e00858f5010ec24f64603c3a98a0e8",
+            ),
+            "Q4_0",
+            1020 * MB,
+        ),
+    ),
+    Entry(
+        name="smollm2-360m",
+        title="SmolLM2-360M-Instruct",
+        description="For machines with very little memory. Its wording is rough.",
+        download_bytes=390 * MB,
+        memory_bytes=600 * MB,
+        gguf=HubFile("HuggingFaceTB/SmolLM2-360M-Instruct-GGUF", "smollm2-360m-instruct-q8_0.gguf"),
+        checkpoint=Checkpoint(
+            HubFile(
+                "HuggingFaceTB/SmolLM2-360M-Instruct",
+                "model.safetensors",
+                "a10cc1512eabd3dde888204e902eca88bddb4951",
+                "e6bffe7435d7ddc10fd3b9a9efd429dafbacb1cb17015fb5562664e7532bf86e",
+            ),
+            "Q8_0",
+            390 * MB,
+        ),
+    ),
+    Entry(
+        name="smollm2-135m",
+        title="SmolLM2-135M-Instruct",
+        description="For tests. Too small for daily use.",
+        download_bytes=270 * MB,
+        memory_bytes=300 * MB,
+        checkpoint=Checkpoint(
+            HubFile(
+                "HuggingFaceTB/SmolLM2-135M-Instruct",
+                "model.safetensors",
+                "12fd25f77366fa6b3b4b768ec3050bf629380bac",
+                "5af571cbf074e6d21a03528d2330792e532ca608f24ac70a143f6b369968ab8c",
+            ),
+            "Q8_0",
+            150 * MB,
+        ),
+    ),
+)
+CATALOGUE: dict[str, Entry] = {entry.name: entry for entry in _ENTRIES}
+
+
+def find(name: str) -> Entry:
+    entry = CATALOGUE.get(name.strip().lower())
+    if entry is None:
+        raise ModelError(f"There is no model called {name!r}. Choose one of {', '.join(CATALOGUE)}.")
+    return entry
+
+
+def preferred() -> list[Entry]:
+    """The defaults that fit this machine's memory, best first. Never empty."""
+    allowance = psutil.virtual_memory().total * MEMORY_SHARE
+    defaults = (CATALOGUE["qwen3-4b"], CATALOGUE["smollm2-1.7b"])
+    return [entry for entry in defaults if entry.memory_bytes <= allowance] or [CATALOGUE["smollm2-360m"]]
+
+
+def models_folder() -> Path:
+    return user_cache_path("subconscious", appauthor=False) / "models"
+
+
+def model_path(name: str) -> Path:
+    return models_folder() / f"{name}.gguf"
+
+
+def receipt_path(name: str) -> Path:
+    """Holds the size and SHA-256 that the model had when it was installed."""
+    return models_folder() / f"{name}.json"
+
+
+def read_receipt(name: str) -> tuple[int, str] | None:
+    try:
+        receipt = json.loads(receipt_path(name).read_bytes())
+        return receipt["bytes"], receipt["sha256"]
+    except (OSError, ValueError, LookupError, TypeError):
+        return None
+
+
+def installed_path(name: str) -> Path | None:
+    """A quick look that catches a missing or truncated file. `download.verify` reads all of it."""
+    if name not in CATALOGUE or (receipt := read_receipt(name)) is None:
+        return None
+    path = model_path(name)
+    return path if path.is_file() and path.stat().st_size == receipt[0] else None

@@ -1,0 +1,62 @@
+"""The child process's main loop. Everything heavy is imported only once it is asked for."""
+
+import json
+import os
+import queue
+import signal
+import sys
+import threading
+from typing import Any, BinaryIO
+
+from subconscious.models.language import ModelError
+from subconscious.models.process import CHILD_ARGUMENT
+
+NICENESS = 10
+
+
+def serve_if_asked() -> None:
+    """In a child process this never returns. A frozen app calls it before it imports anything else."""
+    if sys.argv[1:] != [CHILD_ARGUMENT]:
+        return
+    # Ctrl-C reaches the whole process group, and what it means is the parent's decision.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if sys.platform != "win32":
+        # Only later threads inherit this on Linux. On Windows the parent has set the priority.
+        os.nice(NICENESS)
+    # Descriptors, because a windowed executable has no `sys.stdin` or `sys.stdout`.
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    # Whatever a library prints must stay out of the replies.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    inbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
+
+    def send(**reply: Any) -> None:
+        replies.write(json.dumps(reply).encode() + b"\n")
+        replies.flush()
+
+    from subconscious.models.host import Host
+
+    host = Host(lambda done, total: send(progress=(done, total)))
+    while True:
+        request = json.loads(inbox.get())
+        try:
+            send(result=getattr(host, request["operation"])(**request["arguments"]))
+        except ModelError as error:
+            send(error=str(error))
+        except Exception as error:
+            # Any other exception's own words might quote a message.
+            cause = (isinstance(error, OSError) and error.strerror) or type(error).__name__
+            send(error=f"The model's process failed ({cause}). `subconscious doctor` may say why.")
+
+
+def _listen(requests: BinaryIO, inbox: queue.SimpleQueue[bytes]) -> None:
+    """The pipe closes however the parent ends, and that ends this process even in mid-answer."""
+    try:
+        for line in requests:
+            inbox.put(line)
+    finally:
+        os._exit(0)
+
+
+if __name__ == "__main__":
+    serve_if_asked()

@@ -1,0 +1,182 @@
+"""A language model behind an OpenAI-compatible server."""
+
+import ipaddress
+import json
+import math
+import time
+from dataclasses import replace
+from typing import Any
+
+import httpx
+
+from subconscious.models.answers import checked
+from subconscious.models.language import Answer, ModelError, Question
+
+CONNECT_TIMEOUT_SECONDS = 10
+MAX_REPLY_BYTES = 4 << 20
+# The protocol has no way to count tokens. English takes about four bytes each, so this errs high.
+BYTES_PER_TOKEN = 3
+# Room for the JSON object in which a choice comes back.
+CHOICE_WRAPPER_TOKENS = 24
+# Ollama passes models with these endings on to its hosted service.
+RELAYED_MODEL_ENDINGS = (":cloud", "-cloud")
+
+_REMEDIES = {
+    400: "The prompt may be too long for it, or it may lack structured output.",
+    401: "Check the API key.",
+    403: "Check the API key.",
+    404: "Check the address and the model's name.",
+    429: "It is busy or over its quota. Try again later.",
+}
+
+
+def is_loopback(url: str) -> bool:
+    """Names other than localhost are not resolved: what they point to can change."""
+    try:
+        # The parser that sends the request, so the two cannot disagree about the host.
+        host = httpx.URL(url.strip()).host
+        return host == "localhost" or ipaddress.ip_address(host).is_loopback
+    except (httpx.InvalidURL, ValueError):
+        return False
+
+
+class Endpoint:
+    def __init__(self, url: str, model: str, api_key: str | None) -> None:
+        self._url = _completions_url(url)
+        self._model = model
+        self._loopback = is_loopback(url)
+        self._headers = {"Content-Type": "application/json"}
+        if key := (api_key or "").strip():
+            if not self._loopback and self._url.scheme != "https":
+                raise ModelError("An API key is sent to another machine only over https. Change the address.")
+            if not (key.isascii() and key.isprintable()):
+                raise ModelError("The API key holds characters that no key has. Enter it again.")
+            self._headers["Authorization"] = f"Bearer {key}"
+
+    @property
+    def name(self) -> str:
+        return self._model
+
+    @property
+    def remote(self) -> bool:
+        return not self._loopback or self._model.lower().endswith(RELAYED_MODEL_ENDINGS)
+
+    def count_tokens(self, text: str) -> int:
+        return math.ceil(len(text.encode("utf-8", "replace")) / BYTES_PER_TOKEN)
+
+    def ask(self, question: Question) -> Answer:
+        body = self._post(self._request(question), question.timeout_seconds)
+        try:
+            answer = _read_answer(json.loads(body))
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            raise self._failure("did not answer like an OpenAI-compatible one. Check the address.") from None
+        if not answer.text:
+            raise self._failure("gave an empty answer. Choose a model that answers without thinking first.")
+        if question.choices:
+            answer = replace(answer, text=_unwrap_choice(answer.text))
+        elif question.schema is None:
+            line, *rest = answer.text.splitlines()
+            answer = replace(answer, text=line.strip(), cut_off=answer.cut_off and not rest)
+        return checked(question, answer)
+
+    def _request(self, question: Question) -> dict[str, Any]:
+        messages = [{"role": "system", "content": question.instructions}]
+        for text, answer in question.examples:
+            shown = json.dumps({"answer": answer}) if question.choices else answer
+            messages += [{"role": "user", "content": text}, {"role": "assistant", "content": shown}]
+        request: dict[str, Any] = {
+            "model": self._model,
+            "messages": [*messages, {"role": "user", "content": question.text}],
+            "temperature": 0,
+            "max_tokens": question.max_tokens,
+        }
+        schema = question.schema
+        if question.choices:
+            # Servers differ on a bare string, but all take an object.
+            schema = {
+                "type": "object",
+                "properties": {"answer": {"type": "string", "enum": question.choices}},
+                "required": ["answer"],
+                "additionalProperties": False,
+            }
+            request["max_tokens"] = CHOICE_WRAPPER_TOKENS + max(len(c.encode()) for c in question.choices)
+        if schema is not None:
+            form = {"name": "answer", "schema": dict(schema)}
+            request["response_format"] = {"type": "json_schema", "json_schema": form}
+        if self._loopback:
+            # Local servers obey or ignore this; hosted ones refuse fields that they do not know.
+            request["chat_template_kwargs"] = {"enable_thinking": False}
+        return request
+
+    def _post(self, request: dict[str, Any], timeout_seconds: float) -> bytearray:
+        deadline = time.monotonic() + timeout_seconds
+        timeout = httpx.Timeout(timeout_seconds, connect=min(timeout_seconds, CONNECT_TIMEOUT_SECONDS))
+        body = bytearray()
+        try:
+            # A proxy or a redirect would carry a local question off the machine.
+            with (
+                httpx.Client(timeout=timeout, trust_env=not self._loopback, follow_redirects=False) as client,
+                client.stream("POST", self._url, content=json.dumps(request), headers=self._headers) as reply,
+            ):
+                self._check_status(reply)
+                for chunk in reply.iter_bytes():
+                    body += chunk
+                    if time.monotonic() > deadline:
+                        raise httpx.ReadTimeout("The reply is trickling in.")
+                    if len(body) > MAX_REPLY_BYTES:
+                        raise self._failure("sent far more than an answer. Check the address.")
+        except httpx.ReadTimeout:
+            raise self._failure(f"gave no answer within {timeout_seconds:g} seconds.") from None
+        except httpx.HTTPError as error:
+            cause = type(error).__name__
+            raise self._failure(f"could not be reached ({cause}). Check that it is running.") from None
+        return body
+
+    def _check_status(self, reply: httpx.Response) -> None:
+        if reply.is_redirect:
+            raise self._failure("redirected the request, which is never followed. Give its final address.")
+        if not reply.is_success:
+            # The server's own words are left out, because they can quote the prompt or the key.
+            remedy = _REMEDIES.get(reply.status_code, "Its own log should say why.")
+            raise self._failure(f"answered HTTP {reply.status_code}. {remedy}")
+
+    def _failure(self, what: str) -> ModelError:
+        return ModelError(f"The model server at {self._url.netloc.decode()} {what}")
+
+
+def _completions_url(address: str) -> httpx.URL:
+    """Takes the server's root, its base URL or the full path."""
+    try:
+        url = httpx.URL(address.strip())
+        usable = url.scheme in ("http", "https") and bool(url.host)
+    except (httpx.InvalidURL, ValueError):
+        usable = False
+    if not usable:
+        raise ModelError("The model server's address must look like http://localhost:11434/v1.")
+    if url.userinfo:
+        raise ModelError("Leave the password out of the model server's address, and give an API key.")
+    base = url.path.rstrip("/").removesuffix("/chat/completions") if url.path.strip("/") else "/v1"
+    return url.copy_with(path=f"{base}/chat/completions")
+
+
+def _read_answer(reply: Any) -> Answer:
+    choice = reply["choices"][0]
+    text = (choice["message"]["content"] or "").strip()
+    if text.startswith("<think>"):
+        text = text.partition("</think>")[2].strip()
+    usage = reply.get("usage") or {}
+    cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0
+    return Answer(
+        text,
+        prompt_tokens=max(0, int(usage.get("prompt_tokens") or 0) - int(cached)),
+        generated_tokens=int(usage.get("completion_tokens") or 0),
+        cut_off=choice.get("finish_reason") == "length",
+    )
+
+
+def _unwrap_choice(text: str) -> str:
+    """A server that ignored the schema may still have named a choice."""
+    try:
+        return str(json.loads(text)["answer"])
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return text

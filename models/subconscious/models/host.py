@@ -1,0 +1,76 @@
+"""What the child process can be asked to do, and the models that it holds meanwhile."""
+
+import os
+from collections.abc import Callable
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import psutil
+
+from subconscious.models.language import ModelError, Question
+
+if TYPE_CHECKING:
+    from subconscious.models.engine import Engine
+    from subconscious.models.spotter import Spotter
+    from subconscious.models.vocabulary import Vocabulary
+
+# Writing is bound by memory speed, so more threads only add heat.
+MAX_THREADS = 8
+MIN_THREADS = 2
+
+
+def _thread_count() -> int:
+    """Leaves one core to the user where there are enough."""
+    logical = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    physical = psutil.cpu_count(logical=False) or logical
+    return min(logical, MAX_THREADS, max(MIN_THREADS, physical - 1))
+
+
+def _identify(path: str) -> str:
+    """Changes when the file is replaced."""
+    file = Path(path)
+    if not file.is_file():
+        raise ModelError(f"The model file {path} is missing. Run `subconscious model get` or choose another.")
+    status = file.stat()
+    return f"{path}:{status.st_size}:{status.st_mtime_ns}"
+
+
+class Host:
+    def __init__(self, progress: Callable[[int, int], None]) -> None:
+        self._progress = progress
+        self._spotter: Spotter | None = None
+        self._engine: Engine | None = None
+        self._vocabularies: dict[str, Vocabulary] = {}
+
+    def spot(self, sentences: list[str]) -> list[dict[str, Any]]:
+        from subconscious.models.spotter import Spotter
+
+        self._spotter = self._spotter or Spotter(_thread_count())
+        return [asdict(spot) for spot in self._spotter.spot(sentences)]
+
+    def count_tokens(self, path: str, text: str) -> int:
+        from subconscious.models.vocabulary import Vocabulary, load_model
+
+        identity = _identify(path)
+        if self._engine and self._engine.identity == identity:
+            return len(self._engine.vocabulary.encode_text(text))
+        if identity not in self._vocabularies:
+            self._vocabularies[identity] = Vocabulary(load_model(path, vocabulary_only=True))
+        return len(self._vocabularies[identity].encode_text(text))
+
+    def ask(self, path: str, context_tokens: int, question: dict[str, Any]) -> dict[str, Any]:
+        from subconscious.models.engine import Engine
+
+        identity = _identify(path)
+        engine = self._engine
+        if engine and (engine.identity != identity or engine.context_tokens < context_tokens):
+            self._engine = None
+            engine.close()
+        self._engine = self._engine or Engine(path, identity, context_tokens, _thread_count())
+        return asdict(self._engine.ask(Question(**question), context_tokens))
+
+    def convert(self, files: dict[str, str], target: str, title: str, quantisation: str) -> None:
+        from subconscious.models.convert import convert
+
+        convert(files, target, title, quantisation, self._progress)

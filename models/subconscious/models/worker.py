@@ -1,0 +1,132 @@
+"""The parent's handle on the one llama.cpp child process. Nothing here imports llama.cpp."""
+
+import threading
+from collections import deque
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from subconscious.models.answers import checked
+from subconscious.models.language import Answer, LanguageModel, ModelError, Question
+from subconscious.models.process import STOPPED, ChildProcess
+from subconscious.models.spotter import Spot
+
+IDLE_SECONDS = 120
+# For work that takes a second or two on an idle machine.
+SHORT_TIMEOUT_SECONDS = 300
+# Between batches, other callers get their turn.
+SPOT_BATCH_SENTENCES = 256
+
+
+class Worker:
+    """Starts the child on first use, and again after a crash, a time-out, an idle spell or `close`.
+
+    Safe to use from any thread. Calls are served in order of arrival, so a backlog starves nobody.
+    """
+
+    def __init__(self, idle_seconds: float = IDLE_SECONDS) -> None:
+        self._idle_seconds = idle_seconds
+        self._state = threading.Condition()
+        self._queue: deque[object] = deque()
+        self._closings = 0
+        self._child: ChildProcess | None = None
+        self._idle_timer: threading.Timer | None = None
+
+    @property
+    def running(self) -> bool:
+        child = self._child
+        return child is not None and child.alive
+
+    def spot(self, sentences: Sequence[str]) -> list[Spot]:
+        spots = []
+        for start in range(0, len(sentences), SPOT_BATCH_SENTENCES):
+            batch = list(sentences[start : start + SPOT_BATCH_SENTENCES])
+            spots += [
+                Spot(**spot) for spot in self._call("spot", {"sentences": batch}, SHORT_TIMEOUT_SECONDS)
+            ]
+        return spots
+
+    def model(self, path: Path, context_tokens: int) -> LanguageModel:
+        """Loads nothing yet. Asking another file's model unloads this one."""
+        return _LocalModel(self._call, path.absolute(), context_tokens)
+
+    def close(self) -> None:
+        """Ends the child. Calls that are under way or waiting fail with a `ModelError`."""
+        with self._state:
+            self._closings += 1
+            if not self._queue:
+                self._discard_child()
+            elif self._child:
+                # The calling thread is still reading the pipes, and closes them itself.
+                self._child.kill(STOPPED)
+
+    def _call(self, operation: str, arguments: Mapping[str, Any], timeout_seconds: float) -> Any:
+        ticket = object()
+        try:
+            return self._take_turn(ticket).call(operation, arguments, timeout_seconds)
+        finally:
+            self._end_turn(ticket)
+
+    def _take_turn(self, ticket: object) -> ChildProcess:
+        with self._state:
+            self._queue.append(ticket)
+            closings = self._closings
+            self._state.wait_for(lambda: self._queue[0] is ticket)
+            if self._closings != closings:
+                raise ModelError(STOPPED)
+            if not self.running:
+                self._discard_child()
+            self._child = self._child or ChildProcess()
+            return self._child
+
+    def _end_turn(self, ticket: object) -> None:
+        with self._state:
+            self._queue.remove(ticket)
+            self._state.notify_all()
+            if self._queue:
+                return
+            if not self.running:
+                self._discard_child()
+                return
+            if self._idle_timer:
+                self._idle_timer.cancel()
+            self._idle_timer = threading.Timer(self._idle_seconds, self._end_if_idle)
+            self._idle_timer.daemon = True
+            self._idle_timer.start()
+
+    def _end_if_idle(self) -> None:
+        # The parent decides this, so a request can never cross with the child's exit.
+        with self._state:
+            if not self._queue and self._idle_timer is threading.current_thread():
+                self._discard_child()
+
+    def _discard_child(self) -> None:
+        if self._idle_timer:
+            self._idle_timer.cancel()
+        if self._child:
+            self._child.close()
+        self._child = self._idle_timer = None
+
+
+@dataclass(frozen=True)
+class _LocalModel:
+    _call: Callable[[str, Mapping[str, Any], float], Any]
+    _path: Path
+    _context_tokens: int
+
+    @property
+    def name(self) -> str:
+        return self._path.stem
+
+    @property
+    def remote(self) -> bool:
+        return False
+
+    def ask(self, question: Question) -> Answer:
+        fields = vars(question) | {"schema": None if question.schema is None else dict(question.schema)}
+        arguments = {"path": str(self._path), "context_tokens": self._context_tokens, "question": fields}
+        return checked(question, Answer(**self._call("ask", arguments, question.timeout_seconds)))
+
+    def count_tokens(self, text: str) -> int:
+        return int(self._call("count_tokens", {"path": str(self._path), "text": text}, SHORT_TIMEOUT_SECONDS))
