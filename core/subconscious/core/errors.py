@@ -24,3 +24,7 @@ class NotSentError(UserError):
 
 class MaybeSentError(UserError):
     """A write broke off where it may have arrived. It must not be retried."""
+
+
+class StoreError(UserError):
+    """The database could not be read or written."""

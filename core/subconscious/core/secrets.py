@@ -23,10 +23,14 @@ class Secret:
         self._name = name
         self.variable = "SUBCONSCIOUS_SECRET_" + re.sub(r"[^A-Z0-9]", "_", name.upper())
 
+    @property
+    def in_environment(self) -> bool:
+        return bool(os.environ.get(self.variable))
+
     def find(self) -> str | None:
         """The secret from the environment, else from the keyring, or None."""
-        if value := os.environ.get(self.variable):
-            return value
+        if self.in_environment:
+            return os.environ[self.variable]
         with self._explained():
             return "".join(value for _, value in self._parts()) or None
 

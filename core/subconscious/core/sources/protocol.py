@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
-from typing import Any, Literal, Protocol
+from typing import TYPE_CHECKING, Any, Literal, Protocol
 
-from subconscious.core.secrets import Secret
+if TYPE_CHECKING:  # keyring is slow to import, and readers of the store never need it
+    from subconscious.core.secrets import Secret
 
 SourceType = Literal["mail", "slack", "notion", "imessage", "whatsapp", "note"]
 DateOrder = Literal["dmy", "mdy"]
@@ -102,7 +103,7 @@ class Visit:
     """All that a collector or reader knows for one run."""
 
     options: Mapping[str, Any]
-    secret: Secret
+    secret: "Secret"
     now: datetime
     zone: tzinfo
     # How far back a live source is read. The user can move it earlier between runs.

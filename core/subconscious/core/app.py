@@ -1,0 +1,121 @@
+"""The facade that every front end calls.
+
+Each part is imported when it is first used, so a search doesn't pay for the mail libraries. All of it may
+be called from any thread; whatever reaches a model, the network or the keyring blocks.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from subconscious.core.clock import Clock
+from subconscious.core.context import Context
+from subconscious.core.errors import UserError
+from subconscious.core.home import Home
+from subconscious.core.jobs import JOB_NAMES, Job, JobName, Outcome
+from subconscious.core.memory import Memory
+from subconscious.core.settings import Settings
+
+if TYPE_CHECKING:
+    from subconscious.core.agents.service import Agents
+    from subconscious.core.rumination.service import Rumination
+    from subconscious.core.tasks.service import Tasks
+
+    from subconscious.core.engine import Engine
+    from subconscious.core.health import Check, Status
+    from subconscious.core.model_manager import ModelManager
+    from subconscious.core.source_manager import SourceManager
+    from subconscious.models.worker import Worker
+
+
+class App:
+    def __init__(self, home: Home | None = None, clock: Clock | None = None, worker: "Worker | None" = None) -> None:
+        self.context = Context(home or Home(), clock or Clock(), worker)
+        self.home = self.context.home
+        self.notices = self.context.notices
+        self.memory = Memory(self.context)
+
+    @cached_property
+    def sources(self) -> "SourceManager":
+        from subconscious.core.source_manager import SourceManager
+
+        return SourceManager(self.context)
+
+    @cached_property
+    def models(self) -> "ModelManager":
+        from subconscious.core.model_manager import ModelManager
+
+        return ModelManager(self.context)
+
+    @cached_property
+    def tasks(self) -> "Tasks":
+        from subconscious.core.tasks.service import Tasks
+
+        return Tasks(self.context)
+
+    @cached_property
+    def rumination(self) -> "Rumination":
+        from subconscious.core.rumination.service import Rumination
+
+        return Rumination(self.context)
+
+    @cached_property
+    def agents(self) -> "Agents":
+        from subconscious.core.agents.service import Agents
+
+        return Agents(self.context)
+
+    @cached_property
+    def engine(self) -> "Engine":
+        from subconscious.core.engine import Engine
+
+        return Engine(self.context, self._job)
+
+    @property
+    def settings(self) -> Settings:
+        return self.context.settings
+
+    def set_setting(self, key: str, value: Any) -> None:
+        self.context.settings_file.set(key, value)
+
+    def run(self, jobs: Sequence[JobName] = JOB_NAMES) -> dict[JobName, Outcome]:
+        """Run Now."""
+        return self.engine.run_now(jobs)
+
+    def status(self) -> "Status":
+        from subconscious.core.health import status
+
+        return status(self.context, self.engine.is_running())
+
+    def doctor(self) -> "list[Check]":
+        from subconscious.core.health import doctor
+
+        return list(doctor(self.context))
+
+    def change_mark(self) -> object:
+        """Differs once another thread or process has changed anything. Always ask from the same thread."""
+        settings = self.home.settings
+        return self.context.store.db.version(), settings.stat().st_mtime_ns if settings.exists() else None
+
+    def backup(self, path: Path) -> Path:
+        """A folder gets a dated file. An existing file is never overwritten."""
+        path = path.expanduser().resolve()
+        if path.is_dir():
+            path /= f"subconscious-{self.context.now():%Y-%m-%d-%H%M%S}.db"
+        if path.exists():
+            raise UserError(f"{path} already exists.", "Choose another name.")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        self.context.store.db.copy_to(path)
+        return path
+
+    def close(self) -> None:
+        self.context.stop_models()
+        self.context.store.db.close()
+
+    def _job(self, name: JobName) -> Job:
+        if name == "index":
+            from subconscious.core.index.job import IndexJob
+
+            return IndexJob(self.context)
+        return self.tasks if name == "tick" else self.rumination

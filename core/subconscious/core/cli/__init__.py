@@ -1,0 +1,1 @@
+"""The console command. It parses and prints; `App` does the work."""

@@ -1,0 +1,124 @@
+"""Options and ways of printing that all commands share."""
+
+import json
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import date, datetime
+from functools import cached_property
+from typing import Annotated, Any, Protocol, TypeVar
+
+import typer
+
+from subconscious.core.app import App
+from subconscious.core.clock import Clock
+from subconscious.core.errors import UserError
+from subconscious.core.home import Home
+from subconscious.core.logs import log_to_file
+from subconscious.core.words import one_line, printable
+
+Json = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
+Limit = Annotated[int, typer.Option(min=0, help="The most to list; 0 is all.")]
+Id = Annotated[int, typer.Argument(metavar="ID", min=1, max=2**62)]
+SecretStdin = Annotated[bool, typer.Option("--secret-stdin", help="Read the secret from standard input.")]
+
+DEFAULT_LIMIT = 50
+
+
+class Listed(Protocol):
+    def json(self) -> dict[str, Any]: ...
+
+
+Record = TypeVar("Record", bound=Listed)
+
+
+class Invocation:
+    """One run of the command. The app is opened when a command first needs it."""
+
+    def __init__(self, open_app: Callable[[Home, Clock], App] = App) -> None:
+        self.clock = Clock()
+        self.home = Home()
+        self._open_app = open_app
+
+    @cached_property
+    def app(self) -> App:
+        app = self._open_app(self.home, self.clock)
+        log_to_file(self.home)
+        return app
+
+    def close(self) -> None:
+        if "app" in vars(self):
+            self.app.close()
+
+
+def app_of(context: typer.Context) -> App:
+    invocation: Invocation = context.obj
+    return invocation.app
+
+
+def group(description: str, *, lists: bool = False) -> typer.Typer:
+    """A command with subcommands. One that `lists` also works without a subcommand."""
+    return typer.Typer(help=description, invoke_without_command=lists, rich_markup_mode=None)
+
+
+def say(text: str = "") -> None:
+    print(printable(text), flush=True)
+
+
+def warn(text: str) -> None:
+    print(printable(text), file=sys.stderr, flush=True)
+
+
+def show(as_json: bool, data: Any, text: str) -> None:
+    if as_json:
+        print(json.dumps(data, indent=2))
+    elif text:
+        say(text)
+
+
+def show_list(as_json: bool, records: Sequence[Record], line: Callable[[Record], str], empty: str) -> None:
+    if as_json:
+        show(True, [record.json() for record in records], "")
+    else:
+        say("\n".join(map(line, records)) or empty)
+
+
+def fail_on(problems: Iterable[str]) -> None:
+    """The rest has finished; name each failure and exit 1."""
+    problems = list(problems)
+    for problem in problems:
+        warn(one_line(problem))
+    if problems:
+        raise typer.Exit(1)
+
+
+def when(moment: date | None, app: App) -> str:
+    if isinstance(moment, datetime):
+        return f"{moment.astimezone(app.settings.zone):%Y-%m-%d %H:%M}"
+    return f"{moment:%a} {moment}" if moment else "never"
+
+
+def interactive() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty()
+
+
+def read_secret(what: str, from_stdin: bool) -> str:
+    if from_stdin:
+        return sys.stdin.readline().rstrip("\r\n")
+    if not interactive():
+        raise UserError(f"The {what} can't be asked for without a terminal.", "Pass it with --secret-stdin.")
+    return str(typer.prompt(what.capitalize(), hide_input=True, err=True, default="", show_default=False))
+
+
+@contextmanager
+def status_line() -> Iterator[Callable[[str], None]]:
+    """A line on a terminal's standard error that is rewritten as work goes on."""
+
+    def update(text: str) -> None:
+        if sys.stderr.isatty():
+            print(f"\r{one_line(text, 78):78}\r", end="", file=sys.stderr, flush=True)
+
+    try:
+        yield update
+    finally:
+        update("")

@@ -1,0 +1,78 @@
+"""`run`, `serve`, `status`, `doctor` and `backup`."""
+
+import signal
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from subconscious.core.app import App
+from subconscious.core.cli.common import Json, app_of, fail_on, say, show, when
+from subconscious.core.cli.sources import source_line
+from subconscious.core.errors import UserError
+from subconscious.core.jobs import JOB_NAMES, JobName
+from subconscious.core.words import counted
+
+commands = typer.Typer()
+
+
+def _print_notices(app: App) -> None:
+    for notice in app.notices.take_due():
+        say(f"{when(notice.timestamp, app)}  {notice.title}\n{notice.text}")
+
+
+@commands.command()
+def run(context: typer.Context, job: Annotated[JobName | None, typer.Argument()] = None, as_json: Json = False) -> None:
+    """Run one job now, or all three, and wait for the end."""
+    outcomes = app_of(context).run([job] if job else JOB_NAMES)
+    summaries = "\n".join(f"{name}: {outcome.summary}" for name, outcome in outcomes.items())
+    show(as_json, {name: asdict(outcome) for name, outcome in outcomes.items()}, summaries)
+    fail_on(problem for outcome in outcomes.values() for problem in outcome.problems)
+
+
+@commands.command()
+def serve(context: typer.Context) -> None:
+    """Run the scheduler without a screen. Notifications are printed."""
+    app = app_of(context)
+    if app.engine.is_running():
+        raise UserError(f"Subconscious is already running on {app.home.folder}.", "Quit that one first.")
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: app.engine.stop())
+    say(f"Serving {app.home.folder}, indexing every {counted(app.settings.index_minutes, 'minute')}. Ctrl+C stops.")
+    app.engine.serve(lambda: _print_notices(app))
+
+
+@commands.command()
+def status(context: typer.Context, as_json: Json = False) -> None:
+    """Show what is stored, what is waiting and what is wrong."""
+    app = app_of(context)
+    state = app.status()
+    engine = state.activity or ("Running" if state.running else "Not running")
+    lines = [
+        f"{engine}." if state.enabled else "Switched off. `subconscious config set enabled true` starts it.",
+        f"{counted(state.messages, 'message')} ({state.unread:,} unread), "
+        f"{counted(state.concepts, 'concept')} ({state.unphrased:,} unphrased).",
+        f"Model: {state.model or 'none'}, {counted(state.usage.calls, 'call')} in all, "
+        f"{state.usage_today.seconds / 60:.0f} min today. {state.model_resting or ''}".strip(),
+        *(f"Last {job.name}: {when(job.finished, app)}. {job.summary}" for job in state.jobs.values()),
+        *(source_line(source, app) for source in state.sources),
+        *(f"Problem: {problem}" for key, problem in state.problems.items() if not key.startswith("source:")),
+    ]
+    show(as_json, state.json(), "\n".join(lines))
+
+
+@commands.command()
+def doctor(context: typer.Context, as_json: Json = False) -> None:
+    """Check settings, database, models and sources, and say how to mend what is wrong."""
+    checks = app_of(context).doctor()
+    lines = [f"{'ok  ' if check.ok else 'FAIL'}  {check.name}: {check.detail}" for check in checks]
+    show(as_json, [asdict(check) for check in checks], "\n".join(lines))
+    fail_on(f"{check.name}: {check.detail}" for check in checks if not check.ok)
+
+
+@commands.command()
+def backup(context: typer.Context, path: Path, as_json: Json = False) -> None:
+    """Write a consistent copy of the database, even while the app runs."""
+    written = app_of(context).backup(path)
+    show(as_json, {"path": str(written)}, f"Copied the database to {written}.")

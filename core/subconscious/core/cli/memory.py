@@ -1,0 +1,162 @@
+"""`search`, `concepts`, `messages` and `loops`."""
+
+from typing import Annotated
+
+import typer
+
+from subconscious.core.app import App
+from subconscious.core.cli.common import DEFAULT_LIMIT, Id, Json, Limit, app_of, group, show, show_list, when
+from subconscious.core.clock import parse_past
+from subconscious.core.records import Concept, Filter, Hit, Kind, Message
+from subconscious.core.words import one_line
+
+commands = typer.Typer()
+concepts = group("List concepts, or correct one.", lists=True)
+commands.add_typer(concepts, name="concepts")
+
+OfKind = Annotated[Kind | None, typer.Option("--kind", help="deadline finds all that has a due date.")]
+Sources = Annotated[list[str] | None, typer.Option("--source", metavar="SOURCE", help="May be repeated.")]
+Since = Annotated[str | None, typer.Option(metavar="DATE", help="An ISO date or time, or days back as in 7d.")]
+
+_WIDTH = 110
+
+
+def _filter(app: App, kind: Kind | None, sources: list[str] | None, since: str | None) -> Filter:
+    return Filter(
+        kind=kind,
+        sources=[app.sources.named(name).id for name in sources] if sources else None,
+        since=parse_past(since, app.context.now()) if since else None,
+    )
+
+
+def concept_line(concept: Concept, app: App) -> str:
+    facts = {
+        concept.kind.replace("_", " "): True,
+        f"owner {concept.owner}": concept.owner,
+        f"due {when(concept.due, app)}": concept.due,
+        concept.status.replace("_", " "): concept.status != "open",
+        f"snoozed until {when(concept.snoozed_until, app)}": concept.snoozed_until,
+        f"{concept.source}, {when(concept.timestamp, app)}": True,
+    }
+    details = one_line("; ".join(fact for fact, holds in facts.items() if holds))
+    return f"{concept.id:>5}  {one_line(concept.body, _WIDTH)}\n       {details}"
+
+
+def _message_line(message: Message, app: App, words: str) -> str:
+    details = one_line(f"message from {message.writer}; {message.source}, {when(message.timestamp, app)}")
+    return f"{message.id:>5}  {one_line(words, 2 * _WIDTH)}\n       {details}"
+
+
+def _hit_line(hit: Hit, app: App) -> str:
+    return (
+        concept_line(hit.found, app) if isinstance(hit.found, Concept) else _message_line(hit.found, app, hit.snippet)
+    )
+
+
+@commands.command(context_settings={"ignore_unknown_options": True})
+def search(
+    context: typer.Context,
+    words: Annotated[list[str], typer.Argument(help='Plain words; "quotes" keep a phrase together.')],
+    kind: OfKind = None,
+    sources: Sources = None,
+    since: Since = None,
+    limit: Limit = DEFAULT_LIMIT,
+    as_json: Json = False,
+) -> None:
+    """Search concepts and messages, best first."""
+    app = app_of(context)
+    hits = app.memory.search(" ".join(words), _filter(app, kind, sources, since), limit)
+    show_list(as_json, hits, lambda hit: _hit_line(hit, app), "Nothing matches.")
+
+
+@commands.command()
+def messages(
+    context: typer.Context,
+    kind: OfKind = None,
+    sources: Sources = None,
+    since: Since = None,
+    limit: Limit = DEFAULT_LIMIT,
+    as_json: Json = False,
+) -> None:
+    """List messages, newest first. --kind keeps those that hold such a concept."""
+    app = app_of(context)
+    found = app.memory.messages(_filter(app, kind, sources, since), limit)
+    show_list(as_json, found, lambda each: _message_line(each, app, one_line(each.text, _WIDTH)), "No messages.")
+
+
+def loops_text(app: App) -> str:
+    items = app.memory.open_items()
+    deadlines = [concept for concept in items.due if concept.kind == "deadline"]
+    lists = {"I owe": items.owed, "I am waiting for": items.waiting, "Deadlines": deadlines, "Older": items.older}
+    return "\n\n".join(
+        "\n".join([title, *(concept_line(concept, app) for concept in listed)])
+        for title, listed in lists.items()
+        if listed
+    )
+
+
+@commands.command()
+def loops(context: typer.Context, as_json: Json = False) -> None:
+    """Show what you owe, what you are waiting for, and what is due."""
+    app = app_of(context)
+    lists = {name: [each.json() for each in listed] for name, listed in vars(app.memory.open_items()).items()}
+    show(as_json, lists, loops_text(app) or "Nothing is open.")
+
+
+@concepts.callback()
+def list_concepts(
+    context: typer.Context,
+    kind: OfKind = None,
+    sources: Sources = None,
+    since: Since = None,
+    limit: Limit = DEFAULT_LIMIT,
+    as_json: Json = False,
+) -> None:
+    if context.invoked_subcommand is None:
+        app = app_of(context)
+        found = app.memory.concepts(_filter(app, kind, sources, since), limit)
+        show_list(as_json, found, lambda concept: concept_line(concept, app), "No concepts.")
+
+
+def _show(context: typer.Context, concept: Concept, as_json: bool) -> None:
+    show(as_json, concept.json(), concept_line(concept, app_of(context)))
+
+
+@concepts.command("show")
+def show_concept(context: typer.Context, concept_id: Id, as_json: Json = False) -> None:
+    """Show a concept with its quote and later receipts."""
+    app = app_of(context)
+    concept = app.memory.concept(concept_id)
+    quotes = [("said", concept.message_id, concept.quote)]
+    quotes += [(receipt.role, receipt.message_id, receipt.quote) for receipt in concept.receipts]
+    lines = [f"       {role} in message {message}: “{one_line(quote)}”" for role, message, quote in quotes]
+    show(as_json, concept.json(), "\n".join([concept_line(concept, app), *lines]))
+
+
+@concepts.command()
+def done(context: typer.Context, concept_id: Id, as_json: Json = False) -> None:
+    """Mark an item done."""
+    _show(context, app_of(context).memory.set_status(concept_id, "done"), as_json)
+
+
+@concepts.command()
+def dismiss(context: typer.Context, concept_id: Id, as_json: Json = False) -> None:
+    """Mark an item as not worth keeping."""
+    _show(context, app_of(context).memory.set_status(concept_id, "dismissed"), as_json)
+
+
+@concepts.command()
+def snooze(
+    context: typer.Context,
+    concept_id: Id,
+    until: Annotated[str | None, typer.Option(help='A date, a time or words such as "next Monday".')] = None,
+    as_json: Json = False,
+) -> None:
+    """Put an item out of sight, by default until tomorrow morning."""
+    _show(context, app_of(context).memory.snooze(concept_id, until), as_json)
+
+
+@concepts.command()
+def reopen(context: typer.Context, concept_id: Id, as_json: Json = False) -> None:
+    """Undo done, dismiss or snooze."""
+    _show(context, app_of(context).memory.set_status(concept_id, "open"), as_json)

@@ -1,0 +1,184 @@
+"""`import` and `source`."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from subconscious.core.app import App
+from subconscious.core.cli.common import (
+    DEFAULT_LIMIT,
+    Json,
+    Limit,
+    SecretStdin,
+    app_of,
+    fail_on,
+    group,
+    interactive,
+    read_secret,
+    say,
+    show,
+    show_list,
+    status_line,
+    warn,
+    when,
+)
+from subconscious.core.clock import parse_past
+from subconscious.core.errors import UserError
+from subconscious.core.records import Source
+from subconscious.core.words import counted
+
+commands = typer.Typer()
+source = group("Add, test, change and remove sources.")
+commands.add_typer(source, name="source")
+
+Me = Annotated[list[str] | None, typer.Option(metavar="NAME_OR_ADDRESS", help="Who you are there. May be repeated.")]
+Order = Annotated[str | None, typer.Option(metavar="dmy|mdy", help="For files whose dates can be read both ways.")]
+Name = Annotated[str, typer.Argument(metavar="SOURCE")]
+
+
+def source_line(source: Source, app: App) -> str:
+    current = f"{'snapshot from' if source.snapshot else 'last synced'} {when(source.last_success, app)}"
+    marks = {"paused": source.paused, "shared with agents": source.share, "agent-written": source.agent_written}
+    state = ", ".join([current, *(mark for mark, holds in marks.items() if holds)])
+    return f"{source.name} ({source.kind}): {state}" + (f"\n  {source.error}" if source.error else "")
+
+
+def _secret(app: App, kind: str, name: str, options: Mapping[str, Any], from_stdin: bool) -> str | None:
+    needed = app.sources.secret_needed(kind, name, options)
+    if needed and not from_stdin and interactive():
+        warn(app.sources.secret_help(kind, options))
+    return read_secret(needed, from_stdin) if needed else None
+
+
+@commands.command("import")
+def import_files(
+    context: typer.Context,
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH…")],
+    name: Annotated[str | None, typer.Option(metavar="SOURCE", help="The source to store them under.")] = None,
+    me: Me = None,
+    date_order: Order = None,
+    as_json: Json = False,
+) -> None:
+    """Store mail files, chat exports or notes, whatever their age. The next index run reads them."""
+    with status_line() as update:
+        intake = app_of(context).sources.import_paths(
+            paths, name, me or (), date_order, lambda seen: update(counted(seen, "message"))
+        )
+    known = intake.seen - intake.new
+    text = f"Imported {counted(intake.new, 'new message')} into {intake.source.name}"
+    text += f" ({known:,} already there)." if known else "."
+    text += " `subconscious run index` reads them now." if intake.new else ""
+    result = {"source": intake.source.name, "imported": intake.new, "known": known, "problems": intake.problems}
+    show(as_json, result, text)
+    fail_on(intake.problems)
+
+
+@source.command()
+def add(
+    context: typer.Context,
+    kind: Annotated[str, typer.Argument(help="imap, slack, notion, imessage or folder.")],
+    name: Annotated[str, typer.Option(metavar="SOURCE", help="What to call it.")],
+    path: Annotated[str | None, typer.Argument(help="For folder and imessage.")] = None,
+    me: Me = None,
+    since: Annotated[str | None, typer.Option(metavar="DATE", help="How far back to read; 14 days if unset.")] = None,
+    user: Annotated[str | None, typer.Option(help="imap: your address or login.")] = None,
+    host: Annotated[str | None, typer.Option(help="imap: unless the address names a known provider.")] = None,
+    port: int | None = None,
+    security: Annotated[str | None, typer.Option(metavar="tls|starttls")] = None,
+    ca_file: Annotated[str | None, typer.Option(help="imap: a certificate to trust, as PEM.")] = None,
+    smtp_host: str | None = None,
+    smtp_port: int | None = None,
+    smtp_security: Annotated[str | None, typer.Option(metavar="tls|starttls")] = None,
+    client_id: Annotated[str | None, typer.Option(help="imap: your own app's id, for Microsoft sign-in.")] = None,
+    base_url: Annotated[str | None, typer.Option(help="slack and notion: another address of the API.")] = None,
+    date_order: Order = None,
+    secret_stdin: SecretStdin = False,
+    as_json: Json = False,
+) -> None:
+    """Add a live source. Its password or token goes into the OS keyring."""
+    app, kind = app_of(context), kind.lower()
+    general = ("kind", "name", "me", "since", "secret_stdin", "as_json")
+    options = app.sources.prepare(kind, name, {key: v for key, v in context.params.items() if key not in general})
+    start = parse_past(since, app.context.now()) if since else None
+    secret = _secret(app, kind, name, options, secret_stdin)
+    added = app.sources.add(kind, name, options, secret=secret, me=me or (), since=start, show=warn)
+    show(as_json, added.json(), f"Added {added.name}. `subconscious source test` checks that it answers.")
+
+
+@source.command("list")
+def list_sources(context: typer.Context, limit: Limit = DEFAULT_LIMIT, as_json: Json = False) -> None:
+    """Show each source, how current it is, and its last error."""
+    app = app_of(context)
+    empty = "No sources yet. Add one with `subconscious source add` or `subconscious import`."
+    show_list(as_json, app.sources.all()[: limit or None], lambda each: source_line(each, app), empty)
+
+
+@source.command()
+def test(
+    context: typer.Context,
+    name: Annotated[str | None, typer.Argument(metavar="[SOURCE]")] = None,
+    as_json: Json = False,
+) -> None:
+    """Reach a source, or all of them, without collecting anything."""
+    app = app_of(context)
+    errors: dict[str, str | None] = {}
+    for each in [app.sources.named(name)] if name else app.sources.all():
+        errors[each.name] = None
+        try:
+            if each.live:
+                app.sources.test(each.name)
+        except UserError as error:
+            errors[each.name] = str(error)
+    results = [{"name": each, "ok": error is None, "error": error} for each, error in errors.items()]
+    show(as_json, results, "\n".join(f"{each}: ok" for each, error in errors.items() if error is None))
+    fail_on(f"{each}: {error}" for each, error in errors.items() if error)
+
+
+@source.command()
+def reconnect(context: typer.Context, name: Name, secret_stdin: SecretStdin = False) -> None:
+    """Give a source a new password or token, or sign in again."""
+    app = app_of(context)
+    known = app.sources.live(name)
+    app.sources.reconnect(name, _secret(app, known.kind, known.name, known.options, secret_stdin), warn)
+    app.sources.test(name)
+    say(f"{known.name} answers.")
+
+
+@source.command("set")
+def change(
+    context: typer.Context,
+    name: Name,
+    key: Annotated[str, typer.Argument(help="paused, share, agent_written, remote_ok, exclude, since or date_order.")],
+    value: str,
+    erase: Annotated[bool, typer.Option("--erase", help="Also erase what is stored of the excluded.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Change one switch of a source. `exclude` takes senders, folders, channels and chats, with commas."""
+    app = app_of(context)
+    changed = app.sources.set(name, key, value)
+    text = source_line(changed, app)
+    if erase:
+        text += f"\nErased {counted(app.sources.erase_excluded(name), 'message')}."
+    elif key == "exclude":
+        text += "\nWhat is already stored stays; add --erase to erase it."
+    show(as_json, changed.json(), text)
+
+
+@source.command()
+def remove(
+    context: typer.Context,
+    name: Name,
+    erase: Annotated[bool | None, typer.Option("--erase/--keep", help="Erase or keep all that came from it.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Remove a source and its secret, and offer to erase all that came from it."""
+    app = app_of(context)
+    known = app.sources.named(name)
+    if erase is None:
+        erase = interactive() and typer.confirm(f"Also erase all that came from {known.name}?", err=True)
+    erased = app.sources.remove(name, erase)
+    kept = f"Its messages are kept; `subconscious source remove '{known.name}' --erase` erases them."
+    text = f"Removed {known.name}. " + (f"Erased {counted(erased, 'message')}." if erase else kept)
+    show(as_json, {"name": known.name, "erased": erased}, text)

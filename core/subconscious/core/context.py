@@ -1,0 +1,89 @@
+"""What every part of the engine works with: one home's settings, store, clock and models."""
+
+import threading
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from subconscious.core.clock import Clock
+from subconscious.core.echoes import Echoes
+from subconscious.core.home import Home
+from subconscious.core.identity import Identity
+from subconscious.core.notices import Notices
+from subconscious.core.records import Source
+from subconscious.core.settings import Settings
+from subconscious.core.settings_file import SettingsFile
+from subconscious.core.sources.protocol import Visit
+from subconscious.core.store import Store
+
+if TYPE_CHECKING:  # slow to import, and readers of the store need none of them
+    from subconscious.core.inference import Inference
+    from subconscious.core.secrets import Secret
+    from subconscious.models.worker import Worker
+
+
+class Context:
+    def __init__(self, home: Home, clock: Clock, worker: "Worker | None" = None) -> None:
+        home.create()
+        self.home = home
+        self.clock = clock
+        self.settings_file = SettingsFile(home.settings)
+        self.settings_file.create()
+        self.store = Store(home)
+        self.notices = Notices(self.store.db, self.settings_file, self.now)
+        self.echoes = Echoes(self.store.db)
+        self._worker = worker
+        self._inference: Inference | None = None
+        self._starting = threading.Lock()
+
+    @property
+    def settings(self) -> Settings:
+        return self.settings_file.current
+
+    @property
+    def identity(self) -> Identity:
+        return Identity(self.settings.me)
+
+    @property
+    def inference(self) -> "Inference":
+        from subconscious.core.inference import Inference
+        from subconscious.models.worker import Worker
+
+        with self._starting:
+            self._inference = self._inference or Inference(self, self._worker or Worker())
+            return self._inference
+
+    def now(self) -> datetime:
+        """In the user's time zone."""
+        return self.clock.now(self.settings.zone)
+
+    def horizon(self) -> datetime | None:
+        """While history is replayed, items dated after this are left for a later run."""
+        return self.now() if self.clock.frozen else None
+
+    def secret(self, name: str) -> "Secret":
+        from subconscious.core.secrets import Secret
+
+        return Secret(self.home.keyring_service, name)
+
+    def endpoint_key(self) -> "Secret":
+        """Kept per host, so that a changed address is never sent another's key."""
+        from urllib.parse import urlsplit
+
+        return self.secret(f"endpoint:{urlsplit(self.settings.deep_endpoint).hostname}")
+
+    def visit(self, source: Source) -> Visit:
+        settings = self.settings
+        return Visit(
+            options=source.options,
+            secret=self.secret(source.name),
+            now=self.now(),
+            zone=settings.zone,
+            since=source.since,
+            cursor=self.store.sources.cursor(source.id),
+            excluded=frozenset(entry.casefold() for entry in source.exclude + settings.exclude),
+            me=settings.me,
+        )
+
+    def stop_models(self) -> None:
+        if self._inference:
+            self._inference.worker.close()

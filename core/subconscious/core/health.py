@@ -1,0 +1,185 @@
+"""The state of things at a glance, and slower checks with remedies."""
+
+import shutil
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass
+from functools import partial
+from typing import Any
+
+from subconscious.core.context import Context
+from subconscious.core.errors import UserError
+from subconscious.core.inference import find_model
+from subconscious.core.jobs import JobName, Run
+from subconscious.core.logs import explain
+from subconscious.core.records import Filter, Source, iso
+from subconscious.core.source_manager import SourceManager
+from subconscious.core.store.jobs import JobState
+from subconscious.core.store.state import Usage
+from subconscious.models import catalogue
+
+LOW_DISK_BYTES = 500 * 1024 * 1024
+
+
+@dataclass(frozen=True, kw_only=True)
+class Status:
+    enabled: bool
+    # Whether any process is the engine.
+    running: bool
+    messages: int
+    concepts: int
+    unread: int
+    unphrased: int
+    sources: list[Source]
+    model: str | None
+    # Why scheduled runs would not use the language model now.
+    model_resting: str | None
+    usage: Usage
+    usage_today: Usage
+    jobs: dict[JobName, JobState]
+    # What needs the user, by a key that stays the same while the problem lasts.
+    problems: dict[str, str]
+
+    @property
+    def activity(self) -> str | None:
+        """What the engine is doing at this moment."""
+        return next((job.progress for job in self.jobs.values() if job.progress and self.running), None)
+
+    def json(self) -> dict[str, Any]:
+        return {
+            "enabled": self.enabled,
+            "running": self.running,
+            "activity": self.activity,
+            "messages": self.messages,
+            "concepts": self.concepts,
+            "backlog": {"unread": self.unread, "unphrased": self.unphrased},
+            "sources": [source.json() for source in self.sources],
+            "model": {
+                "name": self.model,
+                **asdict(self.usage),
+                "seconds_today": round(self.usage_today.seconds),
+                "resting": self.model_resting,
+            },
+            "jobs": {
+                name: {"finished": iso(job.finished), "summary": job.summary, "problems": job.problems}
+                for name, job in self.jobs.items()
+            },
+            "problems": list(self.problems.values()),
+        }
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    ok: bool
+    detail: str
+
+
+def model_name(context: Context) -> str | None:
+    if context.settings.model:
+        return context.settings.model
+    path = find_model("")
+    return next((name for name in catalogue.CATALOGUE if path and catalogue.installed_path(name) == path), None)
+
+
+def source_problems(context: Context) -> dict[str, str]:
+    return {
+        f"source:{source.id}": f"{source.name}: {source.error}"
+        for source in context.store.sources.all()
+        if source.error and source.live and not source.paused
+    }
+
+
+def machine_problems(context: Context) -> dict[str, str]:
+    """Of the model, the disk and indexing. Cheap: no model is loaded and no file is read through."""
+    problems = {}
+    if context.settings.inference and (error := context.inference.error()):
+        problems["model"] = error
+    if shutil.disk_usage(context.home.folder).free < LOW_DISK_BYTES:
+        problems["disk"] = f"The disk that holds {context.home.folder} is nearly full. Free some space."
+    if failed := context.store.messages.failed():
+        problems["unreadable"] = next(iter(failed.values())) + (f" ({len(failed) - 1} more.)" * (len(failed) > 1))
+    if error := context.store.state.get("spotter_failure"):
+        problems["spotter"] = f"Messages can't be indexed. {error}"
+    return problems
+
+
+def status(context: Context, running: bool) -> Status:
+    store, name = context.store, model_name(context)
+    return Status(
+        enabled=context.settings.enabled,
+        running=running,
+        messages=store.messages.count(Filter()),
+        concepts=store.concepts.count(Filter()),
+        unread=store.messages.count_unread(),
+        unphrased=store.concepts.count_unphrased(),
+        sources=SourceManager(context).all(),
+        model=name,
+        model_resting=context.inference.why_resting(Run()) if name else "No language model is installed yet.",
+        usage=store.state.usage(),
+        usage_today=store.state.usage(context.now().date()),
+        jobs=store.jobs.all(),
+        problems=source_problems(context) | machine_problems(context),
+    )
+
+
+def doctor(context: Context) -> Iterator[Check]:
+    """Slow: it reads the whole database and model, and reaches each source."""
+    sources = SourceManager(context)
+    checks: dict[str, Callable[[], str]] = {
+        "settings": partial(_check_settings, context),
+        "database": partial(_check_database, context),
+        "disk": partial(_check_disk, context),
+        "spotter": partial(_check_spotter, context),
+        "language model": partial(_check_model, context),
+    }
+    for source in sources.all():
+        if source.live and not source.paused:
+            checks[f"source {source.name}"] = partial(_check_source, sources, source.name)
+    for name, check in checks.items():
+        try:
+            yield Check(name, True, check())
+        except Exception as error:
+            yield Check(name, False, explain(error))
+
+
+def _check_settings(context: Context) -> str:
+    if context.settings.me:
+        return str(context.home.settings)
+    return "Nothing says who you are yet: `subconscious config set me 'Your Name, you@example.org'`."
+
+
+def _check_database(context: Context) -> str:
+    if damage := context.store.db.check():
+        raise UserError(f"The database is damaged ({damage}).", "Put a backup in its place.")
+    return str(context.home.database)
+
+
+def _check_disk(context: Context) -> str:
+    if problem := machine_problems(context).get("disk"):
+        raise UserError(problem)
+    return f"{shutil.disk_usage(context.home.folder).free / 1e9:.1f} GB free"
+
+
+def _check_spotter(context: Context) -> str:
+    context.inference.worker.spot(["Hello."])
+    return "It runs."
+
+
+def _check_model(context: Context) -> str:
+    from subconscious.models.download import verify
+
+    if not context.settings.inference:
+        return "Inference is off."
+    name = model_name(context)
+    if name is None:
+        return "None yet, so bodies stay quotes. `subconscious model get` fetches one."
+    if name in catalogue.CATALOGUE and catalogue.installed_path(name):
+        verify(name)
+    if error := context.inference.error():
+        raise UserError(error)
+    return name
+
+
+def _check_source(sources: SourceManager, name: str) -> str:
+    sources.test(name)
+    return "It answers."

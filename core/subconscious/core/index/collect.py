@@ -1,0 +1,92 @@
+"""Runs the collectors side by side, so that a broken or hanging one holds up no other."""
+
+import threading
+import time
+from datetime import timedelta
+
+from subconscious.core.context import Context
+from subconscious.core.errors import UserError
+from subconscious.core.index.intake import Intake
+from subconscious.core.jobs import Run
+from subconscious.core.logs import explain
+from subconscious.core.records import Source
+from subconscious.core.sources.kinds import SOURCE_KINDS
+
+LONGEST_BACK_OFF = timedelta(hours=4)
+# A long first sync goes on at the next scheduled run, so the other sources keep their rhythm.
+SCHEDULED_SECONDS = 15 * 60
+_PROBLEMS_SHOWN = 3
+
+
+class Fetch:
+    """One collector on a thread of its own. A thread that hangs is left behind and can store nothing more."""
+
+    def __init__(self, context: Context, source: Source, run: Run) -> None:
+        self.source = source
+        self.intake = Intake(context, source)
+        self.done = threading.Event()
+        self._context = context
+        self._run = run
+        self._started = context.now()
+        self._heard = time.monotonic()
+        self._ending = threading.RLock()
+        threading.Thread(target=self._collect, name=f"collect {source.name}", daemon=True).start()
+
+    def give_up_if_silent(self) -> None:
+        seconds = self._context.settings.source_timeout_seconds
+        with self._ending:
+            if time.monotonic() - self._heard > seconds:
+                self._end(f"It gave no answer for {seconds} seconds. It will be tried again.")
+
+    def _collect(self) -> None:
+        deadline = time.monotonic() + SCHEDULED_SECONDS
+        try:
+            for batch in SOURCE_KINDS[self.source.kind].collector(self._context.visit(self.source)).collect():
+                with self._ending:
+                    if self.done.is_set():
+                        return
+                    self.intake.store(batch)
+                    self._heard = time.monotonic()
+                if self._run.stop.is_set() or (not self._run.manual and time.monotonic() > deadline):
+                    self._end(None, complete=False)
+                    return
+        except Exception as error:
+            self._end(explain(error))
+        else:
+            self._end(None)
+
+    def _end(self, failure: str | None, complete: bool = True) -> None:
+        with self._ending:
+            if self.done.is_set():
+                return
+            problems = self.intake.problems
+            if failure:
+                problems.insert(0, failure)
+            more = [f"({len(problems) - _PROBLEMS_SHOWN} more.)"] if len(problems) > _PROBLEMS_SHOWN else []
+            try:
+                self._context.store.sources.update(
+                    self.source.id,
+                    last_attempt=self._started,
+                    last_success=self._started if complete and not failure else self.source.last_success,
+                    error=" ".join(problems[:_PROBLEMS_SHOWN] + more) or None,
+                    failures=self.source.failures + 1 if failure else 0,
+                )
+            except UserError as error:
+                problems.append(str(error))
+            finally:
+                self.done.set()
+
+
+def start_fetches(context: Context, run: Run) -> list[Fetch]:
+    return [
+        Fetch(context, source, run)
+        for source in context.store.sources.all()
+        if source.live and not source.paused and (run.manual or not _backing_off(context, source))
+    ]
+
+
+def _backing_off(context: Context, source: Source) -> bool:
+    if source.failures < 2 or source.last_attempt is None:
+        return False
+    wait = timedelta(minutes=context.settings.index_minutes * 2 ** min(source.failures - 1, 10))
+    return timedelta() <= context.now() - source.last_attempt < min(wait, LONGEST_BACK_OFF)

@@ -1,0 +1,57 @@
+"""An index run: collect, read, phrase, and erase what is past retention."""
+
+import time
+
+from subconscious.core.context import Context
+from subconscious.core.index.collect import Fetch, start_fetches
+from subconscious.core.index.intake import oldest_kept
+from subconscious.core.index.phrase import phrase_backlog
+from subconscious.core.index.reader import Reader
+from subconscious.core.jobs import Outcome, Run
+from subconscious.core.records import Filter
+from subconscious.core.words import counted
+from subconscious.models.language import ModelError
+
+# Sources that finish within this time are read together, in the order their messages were written.
+GATHER_SECONDS = 5.0
+
+
+class IndexJob:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    def run(self, run: Run) -> Outcome:
+        self._apply_retention()
+        fetches = start_fetches(self._context, run)
+        reader = Reader(self._context, run)
+        phrased, failures = 0, []
+        try:
+            while busy := self._wait(fetches, run):
+                idle = {source.id for source in self._context.store.sources.all()} - busy
+                reader.read_backlog(Filter(sources=idle))
+            reader.read_backlog(Filter())
+            phrased = phrase_backlog(self._context, run)
+        except ModelError as error:
+            failures.append(str(error))
+            while self._wait(fetches, run):
+                pass
+        problems = [f"{fetch.source.name}: {problem}" for fetch in fetches for problem in fetch.intake.problems]
+        problems += [*reader.problems.values(), *failures]
+        summary = f"Read {counted(reader.read, 'message')}, found {counted(reader.found, 'item')}, phrased {phrased}."
+        return Outcome(summary if reader.read or phrased or problems else "Nothing new.", problems)
+
+    def _wait(self, fetches: list[Fetch], run: Run) -> set[int]:
+        """Wait a while for the collectors. Returns the sources that are still at it."""
+        deadline = time.monotonic() + min(GATHER_SECONDS, self._context.settings.source_timeout_seconds)
+        for fetch in fetches:
+            if not fetch.done.is_set():
+                run.report(f"Collecting from {fetch.source.name}")
+                fetch.done.wait(max(deadline - time.monotonic(), 0))
+                fetch.give_up_if_silent()
+        return {fetch.source.id for fetch in fetches if not (fetch.done.is_set() or run.stop.is_set())}
+
+    def _apply_retention(self) -> None:
+        store = self._context.store
+        oldest = oldest_kept(self._context)
+        if oldest and store.messages.erase_before(oldest):
+            store.people.introduce_all()

@@ -1,0 +1,32 @@
+"""Who appears in a message, from its headers and its words."""
+
+from collections.abc import Iterator, Sequence
+
+from subconscious.core.identity import Identity
+from subconscious.core.index.mentions import find_names
+from subconscious.core.index.voices import Sentence
+from subconscious.core.records import Message
+from subconscious.core.sources.protocol import Party
+from subconscious.core.store.people import Role
+from subconscious.core.words import one_line
+
+# Being on a longer list than this makes nobody an acquaintance.
+MAX_RECIPIENTS = 8
+MAX_MENTIONS = 8
+
+
+def appearances(message: Message, sentences: Sequence[Sentence], identity: Identity) -> list[tuple[Party, Role]]:
+    return [(party, role) for party, role in _everyone(message, sentences) if party.label and not identity.is_me(party)]
+
+
+def _everyone(message: Message, sentences: Sequence[Sentence]) -> Iterator[tuple[Party, Role]]:
+    if not (message.from_me or message.agent_written):
+        yield message.sender, "sender"
+    readers = message.recipients + message.copied
+    # A list's address is no person.
+    if len(readers) <= MAX_RECIPIENTS and not (message.group and message.source_type == "mail"):
+        yield from ((party, "recipient") for party in readers)
+    yield from ((credit.author, "mentioned") for credit in message.credits)
+    names = dict.fromkeys(name for sentence in sentences for name in find_names(sentence.text))
+    # A name that is wrapped over two lines could not be quoted as it is shown.
+    yield from ((Party(name), "mentioned") for name in list(names)[:MAX_MENTIONS] if name == one_line(name))

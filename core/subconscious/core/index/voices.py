@@ -1,0 +1,74 @@
+"""A message as sentences, each with who said it, to whom and when."""
+
+import re
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from subconscious.core.identity import Identity
+from subconscious.core.index.language import is_english
+from subconscious.core.index.mentions import addressee
+from subconscious.core.index.sentences import is_prose, sentence_spans
+from subconscious.core.records import ME, Message
+from subconscious.core.sources.protocol import Party
+
+# What comes later in a very long message is searchable, but makes no concepts.
+MAX_SENTENCES = 200
+# A mail with a body shorter than this may say it all in its subject.
+SHORT_BODY = 60
+
+_REPLY_PREFIX = re.compile(r"\s*(re|fwd?|aw|wg)\s*:", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Voice:
+    """Who speaks in a stretch of a message: its sender, or the author of something forwarded."""
+
+    author: Party
+    from_me: bool
+    recipients: tuple[Party, ...]
+    to_me: bool
+    written: datetime
+    forwarded: bool = False
+
+    @property
+    def speaker(self) -> str:
+        return ME if self.from_me else self.author.label
+
+
+@dataclass(frozen=True)
+class Sentence:
+    text: str
+    voice: Voice
+    # The name that it is spoken to: its own, or that of the greeting or sentence before it.
+    addressee: str | None
+    # English prose, which is all that the spotter understands.
+    readable: bool
+
+
+def read_sentences(message: Message, identity: Identity) -> list[Sentence]:
+    own = Voice(message.sender, message.from_me, message.recipients, message.to_me, message.timestamp)
+    stretches, position = [], 0
+    for credit in sorted(message.credits, key=lambda credit: credit.start):
+        to_me = any(map(identity.is_me, credit.recipients))
+        written = credit.timestamp or message.timestamp
+        other = Voice(credit.author, identity.is_me(credit.author), credit.recipients, to_me, written, True)
+        stretches += [(message.body[position : credit.start], own), (message.body[credit.start : credit.end], other)]
+        position = credit.end
+    stretches.append((message.body[position:], own))
+    if message.source_type == "mail" and len(message.body) < SHORT_BODY and not _REPLY_PREFIX.match(message.subject):
+        stretches.insert(0, (message.subject, own))
+    sentences = [sentence for text, voice in stretches for sentence in _sentences(text, voice)]
+    if message.metadata.get("checkbox") is not None:
+        # It is an item whatever the spotter would say.
+        return [replace(sentence, readable=False) for sentence in sentences]
+    return sentences[:MAX_SENTENCES]
+
+
+def _sentences(text: str, voice: Voice) -> list[Sentence]:
+    sentences = []
+    spoken_to = None
+    for start, end in sentence_spans(text)[:MAX_SENTENCES]:
+        words = text[start:end]
+        spoken_to = addressee(words) or spoken_to
+        sentences.append(Sentence(words, voice, spoken_to, is_prose(words) and is_english(words)))
+    return sentences

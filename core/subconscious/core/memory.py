@@ -1,0 +1,112 @@
+"""Reading what was indexed, and correcting it. Works with the engine stopped."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, time, timedelta
+
+from subconscious.core.clock import in_zone
+from subconscious.core.context import Context
+from subconscious.core.errors import UserError
+from subconscious.core.records import ME, Concept, Filter, Hit, Message, Person, Status, parse_due
+
+# An undated item moves to the Older list after this long without a word about it.
+QUIET = timedelta(days=14)
+DUE_SOON = timedelta(days=7)
+MORNING = time(8)
+
+EVERYTHING = Filter()
+
+
+@dataclass(frozen=True)
+class OpenItems:
+    """Soonest due first, then newest. Snoozed items are in none of the lists."""
+
+    owed: list[Concept]
+    waiting: list[Concept]
+    # Overdue or due within a week: from the two lists above, and deadlines.
+    due: list[Concept]
+    older: list[Concept]
+
+
+class Memory:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._store = context.store
+
+    def search(self, query: str, where: Filter = EVERYTHING, limit: int = 50, *, as_typed: bool = False) -> list[Hit]:
+        return self._store.search.find(query, where, self._context.now(), limit, as_typed=as_typed)
+
+    def concepts(self, where: Filter = EVERYTHING, limit: int = 50, offset: int = 0) -> list[Concept]:
+        return self._store.concepts.find(where, limit, offset)
+
+    def count_concepts(self, where: Filter = EVERYTHING) -> int:
+        return self._store.concepts.count(where)
+
+    def messages(self, where: Filter = EVERYTHING, limit: int = 50, offset: int = 0) -> list[Message]:
+        return self._store.messages.find(where, limit, offset)
+
+    def message(self, message_id: int) -> Message | None:
+        return self._store.messages.get(message_id)
+
+    def concept(self, concept_id: int, where: Filter = EVERYTHING) -> Concept:
+        concept = self._store.concepts.get(concept_id, where)
+        if concept is None:
+            raise UserError(f"There is no concept {concept_id}.", "`subconscious concepts` lists them.")
+        return concept
+
+    def people(self, name: str, where: Filter = EVERYTHING) -> Sequence[Person]:
+        """Their messages and concepts are found with `Filter(person=…)`."""
+        return self._store.people.called(name, where)
+
+    def person_of(self, concept_id: int) -> Person | None:
+        person = self._store.people.of_concept(concept_id)
+        return None if person is None else self._store.people.get(person, EVERYTHING)
+
+    def open_items(self, where: Filter = EVERYTHING) -> OpenItems:
+        now, zone = self._context.now(), self._context.settings.zone
+        items = OpenItems([], [], [], [])
+        loops = self._store.concepts.open_loops(replace(where, until=self._context.horizon()))
+        for concept in sorted(loops, key=lambda each: each.due_moment(zone) or now + timedelta(days=36500)):
+            if concept.snoozed_until and concept.snoozed_until > now:
+                continue
+            due = concept.due_moment(zone)
+            if concept.kind == "deadline":
+                if due and now <= due <= now + DUE_SOON:
+                    items.due.append(concept)
+                continue
+            last_heard = max(filter(None, (concept.touched, concept.snoozed_until, due)))
+            # What the user owes by a date stays in sight until it is settled.
+            if now - last_heard > QUIET and not (due and concept.owner == ME):
+                items.older.append(concept)
+                continue
+            (items.owed if concept.owner == ME else items.waiting).append(concept)
+            if due and due <= now + DUE_SOON:
+                items.due.append(concept)
+        return items
+
+    def set_status(self, concept_id: int, status: Status) -> Concept:
+        """Done, dismiss or, with "open", undo either of them or a snooze."""
+        self.concept(concept_id)
+        self._store.concepts.update(concept_id, status=status, corrected=status != "open", snoozed_until=None)
+        return self.concept(concept_id)
+
+    def snooze(self, concept_id: int, until: str | None = None) -> Concept:
+        """Until tomorrow morning, an ISO time, or words such as "next Monday". Its status stays."""
+        self.concept(concept_id)
+        self._store.concepts.update(concept_id, snoozed_until=self._wake_time(until or "tomorrow"))
+        return self.concept(concept_id)
+
+    def _wake_time(self, words: str) -> datetime:
+        from subconscious.core.index.dates import find_due
+
+        now, zone = self._context.now(), self._context.settings.zone
+        try:
+            day = parse_due(words.strip().replace(" ", "T"))
+        except ValueError:
+            due = find_due(words, now) or find_due(f"by {words}", now) or find_due(f"in {words}", now)
+            day = due.value if due else None
+        if day is not None:
+            wake = in_zone(day if isinstance(day, datetime) else datetime.combine(day, MORNING), zone)
+            if wake > now:
+                return wake
+        raise UserError(f"{words!r} is not a time in the future.", 'Try "tomorrow", "next Monday" or 2027-03-14.')

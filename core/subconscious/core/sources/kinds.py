@@ -1,0 +1,92 @@
+"""The kinds of live source. A new collector is added here and nowhere else."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from subconscious.core.errors import UserError
+from subconscious.core.sources.protocol import Collector, Visit
+
+Options = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class SourceKind:
+    title: str
+    # "module:class" below this package. Each brings an SDK, so it is imported only when used.
+    collector_name: str
+    # The options that it takes, and what fills in and checks them.
+    options: tuple[str, ...]
+    complete: Callable[[Options], Options]
+    # What its secret is called, if it has one.
+    secret: str | None = None
+    secret_help: Callable[[Options], str] = lambda options: ""
+
+    def collector(self, visit: Visit) -> Collector:
+        module, _, name = self.collector_name.partition(":")
+        collector: Collector = getattr(import_module(f"{__package__}.{module}"), name)(visit)
+        return collector
+
+
+def _mail(options: Options) -> Options:
+    from subconscious.core.sources.mail.presets import complete_options
+
+    return complete_options(options)
+
+
+def _mail_help(options: Options) -> str:
+    from subconscious.core.sources.mail.presets import preset_for
+
+    preset = preset_for(options.get("user", ""))
+    return preset.password_help if preset else "Use the password of your mail program, or an app password."
+
+
+def _slack_help(options: Options) -> str:
+    from subconscious.core.sources.slack.manifest import manifest_url
+
+    return f"Create your own Slack app, install it, and copy its User OAuth Token (xoxp-…): {manifest_url()}"
+
+
+def _notion_help(options: Options) -> str:
+    return (
+        "Create an internal connection that may read content and comments, share your pages with it, "
+        "and copy its token: https://www.notion.so/profile/integrations"
+    )
+
+
+def _service(options: Options) -> Options:
+    from subconscious.models.endpoint import is_loopback
+
+    url = options.get("base_url")
+    if url and not (urlsplit(url).scheme == "https" or (url.startswith("http://") and is_loopback(url))):
+        raise UserError("--base-url would send the token unprotected.", "Use an https:// address.")
+    return options
+
+
+def _absolute(options: Options) -> Options:
+    if "path" not in options:
+        return options
+    return {**options, "path": str(Path(options["path"]).expanduser().resolve())}
+
+
+def _folder(options: Options) -> Options:
+    options = _absolute(options)
+    if "path" not in options:
+        raise UserError("No folder was given.", "Name the folder to watch.")
+    if not Path(options["path"]).is_dir():
+        raise UserError(f"{options['path']} is not a folder.", "Name a folder, or `import` a single file.")
+    return options
+
+
+_MAIL_OPTIONS = ("user", "host", "port", "security", "ca_file", "smtp_host", "smtp_port", "smtp_security", "client_id")
+
+SOURCE_KINDS = {
+    "imap": SourceKind("Mail account", "mail.imap:ImapCollector", _MAIL_OPTIONS, _mail, "password", _mail_help),
+    "slack": SourceKind("Slack", "slack.collector:SlackCollector", ("base_url",), _service, "user token", _slack_help),
+    "notion": SourceKind("Notion", "notion.collector:NotionCollector", ("base_url",), _service, "token", _notion_help),
+    "imessage": SourceKind("iMessage", "imessage:IMessageCollector", ("path",), _absolute),
+    "folder": SourceKind("Watched folder", "folder:FolderCollector", ("path", "date_order"), _folder),
+}

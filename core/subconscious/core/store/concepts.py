@@ -1,0 +1,137 @@
+"""Concepts and their receipts."""
+
+import json
+from collections.abc import Collection
+from datetime import date, datetime
+from typing import Any
+
+from subconscious.core.records import (
+    ME,
+    Concept,
+    Draft,
+    Filter,
+    Message,
+    Receipt,
+    ReceiptRole,
+    parse_due,
+)
+from subconscious.core.store.database import Database, Row, moment
+from subconscious.core.store.filters import concept_conditions, message_conditions, page
+from subconscious.core.words import one_line
+
+_FROM = "FROM concepts c JOIN messages m ON m.id = c.message_id"
+_SELECT = f"""SELECT c.*, m.timestamp, m.subject, m.source_type, s.name AS source
+              {_FROM} JOIN sources s ON s.id = m.source_id"""
+
+
+def _concept(row: Row, receipts: list[Receipt]) -> Concept:
+    plain = ("id", "kind", "quote", "body", "owner", "counterpart", "status", "message_id")
+    return Concept(
+        **{name: row[name] for name in (*plain, "source", "source_type", "subject")},
+        due=parse_due(row["due"]),
+        timestamp=moment(row["timestamp"]),
+        touched=moment(row["touched_at"]),
+        snoozed_until=moment(row["snoozed_until"]),
+        corrected=bool(row["corrected"]),
+        metadata=json.loads(row["metadata"]),
+        receipts=tuple(receipts),
+    )
+
+
+class ConceptStore:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def add(self, message: Message, draft: Draft) -> int:
+        """Its body is its quote until it is phrased. A checkbox is already in the user's own words."""
+        if draft.quote not in message.text:
+            raise ValueError("a concept's quote must be part of its message")
+        return self._db.insert(
+            "concepts",
+            message_id=message.id,
+            kind=draft.kind,
+            at=message.timestamp.timestamp(),
+            touched_at=message.timestamp.timestamp(),
+            status=draft.status,
+            owner=draft.owner,
+            counterpart=draft.counterpart,
+            due=draft.due,
+            phrased=draft.metadata.get("label") == "checkbox",
+            quote=draft.quote,
+            body=draft.quote,
+            metadata=draft.metadata,
+        )
+
+    def update(self, concept_id: int, **values: Any) -> None:
+        self._db.update("concepts", concept_id, **values)
+
+    def delete(self, concept_id: int) -> None:
+        self._db.execute("DELETE FROM concepts WHERE id = ?", [concept_id])
+
+    def get(self, concept_id: int, where: Filter | None = None) -> Concept | None:
+        if not 0 < concept_id < 2**63:
+            return None
+        found = self._find(where or Filter(), "c.id = :id", {"id": concept_id})
+        return found[0] if found else None
+
+    def by_ids(self, ids: Collection[int], where: Filter | None = None) -> dict[int, Concept]:
+        found = self._find(where or Filter(), "c.id IN (SELECT value FROM json_each(:ids))", {"ids": ids})
+        return {concept.id: concept for concept in found}
+
+    def find(self, where: Filter, limit: int = 0, offset: int = 0) -> list[Concept]:
+        """Newest first."""
+        return self._find(where, "1", {}, page(limit, offset))
+
+    def count(self, where: Filter) -> int:
+        if where == Filter():
+            return int(self._db.value("SELECT count(*) FROM concepts"))
+        conditions, values = concept_conditions(where)
+        return int(self._db.value(f"SELECT count(*) {_FROM} WHERE {conditions}", values))
+
+    def open_loops(self, where: Filter) -> list[Concept]:
+        """Open items that are the user's to do or to wait for, and open deadlines."""
+        mine = """c.status = 'open' AND c.kind IN ('action_item', 'deadline')
+                  AND (c.kind = 'deadline' OR :me IN (c.owner, c.counterpart))"""
+        return self._find(where, mine, {"me": ME})
+
+    def due_between(self, first: date, last: date, where: Filter) -> list[Concept]:
+        """Open items due on these days, as their writers count days."""
+        span = "c.due IS NOT NULL AND c.status = 'open' AND c.due >= :first AND c.due < :last || 'U'"
+        return self._find(where, span, {"first": first, "last": last})
+
+    def unphrased(self, where: Filter, limit: int) -> list[Concept]:
+        return self._find(where, "NOT c.phrased", {}, page(limit))
+
+    def count_unphrased(self) -> int:
+        return int(self._db.value("SELECT count(*) FROM concepts WHERE NOT phrased"))
+
+    def set_body(self, concept: Concept, body: str | None) -> None:
+        """None keeps the quote as the body, for good."""
+        self.update(concept.id, body=one_line(body) if body else concept.quote, phrased=True)
+
+    def add_receipt(self, concept_id: int, role: ReceiptRole, message: Message, quote: str) -> None:
+        self._db.execute("INSERT OR REPLACE INTO receipts VALUES (?, ?, ?, ?)", [concept_id, message.id, role, quote])
+        self.touch(concept_id, message.timestamp)
+
+    def touch(self, concept_id: int, when: datetime) -> None:
+        sql = "UPDATE concepts SET touched_at = max(touched_at, ?) WHERE id = ?"
+        self._db.execute(sql, [when.timestamp(), concept_id])
+
+    def _find(self, where: Filter, extra: str, extra_values: Row, paging: str = "") -> list[Concept]:
+        conditions, values = concept_conditions(where)
+        sql = f"{_SELECT} WHERE {extra} AND {conditions} ORDER BY c.at DESC, c.id DESC {paging}"
+        rows = self._db.rows(sql, values | extra_values)
+        receipts = self._receipts([row["id"] for row in rows], Filter(sources=where.sources))
+        return [_concept(row, receipts.get(row["id"], [])) for row in rows]
+
+    def _receipts(self, ids: list[int], where: Filter) -> dict[int, list[Receipt]]:
+        conditions, values = message_conditions(where)
+        found: dict[int, list[Receipt]] = {}
+        for row in self._db.rows(
+            f"""SELECT r.*, m.timestamp FROM receipts r CROSS JOIN messages m ON m.id = r.message_id
+                WHERE concept_id IN (SELECT value FROM json_each(:ids)) AND {conditions} ORDER BY m.at, m.id""",
+            values | {"ids": ids},
+        ):
+            receipt = Receipt(row["role"], row["message_id"], row["quote"], moment(row["timestamp"]))
+            found.setdefault(row["concept_id"], []).append(receipt)
+        return found

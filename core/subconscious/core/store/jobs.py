@@ -1,0 +1,82 @@
+"""How each job last ran, and requests to run one now."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from datetime import datetime
+
+from subconscious.core.jobs import JobName, Outcome
+from subconscious.core.store.database import Database, moment
+
+
+@dataclass(frozen=True)
+class JobState:
+    name: JobName
+    started: datetime
+    finished: datetime | None
+    # What it is doing. None when it isn't running.
+    progress: str | None
+    summary: str
+    problems: tuple[str, ...]
+
+
+class JobStore:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def all(self) -> dict[JobName, JobState]:
+        return {
+            row["name"]: JobState(
+                row["name"],
+                moment(row["started"]),
+                moment(row["finished"]),
+                row["progress"],
+                row["summary"],
+                tuple(json.loads(row["problems"])),
+            )
+            for row in self._db.rows("SELECT * FROM jobs")
+        }
+
+    def start(self, name: JobName, now: datetime) -> None:
+        self._db.execute(
+            """INSERT INTO jobs (name, started, progress) VALUES (?1, ?2, 'Starting')
+               ON CONFLICT DO UPDATE SET started = ?2, progress = 'Starting'""",
+            [name, now],
+        )
+
+    def report(self, name: JobName, progress: str) -> None:
+        self._db.execute("UPDATE jobs SET progress = ? WHERE name = ?", [progress, name])
+
+    def finish(self, name: JobName, outcome: Outcome, now: datetime) -> None:
+        self._db.execute(
+            "UPDATE jobs SET finished = ?, progress = NULL, summary = ?, problems = ? WHERE name = ?",
+            [now, outcome.summary, outcome.problems, name],
+        )
+
+    def recover(self) -> None:
+        """Called by a new engine: what the last one left running is due again."""
+        self._db.execute("DELETE FROM jobs WHERE progress IS NOT NULL")
+        self._db.execute("DELETE FROM run_requests WHERE outcomes IS NULL")
+
+    def request(self, jobs: Sequence[JobName]) -> int:
+        return self._db.insert("run_requests", jobs=jobs)
+
+    def take_requests(self) -> dict[int, list[JobName]]:
+        if not self._db.value("SELECT 1 FROM run_requests WHERE NOT taken"):
+            return {}
+        rows = self._db.rows("UPDATE run_requests SET taken = 1 WHERE NOT taken RETURNING id, jobs")
+        return {row["id"]: json.loads(row["jobs"]) for row in rows}
+
+    def answer(self, request: int, outcomes: dict[JobName, Outcome]) -> None:
+        answer = {name: asdict(outcome) for name, outcome in outcomes.items()}
+        self._db.update("run_requests", request, outcomes=answer)
+
+    def is_requested(self, request: int) -> bool:
+        return bool(self._db.value("SELECT 1 FROM run_requests WHERE id = ?", [request]))
+
+    def take_answer(self, request: int) -> dict[JobName, Outcome] | None:
+        answer = self._db.value("SELECT outcomes FROM run_requests WHERE id = ?", [request])
+        if answer is None:
+            return None
+        self._db.execute("DELETE FROM run_requests WHERE id = ?", [request])
+        return {name: Outcome(**outcome) for name, outcome in json.loads(answer).items()}

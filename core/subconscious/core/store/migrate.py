@@ -1,0 +1,50 @@
+"""Brings a database up to date, one numbered SQL file at a time."""
+
+import time
+from pathlib import Path
+
+from subconscious.core.errors import StoreError
+from subconscious.core.store.database import Database
+
+APPLICATION_ID = 0x53554243  # "SUBC"
+MIGRATIONS = Path(__file__).parent / "migrations"
+
+
+def migrate(db: Database, backups: Path, folder: Path = MIGRATIONS) -> None:
+    steps = {int(path.name.partition("_")[0]): path for path in sorted(folder.glob("*.sql"))}
+    # One statement, so that all three are read from the same moment.
+    version, application, tables = db.rows(
+        "SELECT * , (SELECT count(*) FROM sqlite_schema) FROM pragma_user_version, pragma_application_id"
+    )[0].values()
+    if application != APPLICATION_ID and tables:
+        raise StoreError(f"{db.path} is not a Subconscious database.", "Move it away.")
+    if version > max(steps):
+        raise StoreError(
+            f"{db.path} was written by a newer Subconscious (format {version}; this one knows {max(steps)}).",
+            "Upgrade Subconscious; the file was left as it is.",
+        )
+    _use_write_ahead_log(db)
+    if version == max(steps):
+        return
+    if version:
+        backups.mkdir(mode=0o700, exist_ok=True)
+        db.copy_to(backups / f"before-upgrade-from-{version}.db")
+    with db.transaction():
+        # Another process may have done the work while we waited for the lock.
+        version = db.value("PRAGMA user_version")
+        for number, path in steps.items():
+            if number > version:
+                db.execute(path.read_text(encoding="utf-8"))
+                db.execute(f"PRAGMA user_version = {number}; PRAGMA application_id = {APPLICATION_ID}")
+
+
+def _use_write_ahead_log(db: Database) -> None:
+    # SQLite doesn't wait for a lock when it changes the journal mode, so two first starts can collide.
+    for _ in range(50):
+        try:
+            db.execute("PRAGMA journal_mode = WAL")
+        except StoreError:
+            time.sleep(0.05)
+        else:
+            return
+    db.execute("PRAGMA journal_mode = WAL")

@@ -1,0 +1,78 @@
+"""Notices: what the user is to be told, and whether it reached the screen."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+from subconscious.core.records import iso
+from subconscious.core.store.database import Database, Row, moment
+from subconscious.core.store.filters import page
+
+NoticeKind = Literal["approval", "insight", "health", "task"]
+# Waiting for the screen; shown there; left in the window alone; no longer true.
+NoticeState = Literal["pending", "shown", "window", "cleared"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Notice:
+    id: int
+    kind: NoticeKind
+    # The approval, thread or log entry that a click opens.
+    target: int | None
+    title: str
+    text: str
+    # The result of a task that the user set, which no budget holds back.
+    asked: bool
+    timestamp: datetime
+    state: NoticeState
+
+    def json(self) -> dict[str, Any]:
+        return vars(self) | {"timestamp": iso(self.timestamp)}
+
+
+def _notice(row: Row) -> Notice:
+    plain = {name: row[name] for name in ("id", "kind", "target", "title", "text", "state")}
+    return Notice(**plain, asked=bool(row["asked"]), timestamp=moment(row["at"]))
+
+
+class NoticeStore:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def add(self, key: str, messages: Collection[int], **values: Any) -> bool:
+        with self._db.transaction():
+            if self._db.value("SELECT 1 FROM notices WHERE key = ?", [key]):
+                return False
+            notice = self._db.insert("notices", key=key, **values)
+            self._db.execute(
+                """INSERT INTO notice_messages SELECT ?, id FROM messages
+                   WHERE id IN (SELECT value FROM json_each(?))""",
+                [notice, messages],
+            )
+        return True
+
+    def clear(self, key: str) -> None:
+        # The row stays, since it may have used some of today's budget. Its key is free again.
+        self._db.execute("UPDATE notices SET state = 'cleared', key = id WHERE key = ?", [key])
+
+    def pending(self) -> list[Notice]:
+        return [_notice(row) for row in self._db.rows("SELECT * FROM notices WHERE state = 'pending' ORDER BY id")]
+
+    def recent(self, limit: int) -> list[Notice]:
+        return [_notice(row) for row in self._db.rows(f"SELECT * FROM notices ORDER BY id DESC {page(limit)}")]
+
+    def settle(self, notice_id: int, shown: datetime | None) -> None:
+        if shown:
+            self._db.update("notices", notice_id, state="shown", shown_at=shown.timestamp())
+        else:
+            self._db.update("notices", notice_id, state="window")
+
+    def unasked_shown_since(self, start: datetime) -> int:
+        sql = "SELECT count(*) FROM notices WHERE NOT asked AND shown_at >= ?"
+        return int(self._db.value(sql, [start.timestamp()]))
+
+    def prune(self, oldest: datetime) -> None:
+        # A health notice stands for as long as its problem does.
+        sql = "DELETE FROM notices WHERE at < ? AND (kind != 'health' OR state = 'cleared')"
+        self._db.execute(sql, [oldest.timestamp()])

@@ -1,0 +1,68 @@
+"""Small operations on text that several jobs share."""
+
+import re
+import unicodedata
+
+# Invisible, and a word break to SQLite's tokenizer.
+SEPARATOR = "\u2063"
+
+STOP_WORDS = frozenset(
+    """a about after again all also am an and any anyone anything are as at be been before being both but by
+    can could did do does doing don't for from get got had has have he her here hers him his how i i'd i'll
+    i'm i've if in into is isn't it it's its just let let's me more my no nor not of off on once only or other
+    our ours out over please she should so some such than that that's the their them then there these they
+    this those to too up us very was we we'll we're we've were what when where which while who whom whose why
+    will with would you you'll you're you've your yours""".split()  # noqa: SIM905
+)
+
+# Scripts that are written without spaces, and Hangul, whose words take particles.
+_UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff]")
+# Accents outside the Latin script, and letters with a stroke, which SQLite leaves as they are.
+_UNACCENTED = str.maketrans("øØłŁđĐıёЁάέήίόύώ", "oOlLdDiеЕαεηιουω")
+_WORD = re.compile(r"\w+(?:'\w+)?")
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|(?<!s)s|y|ies|ied)$")
+
+
+def searchable(text: str) -> str:
+    """Each character of an unspaced script becomes a word, so that any run of them is a phrase."""
+    if text.isascii():
+        return text
+    return _UNSPACED.sub(rf"{SEPARATOR}\g<0>{SEPARATOR}", text.translate(_UNACCENTED))
+
+
+def printable(text: str) -> str:
+    """Without the characters that could drive a terminal or reorder what is shown."""
+    return _CONTROLS.sub("", text)
+
+
+def one_line(text: str, limit: int | None = None) -> str:
+    """On one line and, if it is longer than `limit`, cut at a word and marked so."""
+    line = printable(" ".join(text.split()))
+    if limit is None or len(line) <= limit:
+        return line
+    return (line[:limit].rpartition(" ")[0] or line[: limit - 1]) + "…"
+
+
+def fold(text: str) -> str:
+    """Lower case, without accents."""
+    letters = unicodedata.normalize("NFKD", text.casefold().replace("’", "'"))
+    return letters if letters.isascii() else "".join(c for c in letters if not unicodedata.combining(c))
+
+
+def words_of(text: str) -> list[str]:
+    return _WORD.findall(fold(text))
+
+
+def stem(word: str) -> str:
+    """Crude, but equal for most forms of an English word."""
+    return _ENDING.sub("", word.removesuffix("'s"))
+
+
+def key_words(text: str) -> set[str]:
+    """The stems that tell what a text is about."""
+    return {stem(word) for word in words_of(text) if word not in STOP_WORDS and len(word) > 1}
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
