@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from datetime import timedelta
 
 from filelock import FileLock, Timeout
@@ -154,7 +154,7 @@ class Engine:
 
     def _finish(self, name: JobName, run: Run) -> Outcome:
         try:
-            with self._one_at_a_time.get(name) or suppress():
+            with self._one_at_a_time.get(name) or nullcontext():
                 outcome = self._job(name).run(run)
         except Exception as error:
             outcome = Outcome("Failed.", [explain(error)])

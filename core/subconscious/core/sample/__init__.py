@@ -1,0 +1,1 @@
+"""The fictional week that `demo` and the first run replay."""

@@ -1,0 +1,120 @@
+"""Sets a checkout up, then starts the app or runs the tests. Needs only Python and a C++ compiler.
+
+python3 installers/bootstrap.py start
+python3 installers/bootstrap.py test [PYTEST ARGUMENTS]
+"""
+
+from __future__ import annotations
+
+import ctypes
+import hashlib
+import importlib.util
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+PINS = ROOT / "installers" / "pins.txt"
+ENVIRONMENT = ROOT / ".venv"
+PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
+
+# What Qt's wheels expect of a Linux system, and the Debian package that has it.
+QT_LIBRARIES = {
+    "libEGL.so.1": "libegl1",
+    "libGL.so.1": "libgl1",
+    "libdbus-1.so.3": "libdbus-1-3",
+    "libfontconfig.so.1": "libfontconfig1",
+    "libglib-2.0.so.0": "libglib2.0-0",
+    "libxkbcommon.so.0": "libxkbcommon0",
+}
+SCREEN_LIBRARIES = {
+    "libX11-xcb.so.1": "libx11-xcb1",
+    "libxcb-cursor.so.0": "libxcb-cursor0",
+    "libxcb-icccm.so.4": "libxcb-icccm4",
+    "libxcb-keysyms.so.1": "libxcb-keysyms1",
+    "libxcb-randr.so.0": "libxcb-randr0",
+    "libxcb-shape.so.0": "libxcb-shape0",
+    "libxcb-sync.so.1": "libxcb-sync1",
+    "libxcb-xfixes.so.0": "libxcb-xfixes0",
+    "libxcb-xkb.so.1": "libxcb-xkb1",
+    "libxkbcommon-x11.so.0": "libxkbcommon-x11-0",
+}
+
+
+def step(announcement: str, *command: str | Path, **variables: str) -> None:
+    """Variables that the user has set, such as CMAKE_ARGS for a GPU build, win over ours."""
+    print(f"==> {announcement}", flush=True)
+    if subprocess.run(command, cwd=ROOT, env={**variables, **os.environ}, check=False).returncode:
+        sys.exit("That step failed. Mend what it says above, and run this command again.")
+
+
+def has_screen() -> bool:
+    return sys.platform != "linux" or bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
+
+
+def loads(library: str) -> bool:
+    try:
+        ctypes.CDLL(library)
+    except OSError:
+        return False
+    return True
+
+
+def install_system_packages(libraries: dict[str, str]) -> None:
+    if sys.platform != "linux":
+        return
+    missing = [package for library, package in libraries.items() if not loads(library)]
+    if importlib.util.find_spec("ensurepip") is None:
+        missing.append("python3-venv")
+    if not missing:
+        return
+    if not shutil.which("apt-get"):
+        sys.exit(f"Install your system's packages for these, then run this again: {', '.join(missing)}")
+    apt = ["apt-get"] if os.geteuid() == 0 else ["sudo", "apt-get"]
+    step("Updating the system's package list", *apt, "update", "-qq")
+    install = ["install", "-y", "-qq", "--no-install-recommends", *missing]
+    step(f"Installing system packages: {', '.join(missing)}", *apt, *install, DEBIAN_FRONTEND="noninteractive")
+
+
+def install_project() -> None:
+    stamp = ENVIRONMENT / "installed"
+    wanted = hashlib.sha256(PINS.read_bytes() + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
+    if stamp.exists() and stamp.read_text(encoding="utf-8") == wanted:
+        return
+    step("Making a Python environment in .venv", sys.executable, "-m", "venv", ENVIRONMENT)
+    pip: list[str | Path] = [PROGRAMS / "python", "-m", "pip", "install", "--quiet", "--constraint", PINS]
+    step(
+        "Compiling llama.cpp. This is done once, and takes 5 to 15 minutes",
+        *pip,
+        "llama-cpp-python",
+        CMAKE_ARGS="-DLLAVA_BUILD=OFF",
+    )
+    step("Installing Subconscious and its other libraries, about 200 MB", *pip, "--editable", ".[dev]")
+    stamp.write_text(wanted, encoding="utf-8")
+
+
+def main(arguments: list[str]) -> int:
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit("Subconscious needs Python 3.11 or newer.")
+    command: list[str | Path]
+    if arguments[:1] == ["test"]:
+        libraries, command = QT_LIBRARIES, [PROGRAMS / "python", "-m", "pytest", *arguments[1:]]
+    elif arguments not in ([], ["start"]):
+        sys.exit(__doc__)
+    elif has_screen():
+        libraries, command = QT_LIBRARIES | SCREEN_LIBRARIES, [PROGRAMS / "subconscious-desktop"]
+    else:
+        print("==> There is no screen, so this will replay the sample week.", flush=True)
+        libraries, command = {}, [PROGRAMS / "subconscious", "demo"]
+    install_system_packages(libraries)
+    install_project()
+    return subprocess.run(command, cwd=ROOT, check=False).returncode
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main(sys.argv[1:]))
+    except KeyboardInterrupt:
+        sys.exit(130)
