@@ -1,0 +1,97 @@
+"""What IMAP and SMTP share: verified TLS, credentials, and plain words for a failed connection."""
+
+import errno
+import socket
+import ssl
+from collections.abc import Mapping
+from typing import Any
+
+import certifi
+
+from subconscious.core.errors import SignInError, SourceError, UserError
+from subconscious.core.sources.mail.presets import complete_options, preset_of
+from subconscious.core.sources.protocol import Visit
+
+# OpenSSL's verification results.
+_OUT_OF_DATE = (9, 10)
+_OTHER_NAME = (62, 64)
+
+
+def account_options(visit: Visit) -> dict[str, Any]:
+    try:
+        return complete_options(visit.options)
+    except UserError as error:
+        raise SourceError(error.problem, error.remedy) from error
+
+
+def tls_context(options: Mapping[str, Any]) -> ssl.SSLContext:
+    context = ssl.create_default_context()
+    # A bundled Python finds no system certificates on macOS.
+    context.load_verify_locations(certifi.where())
+    if path := options.get("ca_file"):
+        # The file may hold the server's own certificate and not its issuer's.
+        context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
+        try:
+            context.load_verify_locations(path)
+        except OSError as error:
+            raise SourceError(
+                f"No certificate could be read from {path}.", "Give a PEM file with --ca-file."
+            ) from error
+    return context
+
+
+def credential(visit: Visit, options: Mapping[str, Any]) -> str:
+    """The password or, for Microsoft sign-in, a current access token."""
+    if "client_id" in options:
+        from subconscious.core.sources.mail.microsoft import access_token  # msal is slow to import
+
+        return access_token(options, visit.secret)
+    password = visit.secret.get().rstrip("\r\n")
+    if any(character < " " or "\ud800" <= character <= "\udfff" for character in password):
+        raise SignInError("The password holds a line break or an unreadable character.", "Enter it again.")
+    return password
+
+
+def refused_sign_in(options: Mapping[str, Any], host: str) -> SignInError:
+    if "client_id" in options:
+        return SignInError(
+            f"{host} refused the Microsoft sign-in for {options['user']}.",
+            "Reconnect the account, and sign in with that address.",
+        )
+    preset = preset_of(options)
+    return SignInError(
+        f"{host} refused the password for {options['user']}.",
+        f"Check the login and reconnect with the right password. {preset.password_help if preset else ''}".strip(),
+    )
+
+
+def connection_failure(error: Exception, host: str, port: int, *, flag: str, greeted: bool) -> SourceError:
+    """`flag` begins this server's options, and `greeted` says that it has answered as a mail server."""
+    server = f"{host}:{port}"
+    check_settings = f"Check {flag}port and {flag}security (tls or starttls)."
+    if isinstance(error, ssl.SSLCertVerificationError):
+        if error.verify_code in _OTHER_NAME:
+            remedy = f"Give {flag}host the name that the certificate is for."
+        elif error.verify_code in _OUT_OF_DATE:
+            remedy = "Check this computer's clock, or have the certificate renewed."
+        else:
+            remedy = "If the server is your own or Proton Bridge, give its certificate with --ca-file."
+        cause = error.verify_message.rstrip(".")
+        return SourceError(f"The certificate of {server} is not trusted: {cause}.", remedy)
+    if isinstance(error, socket.gaierror | UnicodeError) and not greeted:
+        return SourceError(f"{host} was not found.", f"Check the network connection and {flag}host.")
+    if isinstance(error, ConnectionRefusedError):
+        return SourceError(
+            f"{server} refused the connection.", f"Check {flag}host and {flag}port, and that it is running."
+        )
+    if isinstance(error, OSError) and error.errno in (errno.ENETDOWN, errno.ENETUNREACH, errno.EHOSTUNREACH):
+        return SourceError(f"There is no network route to {host}.", "Check the network connection.")
+    if isinstance(error, TimeoutError):
+        if greeted:
+            return SourceError(f"{server} stopped answering.", "Check the network connection and try again.")
+        return SourceError(f"{server} did not answer.", f"Check the network connection. {check_settings}")
+    if greeted:
+        return SourceError(f"The connection to {server} broke off.", "Check the network and try again.")
+    if isinstance(error, ssl.SSLError):
+        return SourceError(f"{server} did not start a TLS connection.", check_settings)
+    return SourceError(f"{server} did not answer as a mail server of this kind.", check_settings)
