@@ -1,0 +1,85 @@
+"""What counts as a note in the folders of Obsidian, OpenClaw and Claude Code."""
+
+import json
+import re
+from pathlib import Path
+
+_INSTRUCTIONS = frozenset({"AGENTS.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md"})
+_OPENCLAW_SET_UP = frozenset(
+    {"SOUL.md", "IDENTITY.md", "USER.md", "TOOLS.md", "HEARTBEAT.md", "BOOT.md", "BOOTSTRAP.md", "skills"}
+)
+# Claude Code names a project's folder after its working path: "-home-ana-shop" or "C--code-shop".
+_CLAUDE_PROJECT = re.compile(r"-|[A-Za-z]--")
+# Obsidian's settings files, each with the key that names a template or a folder of them.
+_TEMPLATE_SETTINGS = {
+    "templates.json": "folder",
+    "daily-notes.json": "template",
+    "plugins/templater-obsidian/data.json": "templates_folder",
+}
+
+
+def written_by_agent(folder: Path) -> bool:
+    """Whether this is an OpenClaw workspace, Claude Code's folder, or the memory of either."""
+    folder = folder.expanduser().resolve()
+    if folder.name == "memory" and ("MEMORY.md" in _names(folder) or written_by_agent(folder.parent)):
+        return True
+    if folder.name == "projects":
+        return _is_claude_home(folder.parent)
+    return _is_openclaw(folder) or _is_claude_home(folder) or _is_claude_project(folder)
+
+
+def worth_reading(folder: Path, names: list[str]) -> list[str]:
+    """Those of a folder's entries that are not templates, instructions or transcripts."""
+    if _is_claude_home(folder):
+        return [name for name in names if name == "projects"]
+    if _is_claude_project(folder):
+        return [name for name in names if name == "memory"]
+    skipped = _INSTRUCTIONS | _OPENCLAW_SET_UP if _is_openclaw(folder) else _INSTRUCTIONS
+    names = [name for name in names if name not in skipped and not name.endswith(".excalidraw.md")]
+    vault = next((above for above in (folder, *folder.parents) if (above / ".obsidian").is_dir()), None)
+    if vault is None:
+        return names
+    templates = _templates(vault)
+    return [
+        name
+        for name in names
+        if name.casefold().lstrip("_") != "templates" and folder / name.removesuffix(".md") not in templates
+    ]
+
+
+def _templates(vault: Path) -> set[Path]:
+    found = set()
+    for file, key in _TEMPLATE_SETTINGS.items():
+        try:
+            setting = json.loads((vault / ".obsidian" / file).read_bytes())[key]
+        except (OSError, ValueError, LookupError, TypeError):
+            continue
+        found.add(vault / str(setting).strip("/").removesuffix(".md"))
+    return found
+
+
+def _is_openclaw(folder: Path) -> bool:
+    names = _names(folder)
+    remembers = names & {"MEMORY.md", "memory"}
+    return bool("SOUL.md" in names and (remembers or "AGENTS.md" in names)) or (
+        len(remembers) == 2 and ".obsidian" not in names
+    )
+
+
+def _is_claude_home(folder: Path) -> bool:
+    projects = folder / "projects"
+    return folder.name == ".claude" or any(
+        _CLAUDE_PROJECT.match(name) and "memory" in _names(projects / name) for name in _names(projects)
+    )
+
+
+def _is_claude_project(folder: Path) -> bool:
+    return folder.parent.name == "projects" and _is_claude_home(folder.parent.parent)
+
+
+def _names(folder: Path) -> set[str]:
+    """As they are spelled: asking for MEMORY.md would find someone's Memory.md on most systems."""
+    try:
+        return {entry.name for entry in folder.iterdir()}
+    except OSError:
+        return set()

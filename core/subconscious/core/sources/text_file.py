@@ -1,0 +1,27 @@
+"""The text of a note or chat export, within a size limit."""
+
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from subconscious.core.errors import SourceError
+
+# What editors save as. Left to choose among every code page, detection misreads short notes.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+
+
+def read_text(path: Path, limit: int) -> str:
+    refuse_larger(path.stat().st_size, limit)
+    return decode(path.read_bytes())
+
+
+def refuse_larger(size: int, limit: int) -> None:
+    if size > limit:
+        raise SourceError(f"It holds more than {limit // 1024**2} MB of text.", "Split it into smaller files.")
+
+
+def decode(data: bytes) -> str:
+    match = from_bytes(data, cp_isolation=_ENCODINGS).best()
+    if match is None or "\0" in str(match):
+        raise SourceError("It is damaged, or not text in a known encoding.", "Save it as UTF-8 text.")
+    return str(match)

@@ -1,0 +1,1 @@
+"""WhatsApp's chat exports, from iOS and Android."""

@@ -1,0 +1,170 @@
+"""Reads a WhatsApp export, as a text file or a zip."""
+
+import re
+import zipfile
+import zlib
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+
+from subconscious.core.errors import SourceError
+from subconscious.core.identity import Identity
+from subconscious.core.sources.passages import text_key
+from subconscious.core.sources.protocol import MAX_FILE_BYTES, Batch, Item, Party, Visit
+from subconscious.core.sources.text_file import decode, read_text, refuse_larger
+from subconscious.core.sources.whatsapp.placeholders import visible
+from subconscious.core.sources.whatsapp.transcript import Transcript, is_transcript, parse_transcript
+
+# A file is recognised by this much of its start.
+OPENING_BYTES = 16 * 1024
+BATCH_SIZE = 1000
+# Only so many text files of a zip are looked at.
+MAX_ZIPPED_TEXTS = 200
+# Chat shrinks about 5 times, and pictures not at all.
+MAX_EXPANSION = 200
+
+_IOS_NAME = "_chat"
+_EXPORT_NAME = re.compile(
+    r"(?:WhatsApp[ -]Chat (?:with|mit|met|-)|Chat de WhatsApp con|Chat WhatsApp (?:con|dengan)"
+    r"|Conversa (?:do|no) WhatsApp com|Discussion WhatsApp avec|Чат WhatsApp с) (.+)",
+    re.IGNORECASE,
+)
+_COPY_SUFFIX = re.compile(r"(?: ?\(\d{1,3}\)| (?:- )?copy(?: \d{1,3})?)+$", re.IGNORECASE)
+_ATTACHMENT_NAME = re.compile(r"\d{8}-|DOC-\d{8}-WA\d")
+_PHONE = re.compile(r"\+\d[\d ().\-‑]{6,24}")
+
+
+def recognises(path: Path) -> bool:
+    """Whether this is an export, even a damaged one. A zip that cannot be looked into raises."""
+    if not path.is_file():
+        return False
+    if _is_zip(path):
+        with _opened(path) as archive:
+            return bool(_chats(archive)) or _has_export_name(path.stem)
+    if path.suffix.lower() == ".txt" and _has_export_name(path.stem):
+        return True
+    with path.open("rb") as file:
+        return _opens_as_chat(file.read(OPENING_BYTES), markdown=path.suffix.lower() == ".md")
+
+
+def without_attachments(names: list[str]) -> list[str]:
+    """In an unpacked export, documents that people sent are not the user's notes."""
+    if not any(name.endswith(".txt") and _has_export_name(name.removesuffix(".txt")) for name in names):
+        return names
+    return [name for name in names if not (_ATTACHMENT_NAME.match(name) and name.endswith((".txt", ".md")))]
+
+
+def read(path: Path, visit: Visit) -> Iterator[Batch]:
+    for names, text in _texts(path):
+        items = _items(parse_transcript(text, visit.options.get("date_order")), names, visit)
+        for start in range(0, len(items), BATCH_SIZE):
+            yield Batch(items=items[start : start + BATCH_SIZE])
+
+
+def _texts(path: Path) -> Iterator[tuple[list[str], str]]:
+    """Each chat in the file, with the names that may give its title, the best first."""
+    if not _is_zip(path):
+        names = [path.stem, path.parent.name] if path.stem.startswith(_IOS_NAME) else [path.stem]
+        yield names, read_text(path, MAX_FILE_BYTES)
+        return
+    with _opened(path) as archive:
+        chats = _chats(archive)
+        if not chats:
+            raise SourceError("It holds no chat.", "Export the chat again.")
+        refuse_larger(sum(chat.file_size for chat in chats), MAX_FILE_BYTES)
+        for chat in chats:
+            inner = PurePosixPath(chat.filename)
+            yield [inner.stem, inner.parent.name, path.stem], decode(_unpack(archive, chat, chat.file_size))
+
+
+def _items(chat: Transcript, file_names: list[str], visit: Visit) -> list[Item]:
+    names = [_COPY_SUFFIX.sub("", visible(name)) for name in file_names if name]
+    title = chat.title or next((match[1] for name in names if (match := _EXPORT_NAME.fullmatch(name))), "")
+    place = title or next((name for name in names if name != _IOS_NAME), ", ".join(chat.authors[:3]))
+    if place.casefold() in visit.excluded:
+        return []
+    parties = {author: _party(author) for author in chat.authors}
+    if not chat.group and len(parties) == 1 and title:
+        parties.setdefault(title, _party(title))
+    direct = not chat.group and len(parties) == 2
+    # A direct chat is named after the other person, unless it was they who exported it.
+    exported_by_me = direct and title in parties and not Identity(visit.me).is_me(parties[title])
+    conversation = text_key(*sorted(parties)) if direct else text_key(place.casefold())
+    items = []
+    seen: Counter[str] = Counter()
+    for said in chat.messages:
+        # File and group names change between exports, and so do the seconds, so none is part of the id.
+        key = text_key(said.time.isoformat(timespec="minutes"), said.author, " ".join(said.text.split()))
+        seen[key] += 1
+        items.append(
+            Item(
+                source_type="whatsapp",
+                remote_id=f"{key}-{seen[key]}",
+                sender=parties[said.author],
+                timestamp=said.time.replace(tzinfo=visit.zone),
+                body=said.text,
+                recipients=tuple(p for name, p in parties.items() if name != said.author) if direct else (),
+                from_me=exported_by_me and said.author != title,
+                to_me=not chat.group and said.author == title and (exported_by_me or not direct),
+                group=chat.group,
+                place=place,
+                conversation=f"whatsapp:{conversation}",
+            )
+        )
+    return items
+
+
+def _party(author: str) -> Party:
+    if _PHONE.fullmatch(author):
+        return Party(address="+" + "".join(str(int(digit)) for digit in author if digit.isdecimal()))
+    return Party(author)
+
+
+def _has_export_name(stem: str) -> bool:
+    return _COPY_SUFFIX.sub("", stem) == _IOS_NAME or bool(_EXPORT_NAME.fullmatch(visible(stem)))
+
+
+def _opens_as_chat(opening: bytes, *, markdown: bool = False) -> bool:
+    # Without NULs, the stamps of a UTF-16 file show too. A damaged byte must not hide a chat.
+    text = opening.replace(b"\0", b"").decode(errors="ignore")
+    return is_transcript(text, markdown=markdown)
+
+
+def _is_zip(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(4) == b"PK\3\4" or path.suffix.lower() == ".zip"
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            unpacked = sum(member.file_size for member in archive.infolist())
+            if unpacked > max(MAX_FILE_BYTES, MAX_EXPANSION * path.stat().st_size):
+                raise SourceError(
+                    f"It would unpack to {unpacked // 1024**2:,} MB, far more than an export of its size.",
+                    "If you trust it, unpack it and import the folder.",
+                )
+            yield archive
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
+        raise SourceError("It is a damaged or locked zip file.", "Export or download it again.") from error
+
+
+def _chats(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
+    texts = {
+        member: name.stem
+        for member in archive.infolist()
+        if (name := PurePosixPath(member.filename)).suffix.lower() == ".txt" and not name.name.startswith(".")
+    }
+    return [member for member, stem in texts.items() if _has_export_name(stem)] or [
+        member for member in list(texts)[:MAX_ZIPPED_TEXTS] if _opens_as_chat(_unpack(archive, member, OPENING_BYTES))
+    ]
+
+
+def _unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo, limit: int) -> bytes:
+    # zipfile cannot bound what the other methods unpack in one step.
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise SourceError("It is packed in an unusual way.", "Unpack it and import the folder.")
+    with archive.open(member) as file:
+        return file.read(limit)

@@ -1,0 +1,69 @@
+"""Tells what people typed from what WhatsApp wrote in place of a picture, call or deleted message."""
+
+import re
+
+LEFT_TO_RIGHT = "\u200e"
+DIRECTION_MARKS = "\u200e\u200f"
+# No placeholder is longer.
+MAX_PLACEHOLDER_CHARACTERS = 400
+
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"))
+_VISIBLE = _INVISIBLE | dict.fromkeys(map(ord, "\xa0\u2009\u202f"), " ")
+_FILE_NAME = r".{1,200}\.[a-z][a-z0-9]{1,4}|.{1,200}\.3gp"
+# These have the same form in every language.
+_FORMS = (
+    r"<[^<>\s]+(?: [^<>]+|[^\x00-\x7f])>",
+    r"[A-Z]{3}-\d{8}-WA\d{4}\.\w* \([^()]{2,40}\)",
+    r"[^:]{1,30}: https://maps\.google\.com/\?q=\S+",
+    r"null",
+)
+# Android marks these in no way, so they are listed by language.
+_PHRASES = (
+    rf"(?:{_FILE_NAME}) \(file attached\)",
+    r"(?:image|video|video note|audio|sticker|gif|document|contact card) omitted|live location shared",
+    r"this message was deleted|you deleted this message|missed (?:group )?(?:voice|video) call",
+    r"waiting for this message(?:\. this may take a while)?|messages and calls are end-to-end encrypted.*",
+    r"(?:bild|video|audio|sticker|gif|dokument) weggelassen|live-standort wird geteilt",
+    r"diese nachricht wurde gelöscht|du hast diese nachricht gelöscht|verpasster (?:sprach|video)anruf",
+    r"se eliminó este mensaje|eliminaste este mensaje|(?:video)?llamada (?:de voz )?perdida",
+    r"ce message a été supprimé|vous avez supprimé ce message|appel (?:vocal|vidéo) manqué",
+    r"mensagem apagada|esta mensagem foi apagada|você apagou esta mensagem|chamada de (?:voz|vídeo) perdida",
+    r"questo messaggio è stato eliminato|hai eliminato questo messaggio|(?:video)?chiamata (?:vocale )?persa",
+    r"dit bericht is verwijderd|je hebt dit bericht verwijderd|gemiste (?:spraak|video)oproep",
+    r"tato zpráva byla odstraněna|tuto zprávu jste odstranil/a|zmeškaný (?:video)?hovor",
+    r"данное сообщение удалено|вы удалили данное сообщение|пропущенный (?:аудио|видео)звонок",
+    r"تم حذف هذه الرسالة|أنت حذفت هذه الرسالة",
+)
+_PLACEHOLDER = re.compile(rf"(?:{'|'.join(_FORMS + _PHRASES)})\.?", re.IGNORECASE)
+_DOCUMENT = re.compile(rf"(?:{_FILE_NAME})(?: •.*)?", re.IGNORECASE)
+_ATTACHED = re.compile(rf"[{DIRECTION_MARKS}]+(?:{_FILE_NAME}) \([^()]{{2,40}}\)", re.IGNORECASE)
+_EDITED = re.compile(
+    r"<[^<>]{0,40}(?:edit|bearbeitet|modifi|bewerkt|uprav|измен|تعديل|編集|编辑)[^<>]{0,40}>$", re.IGNORECASE
+)
+
+
+def visible(text: str) -> str:
+    """With plain spaces, and without the marks that set the direction of writing."""
+    return text if text.isascii() else text.translate(_VISIBLE)
+
+
+def typed_text(lines: list[str], *, attachment: bool) -> str:
+    """What is left of a message without its placeholders. iOS marks a line that has an `attachment`."""
+    lines = ["", *lines[1:]] if _is(_ATTACHED, lines[0].rstrip()) else list(lines)
+    if attachment:
+        # The placeholder follows a mark, at the end of the caption or the file's name.
+        for number in reversed(range(len(lines))):
+            cut = max(map(lines[number].rfind, DIRECTION_MARKS))
+            if cut >= 0:
+                caption = visible(lines[number][:cut]).strip()
+                lines[number] = "" if _is(_DOCUMENT, caption) else caption
+                break
+    lines = [visible(line).rstrip() for line in lines]
+    lines[-1] = _EDITED.sub("", lines[-1])
+    if _is(_PLACEHOLDER, lines[0].strip()):
+        del lines[0]
+    return "\n".join(lines).strip()
+
+
+def _is(pattern: re.Pattern[str], line: str) -> bool:
+    return len(line) <= MAX_PLACEHOLDER_CHARACTERS and bool(pattern.fullmatch(line))

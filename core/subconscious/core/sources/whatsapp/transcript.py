@@ -1,0 +1,154 @@
+"""Splits the text of an export into messages."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from subconscious.core.errors import SourceError
+from subconscious.core.sources.protocol import MAX_ITEM_CHARACTERS, DateOrder
+from subconscious.core.sources.whatsapp.placeholders import DIRECTION_MARKS, LEFT_TO_RIGHT, typed_text, visible
+from subconscious.core.sources.whatsapp.stamps import Stamp, parse_stamp, read_times
+
+MAX_LINES = 1_000_000
+MAX_NAME_CHARACTERS = 100
+# An export may open with a title, or with the end of a message that was cut off.
+MAX_LINES_BEFORE_FIRST = 5
+
+# iOS writes "[stamp] rest" and Android "stamp - rest".
+_HEADER = re.compile(
+    rf"(?P<lead>[\s\ufeff{DIRECTION_MARKS}]{{0,8}})(?:\[(?P<ios>[^\]]{{8,60}})\]|(?P<android>.{{8,60}}?)\s[-–]\s)"
+)
+_LIKE_A_STAMP = re.compile(r"\d\D{1,12}\d+\D{1,14}\d\d?[:.]\d\d")
+_AUTHOR = re.compile(rf"(.{{1,{MAX_NAME_CHARACTERS}}}?)(?::\s|:$|:(?=[^\d/])|：)")
+_QUOTES = re.compile(r'["“”„«»「」]')
+_JOINED = re.compile(r"\b(?:added you|created (?:this )?group|you were added|joined using)\b", re.IGNORECASE)
+# A log that someone keeps by hand has these where a chat has names.
+_LABELS = frozenset({"todo", "done", "note", "idea", "decision", "reminder", "update", "call", "meeting"})
+
+
+@dataclass(frozen=True)
+class Said:
+    author: str
+    # The phone's local time.
+    time: datetime
+    text: str
+
+
+@dataclass(frozen=True)
+class Transcript:
+    messages: list[Said]
+    # Everyone who sent something, if only a picture, in order of appearance.
+    authors: list[str]
+    # The contact or group, where the export names it.
+    title: str
+    group: bool
+
+
+@dataclass
+class _Entry:
+    number: int
+    ios: bool
+    # None for one that looks like a stamp and cannot be read.
+    stamp: Stamp | None
+    attachment: bool
+    author: str
+    lines: list[str] = field(default_factory=list)
+
+
+def is_transcript(opening: str, *, markdown: bool) -> bool:
+    """Whether a file that opens so is a chat, even a damaged one, and not a log with times in it."""
+    lines = [line for line in opening.splitlines() if line.strip()]
+    entries = [entry for number, line in enumerate(lines) if (entry := _entry(number, line))]
+    authors = [entry.author for entry in entries if entry.author and entry.author.casefold() not in _LABELS]
+    if not entries:
+        return False
+    first = entries[0]
+    if markdown:
+        return first.number == 0 and len(set(authors)) > 1 and len(authors) * 2 > len(entries)
+    if first.stamp and first.number == 0 and "WhatsApp" in first.lines[0] and len(first.lines[0]) > 80:
+        return True  # The notice about encryption, in any language.
+    if first.stamp and first.number <= MAX_LINES_BEFORE_FIRST:
+        return len(authors) * 2 >= len(entries) and (first.number == 0 or len(authors) > 1)
+    return len(authors) > 1 and len(authors) * 2 >= len(lines)
+
+
+def parse_transcript(text: str, order: DateOrder | None) -> Transcript:
+    entries = _entries(text)
+    first = entries[0]
+    # iOS signs its notices with the chat's name, and starts them with a direction mark. People's
+    # own messages can start with one too, so the mark counts only where the export uses it that way.
+    signed = first.ios and first.author and first.lines[0].startswith(tuple(DIRECTION_MARKS))
+    opens_with_notice = bool(signed) and not first.attachment
+    marked = opens_with_notice or any(entry.ios and entry.attachment for entry in entries)
+    spoken = [
+        bool(entry.author)
+        and not (opens_with_notice and entry is first)
+        and not (marked and not entry.attachment and entry.lines[0].startswith(LEFT_TO_RIGHT))
+        for entry in entries
+    ]
+    times = read_times([(entry.number, entry.stamp) for entry in entries if entry.stamp], spoken, order)
+    messages, authors, group = [], {}, False
+    for entry, time, said in zip(entries, times, spoken, strict=True):
+        if sum(map(len, entry.lines)) > MAX_ITEM_CHARACTERS:
+            raise SourceError(
+                f"The message on line {entry.number} has more than {MAX_ITEM_CHARACTERS:,} characters.",
+                "Remove it, or export the chat again.",
+            )
+        if not said:
+            # Of the notices, only those about a group quote a name.
+            group = group or bool(_QUOTES.search(entry.lines[0]) or _JOINED.search(entry.lines[0]))
+            continue
+        authors[entry.author] = None
+        if typed := typed_text(entry.lines, attachment=entry.ios and entry.attachment):
+            messages.append(Said(entry.author, time, typed))
+    title = first.author if opens_with_notice else ""
+    return Transcript(messages, list(authors), title, group or len({*authors, title} - {""}) > 2)
+
+
+def _entries(text: str) -> list[_Entry]:
+    lines = text.splitlines()
+    if len(lines) > MAX_LINES:
+        raise SourceError(f"It has more than {MAX_LINES:,} lines.", "Split it into smaller files.")
+    candidates = {number: entry for number, line in enumerate(lines, 1) if (entry := _entry(number, line))}
+    readable = [(entry, entry.stamp) for entry in candidates.values() if entry.stamp]
+    if not readable:
+        raise SourceError(
+            "No line of it starts with a date and time as WhatsApp writes them.", "Export the chat again."
+        )
+    ios = readable[0][0].ios
+    shape = Counter(stamp.shape for entry, stamp in readable if entry.ios == ios).most_common(1)[0][0]
+    regular = {entry.number for entry, stamp in readable if (entry.ios, stamp.shape) == (ios, shape)}
+    authors = {candidates[number].author for number in regular} - {""}
+    entries: list[_Entry] = []
+    for number, line in enumerate(lines, 1):
+        entry = candidates.get(number)
+        # Any other line with a date on it is part of a message: an agenda, or a pasted chat.
+        if entry and (
+            number in regular or (entry.ios == ios and entry.author and (entry.author in authors or not entries))
+        ):
+            if entry.stamp is None:
+                raise SourceError(
+                    f"The date or time on line {number} cannot be read.", "Correct it, or export the chat again."
+                )
+            entries.append(entry)
+        elif entries:
+            entries[-1].lines.append(line)
+    return entries
+
+
+def _entry(number: int, line: str) -> _Entry | None:
+    header = _HEADER.match(line)
+    if not header:
+        return None
+    written = visible(header["ios"] or header["android"]).strip()
+    stamp = parse_stamp(written)
+    if not stamp and not _LIKE_A_STAMP.search(written):
+        return None
+    rest = line[header.end() :].lstrip(" ")
+    author = ""
+    # The colon may be inside a quoted name: Ana changed the subject to "Trip: Rome".
+    if (named := _AUTHOR.match(rest)) and len(_QUOTES.findall(named[1])) % 2 == 0:
+        author, rest = " ".join(visible(named[1]).lstrip("~").split()), rest[named.end() :]
+    attachment = any(mark in header["lead"] for mark in DIRECTION_MARKS)
+    return _Entry(number, bool(header["ios"]), stamp, attachment, author, [rest])
