@@ -1,0 +1,132 @@
+from dataclasses import replace
+from email import message_from_bytes
+
+import pytest
+
+from subconscious.core.errors import MaybeSentError, NotSentError
+from subconscious.core.sources.mail import smtp as smtp_module
+from subconscious.core.sources.mail.outgoing import Letter, save_draft, send
+from tests.support.dovecot import PASSWORD, dovecot
+from tests.support.smtp import smtp_server
+
+pytestmark = [pytest.mark.dovecot, pytest.mark.filterwarnings("ignore:Requiring AUTH while not requiring TLS")]
+
+LETTER = Letter(("bo@example.org", "cy@example.org"), "Re: Lease", "Grüße\n.\n.end", "<2@example.org>", "<1@b.org>")
+
+
+@pytest.fixture
+def smtp(server, user):
+    with smtp_server({user: PASSWORD}, authority=server.authority) as running:
+        yield running
+
+
+@pytest.fixture
+def options(server, user, smtp):
+    return server.options(user) | smtp.options()
+
+
+def test_a_letter_arrives_once_and_is_filed(server, user, smtp, options, visit):
+    send(visit(options), LETTER)
+    (arrival,) = smtp.arrived
+    assert (arrival.sender, arrival.recipients) == (user, list(LETTER.to))
+    assert arrival.message.get_content().splitlines() == LETTER.text.splitlines()
+    assert arrival.message["X-Subconscious"] == "1"
+    assert server.mails(user, "Sent") == [arrival.raw]
+
+
+def test_a_copy_that_the_server_filed_is_not_doubled(server, user, options, visit):
+    server.deliver(user, b"Message-ID: <2@example.org>\r\n\r\nfiled\r\n", folder="Sent")
+    send(visit(options), LETTER)
+    assert len(server.mails(user, "Sent")) == 1
+
+
+def test_failing_to_file_does_not_fail_the_send(server, smtp, options, visit, caplog):
+    send(visit(options | {"port": server.starttls_port}), LETTER)
+    assert len(smtp.arrived) == 1 and "no copy was filed" in caplog.text
+
+
+@pytest.mark.parametrize(("security", "without"), [("tls", ()), ("starttls", ("PLAIN",))])
+def test_security_is_worked_out_and_any_password_works(server, visit, security, without):
+    user = server.add_user(password="pässwörd")
+    with smtp_server({user: "pässwörd"}, authority=server.authority, security=security, without=without) as smtp:
+        send(visit(server.options(user) | smtp.options(), "pässwörd"), LETTER)
+    assert len(smtp.arrived) == 1
+
+
+@pytest.mark.parametrize("security", ["tls", "starttls"])
+def test_an_untrusted_server_gets_nothing(server, user, visit, security):
+    with smtp_server({user: PASSWORD}, security=security) as smtp, pytest.raises(NotSentError, match="not trusted"):
+        send(visit(smtp.options() | server.options(user)), LETTER)
+    assert smtp.logins == smtp.arrived == []
+
+
+def test_only_a_loopback_relay_may_go_without_tls(server, user, visit, monkeypatch):
+    with smtp_server(security="none") as smtp:
+        relayed = visit(smtp.options() | server.options(user))
+        send(relayed, LETTER)
+        monkeypatch.setattr(smtp_module, "_is_loopback", lambda host: False)
+        with pytest.raises(NotSentError, match="no encryption"):
+            send(relayed, LETTER)
+    assert len(smtp.arrived) == 1
+
+
+def test_a_password_never_goes_in_the_clear(server, user, visit):
+    with smtp_server({user: PASSWORD}, security="none") as smtp, pytest.raises(NotSentError, match="over TLS"):
+        send(visit(smtp.options() | server.options(user)), LETTER)
+    assert smtp.logins == []
+
+
+@pytest.mark.parametrize(
+    ("fault", "value", "cause"),
+    [
+        ("unknown_recipients", {"cy@example.org"}, r"cy@example.org \(550 5.1.1\)"),
+        ("data_refusal", "451 4.3.0 Busy", "Try again later"),
+        ("login_refusal", "535 5.7.8 Wrong", "refused the password"),
+        ("login_refusal", "535 5.7.139 Authentication unsuccessful", "Save a draft instead"),
+    ],
+)
+def test_a_refusal_sends_to_nobody(server, user, smtp, options, visit, fault, value, cause):
+    setattr(smtp, fault, value)
+    with pytest.raises(NotSentError, match=cause):
+        send(visit(options), LETTER)
+    assert smtp.arrived == server.mails(user, "Sent") == []
+    assert smtp.logins == [user]
+
+
+def test_a_lost_confirmation_is_maybe_sent(smtp, options, visit):
+    smtp.hang_up_after_data = True
+    with pytest.raises(MaybeSentError):
+        send(visit(options), LETTER)
+    assert len(smtp.arrived) == 1
+
+
+def test_what_is_missing_is_named(server, user, options, visit):
+    with pytest.raises(NotSentError, match="no password"):
+        send(visit(options, password=None), LETTER)
+    with pytest.raises(NotSentError, match="--smtp-host"):
+        send(visit(server.options(user)), LETTER)
+    with pytest.raises(NotSentError, match="no recipient"):
+        send(visit(options), replace(LETTER, to=()))
+
+
+def test_a_draft_is_threaded_and_saved_once(server, user, visit):
+    for _ in range(2):
+        save_draft(visit(server.options(user)), LETTER)
+    (draft,) = map(message_from_bytes, server.mails(user, "Drafts"))
+    assert (draft["In-Reply-To"], draft["References"], draft["X-Subconscious"]) == ("<1@b.org>", "<1@b.org>", "1")
+    assert server.flags(user, "Drafts") == [{r"\Draft", r"\Seen"}]
+
+
+def test_a_bare_login_without_a_drafts_folder(visit):
+    with dovecot(["ana"], folders={}) as server:
+        with pytest.raises(NotSentError, match="--me"):
+            save_draft(visit(server.options("ana")), LETTER)
+        save_draft(visit(server.options("ana"), me=["x@example.net", "Ana <ana@example.org>"]), LETTER)
+        assert b"From: ana@example.org" in server.mails("ana", "Drafts")[0]
+
+
+@pytest.mark.parametrize(("reply", "error"), [("TAG NO [OVERQUOTA] full\r\n", NotSentError), ("", MaybeSentError)])
+def test_a_failed_draft_says_whether_it_can_be_there(scripted, visit, reply, error):
+    options, _ = scripted({"SEARCH": "* SEARCH\r\nTAG OK done\r\n", "APPEND": reply})
+    with pytest.raises(error):
+        save_draft(visit(options), LETTER)
