@@ -116,8 +116,9 @@ def preset_of(options: Mapping[str, Any]) -> Preset | None:
 def complete_options(options: Mapping[str, Any]) -> dict[str, Any]:
     """Fill in and check an account's options. What stays unknown, such as an SMTP server, is left out."""
     given = {key: value.strip() if isinstance(value, str) else value for key, value in options.items()}
-    done = {key: value for key, value in given.items() if value not in (None, "")}
+    done: dict[str, Any] = {key: value for key, value in given.items() if value not in (None, "")}
     _check(done)
+    preset: Preset | None
     if "host" not in done and "client_id" in done:
         preset = preset_for(done["user"]) or MICROSOFT_365
     else:
