@@ -1,0 +1,1 @@
+"""The tick: tasks, their situation reports, escalation, and the gate that every write passes."""

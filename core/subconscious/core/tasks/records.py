@@ -1,0 +1,220 @@
+"""Tasks, log entries and cards as front ends see them, and their public JSON form."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal, get_args
+
+from subconscious.core.records import iso
+from subconscious.core.tasks.schedule import Schedule
+
+# What reaches beyond this machine. `notify` doesn't, and needs no grant.
+Action = Literal["slack.post", "mail.draft", "mail.send", "mail.forward"]
+ACTIONS: tuple[Action, ...] = get_args(Action)
+LogState = Literal["in_progress", "noop", "act", "escalate", "failed", "cancelled"]
+# A `failed` card certainly wasn't sent, and may be approved again. An `unknown` one may have been.
+ApprovalStatus = Literal["pending", "sending", "sent", "skipped", "expired", "withdrawn", "failed", "unknown"]
+
+# The destination of a grant for drafts to anyone, and the user's own Slack conversation.
+DRAFTS = "Drafts"
+SLACK_SELF = "@me"
+
+
+@dataclass(frozen=True)
+class Grant:
+    """An action and where it goes. As text, it is what `--allow` and `Tasks.add` take."""
+
+    action: Action
+    destination: str
+
+    def __str__(self) -> str:
+        return f"{self.action}:{self.destination}"
+
+    def json(self) -> dict[str, Any]:
+        return {"action": self.action, "destination": self.destination}
+
+
+@dataclass(frozen=True)
+class Cursor:
+    """How far a task has read: up to `seq`, except for what a replay left after its `horizon`."""
+
+    seq: int = 0
+    horizon: datetime | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Task:
+    id: int
+    # The user's own words.
+    title: str
+    # Which system task it is. Empty for the user's.
+    system: str
+    enabled: bool
+    schedule: Schedule
+    # None is every source, later ones included.
+    source_ids: tuple[int, ...] | None
+    # The names of those among them that still exist.
+    sources: tuple[str, ...]
+    grants: tuple[Grant, ...]
+    last_run: datetime | None = None
+    # None for a task that runs at every tick, and for a one-off that has run.
+    next_run: datetime | None = None
+    # Why it is due and can't run yet.
+    waiting: str | None = None
+    # Why its last run failed, how many in a row have, and when it is tried again.
+    error: str | None = None
+    failures: int = 0
+    retry: datetime | None = None
+    # Runs that were completed, and the moment that its schedule counts from.
+    rounds: int = 0
+    counted_from: datetime
+    cursor: Cursor = Cursor()  # noqa: RUF009 (it is frozen)
+    # The last message that was indexed before the task was added.
+    added_seq: int
+    # Set once a write may have left, so that a run that is repeated covers the same messages.
+    pinned_seq: int | None = None
+
+    def json(self) -> dict[str, Any]:
+        return {
+            "id": self.id,
+            "title": self.title,
+            "system": bool(self.system),
+            "enabled": self.enabled,
+            "schedule": self.schedule.words,
+            "cron": list(self.schedule.crons),
+            "sources": list(self.sources),
+            "all_sources": self.source_ids is None,
+            "grants": [grant.json() for grant in self.grants],
+            "last_run": iso(self.last_run),
+            "next_run": iso(self.next_run),
+            "waiting": self.waiting,
+            "error": self.error,
+        }
+
+
+@dataclass(frozen=True, kw_only=True)
+class Proposal:
+    """How a task's words were read, to be shown back before it is added."""
+
+    title: str
+    schedule: Schedule
+    # None where that is the next tick.
+    first_run: datetime | None
+    # One sentence on what it will do.
+    understood: str
+    needs_model: bool
+    # The writes that the words ask for and that no grant covers yet. Unconfirmed, they become cards.
+    grants: tuple[Grant, ...]
+    # It sends to other people, so it starts with no source and the user must choose some.
+    needs_sources: bool
+    # What else the user should know, such as a missing account.
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    quote: str
+    message_id: int
+
+    def json(self) -> dict[str, Any]:
+        return {"quote": self.quote, "message": self.message_id}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Write:
+    """Exactly what would leave, and why."""
+
+    action: Action
+    destination: str
+    subject: str
+    text: str
+    reason: str
+    evidence: tuple[Evidence, ...] = ()
+    # Warnings, each a sentence, to show above the content.
+    flags: tuple[str, ...] = ()
+    # The message that it forwards or answers.
+    about: int | None = None
+
+    def json(self) -> dict[str, Any]:
+        return {
+            "action": self.action,
+            "destination": self.destination,
+            "payload": {"subject": self.subject, "text": self.text},
+            "reason": self.reason,
+            "evidence": [each.json() for each in self.evidence],
+            "flags": list(self.flags),
+        }
+
+
+@dataclass(frozen=True, kw_only=True)
+class Approval(Write):
+    """A card or, if `granted`, a write that needed none."""
+
+    id: int
+    task: int
+    task_title: str
+    status: ApprovalStatus
+    granted: bool
+    # The source that it is sent through, where one was connected.
+    account: str | None
+    timestamp: datetime
+    expires: datetime
+    settled: datetime | None
+    # Why it failed, was withdrawn or is unknown.
+    note: str | None
+    # Its messages were erased, and its content with them. Only the list of what was sent holds these.
+    erased: bool
+
+    @property
+    def open(self) -> bool:
+        """Whether Go ahead and Skip apply."""
+        return self.status in ("pending", "failed") and not self.granted
+
+    def json(self) -> dict[str, Any]:
+        return {
+            "id": self.id,
+            "task": self.task,
+            **super().json(),
+            "status": self.status,
+            "granted": self.granted,
+            "account": self.account,
+            "timestamp": iso(self.timestamp),
+            "expires": iso(self.expires),
+            "settled": iso(self.settled),
+            "note": self.note,
+        }
+
+
+@dataclass(frozen=True, kw_only=True)
+class LogEntry:
+    id: int
+    task: int
+    task_title: str
+    timestamp: datetime
+    state: LogState
+    # Plain text. "[message 12]" cites a message.
+    result: str
+    # The messages that the result cites, in its order.
+    messages: tuple[int, ...]
+    # How many runs in a row this entry stands for, and when the first was.
+    runs: int
+    since: datetime
+
+    def json(self) -> dict[str, Any]:
+        return vars(self) | {
+            "timestamp": iso(self.timestamp),
+            "since": iso(self.since),
+            "messages": list(self.messages),
+        }
+
+
+@dataclass(frozen=True, kw_only=True)
+class Preview:
+    """What a task would do now. Nothing was sent or stored."""
+
+    state: LogState
+    result: str
+    messages: tuple[int, ...]
+    writes: tuple[Write, ...]
+
+    def json(self) -> dict[str, Any]:
+        return vars(self) | {"messages": list(self.messages), "writes": [write.json() for write in self.writes]}

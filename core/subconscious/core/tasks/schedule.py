@@ -1,0 +1,64 @@
+"""When a task runs. Times of day are the user's, whatever daylight saving does."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, time, timedelta, tzinfo
+
+from cronsim import CronSim
+
+# Ticks drift by a few seconds, which must not cost an interval a whole tick.
+SLACK = timedelta(minutes=1)
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """With only `words`, every tick."""
+
+    words: str = "every tick"
+    crons: tuple[str, ...] = ()
+    # The least time from one run to the next.
+    minutes: int = 0
+    # The ISO time of a task that runs once.
+    once: str = ""
+    # No time or day was named, so the first run doesn't wait.
+    starts_at_once: bool = False
+
+    @property
+    def timed(self) -> bool:
+        return bool(self.crons or self.minutes or self.once)
+
+    def next_run(self, counted_from: datetime, rounds: int, zone: tzinfo) -> datetime | None:
+        """`counted_from` is the last run or, before the first, when the task was added."""
+        if self.once:
+            return None if rounds else datetime.fromisoformat(self.once).astimezone(zone)
+        if not self.timed:
+            return None
+        if self.starts_at_once and not rounds:
+            return counted_from.astimezone(zone)
+        after = counted_from.astimezone(UTC) + timedelta(minutes=self.minutes)
+        if not self.crons:
+            return (after - SLACK).astimezone(zone)
+        if self.starts_at_once:
+            # A first run before the usual hour was that day's run.
+            after = datetime.combine(after.astimezone(zone).date(), time(23, 59), zone)
+        return self._after(after, zone)
+
+    def is_due(self, counted_from: datetime, rounds: int, now: datetime, zone: tzinfo) -> bool:
+        """However many runs were missed, it is due once."""
+        moment = self.next_run(counted_from, rounds, zone)
+        return not self.timed or (moment is not None and moment.timestamp() <= now.timestamp())
+
+    def period(self, now: datetime, zone: tzinfo) -> timedelta:
+        """About how long it is from one run to the next."""
+        first = self._after(now, zone)
+        second = first and self._after(first, zone)
+        return timedelta(minutes=self.minutes) + (second - first if first and second else timedelta())
+
+    def _after(self, moment: datetime, zone: tzinfo) -> datetime | None:
+        # By timestamp, because the hour that repeats in autumn compares equal to itself.
+        coming = (
+            next(
+                (each for each in CronSim(cron, moment.astimezone(zone)) if each.timestamp() > moment.timestamp()), None
+            )
+            for cron in self.crons
+        )
+        return min(filter(None, coming), key=datetime.timestamp, default=None)

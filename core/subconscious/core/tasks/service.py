@@ -1,0 +1,139 @@
+"""Tasks, cards and the activity log for front ends, and the tick for the engine.
+
+Listing is cheap. `preview` may wait for a model, and `approve` for the network.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from subconscious.core.context import Context
+from subconscious.core.errors import UserError
+from subconscious.core.jobs import Outcome, Run
+from subconscious.core.store.activity import ActivityStore
+from subconscious.core.store.approvals import ApprovalStore
+from subconscious.core.store.tasks import TaskStore
+from subconscious.core.tasks.records import Approval, LogEntry, Preview, Proposal, Task
+
+if TYPE_CHECKING:
+    from subconscious.core.tasks.gate import Gate
+    from subconscious.core.tasks.tick import Ticker
+
+
+class Tasks:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._tasks = TaskStore(context.store.db)
+        self._activity = ActivityStore(context.store.db)
+        self._approvals = ApprovalStore(context.store.db)
+
+    def run(self, run: Run) -> Outcome:
+        """One tick. It takes over from an earlier one whose `stop` is set."""
+        return self._ticker.tick(run)
+
+    def all(self) -> list[Task]:
+        """Newest first, so the system tasks come last."""
+        return [self._with_next_run(task) for task in self._tasks.all()]
+
+    def get(self, task_id: int) -> Task:
+        task = self._tasks.get(task_id)
+        if task is None:
+            raise UserError(f"There is no task {task_id}.", "`subconscious task list` shows them.")
+        return self._with_next_run(task)
+
+    def propose(self, text: str, schedule: str | None = None, allow: Sequence[str] = ()) -> Proposal:
+        """How the words are read. Quick, and uses no model. `schedule`, in words or cron, overrides theirs."""
+        from subconscious.core.tasks.proposal import propose
+
+        return propose(self._context, text, schedule, allow)
+
+    def preview(
+        self, text: str, schedule: str | None = None, sources: Sequence[str] | None = None, allow: Sequence[str] = ()
+    ) -> Preview:
+        """The task's real first result, with what it would send. Takes what `add` takes."""
+        from subconscious.core.tasks.proposal import draft_task, preview
+
+        return preview(self._context, draft_task(self._context, text, schedule, sources, allow))
+
+    def add(
+        self, text: str, schedule: str | None = None, sources: Sequence[str] | None = None, allow: Sequence[str] = ()
+    ) -> Task:
+        """`sources` are names, and None is all of them. `allow` holds the grants that the user confirmed."""
+        from subconscious.core.tasks.proposal import draft_task
+
+        return self.get(self._tasks.add(draft_task(self._context, text, schedule, sources, allow)))
+
+    def enable(self, task_id: int) -> Task:
+        """Of what came while it was off, it looks only at the recent part, as a new task does."""
+        if not self.get(task_id).enabled:
+            self._tasks.update(task_id, enabled=True, retry=None, added_seq=self._context.store.messages.last_seq())
+        return self.get(task_id)
+
+    def disable(self, task_id: int) -> Task:
+        self._tasks.update(task_id, enabled=False, waiting=None)
+        return self.get(task_id)
+
+    def remove(self, task_id: int) -> Task:
+        """Its grants go with it and its cards are withdrawn. Its log entries stay."""
+        task = self.get(task_id)
+        if task.system:
+            raise UserError("A system task can't be removed.", f"`subconscious task disable {task_id}` turns it off.")
+        self._tasks.delete(task_id)
+        self._context.notices.clear(f"task:{task_id}")
+        self._gate.tidy()
+        return task
+
+    def log(self, limit: int = 50, offset: int = 0, task: int | None = None) -> list[LogEntry]:
+        """Newest first. A limit of 0 is all."""
+        return self._activity.find(task, limit, offset)
+
+    def entry(self, entry_id: int) -> LogEntry:
+        entry = self._activity.get(entry_id)
+        if entry is None:
+            raise UserError(f"There is no log entry {entry_id}.", "`subconscious log` lists them.")
+        return entry
+
+    def report(self, entry_id: int) -> str:
+        """The situation report behind an entry, as plain text. Empty if the run ended before it was built."""
+        return self._activity.report(self.entry(entry_id).id)
+
+    def approvals(self, limit: int = 50, offset: int = 0, *, open_only: bool = False) -> list[Approval]:
+        """Cards, newest first. `open_only` keeps those that wait for Go ahead or Skip."""
+        self._gate.tidy()
+        return self._approvals.cards(limit, offset, open_only)
+
+    def approval(self, approval_id: int) -> Approval:
+        self._gate.tidy()
+        return self._gate.card(approval_id)
+
+    def approve(self, approval_id: int, *, subject: str | None = None, text: str | None = None) -> Approval:
+        """Go ahead, with the content as shown or as edited. It comes back `sent`, `failed` or `unknown`.
+
+        Raises `UserError`, and sends nothing, if the card is no longer open.
+        """
+        return self._gate.approve(approval_id, subject, text)
+
+    def skip(self, approval_id: int) -> Approval:
+        return self._gate.skip(approval_id)
+
+    def sent(self, limit: int = 50, offset: int = 0) -> list[Approval]:
+        """Everything that ever left or may have, by grant or by approval. Newest first."""
+        self._gate.tidy()
+        return self._approvals.sent(limit, offset)
+
+    def _with_next_run(self, task: Task) -> Task:
+        coming = task.schedule.next_run(task.counted_from, task.rounds, self._context.settings.zone)
+        return replace(task, next_run=coming if task.enabled else None)
+
+    @cached_property
+    def _gate(self) -> "Gate":
+        from subconscious.core.tasks.gate import Gate
+
+        return Gate(self._context)
+
+    @cached_property
+    def _ticker(self) -> "Ticker":
+        from subconscious.core.tasks.tick import Ticker
+
+        return Ticker(self._context, self._gate)
