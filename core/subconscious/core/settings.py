@@ -31,7 +31,7 @@ class Between:
     high: int
 
     def __call__(self, value: Any) -> int:
-        digits = str(value).strip().removesuffix(".0")
+        digits = re.sub(r",(?=\d{3}$)", "", str(value).strip().removesuffix(".0"))
         if not (digits.isdecimal() and len(digits) < 10 and self.low <= int(digits) <= self.high):
             raise ValueError(f"a whole number from {self.low} to {self.high}")
         return int(digits)
@@ -44,7 +44,8 @@ def text(value: Any) -> str:
 
 
 def text_list(value: Any) -> tuple[str, ...]:
-    entries = re.split(r"[,;\n]", value) if isinstance(value, str) else value
+    # Typed text may be spelled as the file spells a list.
+    entries = re.split(r"[,;\n]", re.sub(r'[\[\]"]', "", value)) if isinstance(value, str) else value
     if not isinstance(entries, list | tuple) or not all(isinstance(entry, str) for entry in entries):
         raise ValueError("a list of text, separated by commas")
     return tuple(dict.fromkeys(entry.strip() for entry in entries if entry.strip()))

@@ -104,7 +104,7 @@ def interactive() -> bool:
 
 def read_secret(what: str, from_stdin: bool) -> str:
     if from_stdin:
-        return sys.stdin.readline().rstrip("\r\n")
+        return sys.stdin.readline().strip()
     if not interactive():
         raise UserError(f"The {what} can't be asked for without a terminal.", "Pass it with --secret-stdin.")
     return str(typer.prompt(what.capitalize(), hide_input=True, err=True, default="", show_default=False))

@@ -1,13 +1,13 @@
 """The language model gives each concept a short body. One that adds anything is replaced by the quote."""
 
 import re
-import time
+from time import monotonic
 
 from subconscious.core.context import Context
 from subconscious.core.inference import ModelResting
 from subconscious.core.jobs import Run
 from subconscious.core.records import Concept, Filter
-from subconscious.core.words import STOP_WORDS, key_words, one_line, stem, words_of
+from subconscious.core.words import key_words, one_line, stem, words_of
 from subconscious.models.language import Question
 
 MAX_QUOTE_CHARACTERS = 320
@@ -25,7 +25,7 @@ _FREE_WORDS = key_words(
     """agree ask call check concern confirm contact decide decision deadline due find follow get give go keep make
     may might need plan provide request review risk send share take tell update use worry"""
 )
-_NEGATION = re.compile(r"\b(?:not|no|never|cannot|without)\b|n['’]t\b", re.IGNORECASE)
+_NEGATION = re.compile(r"\b(?:not|no|never|cannot|without)\b|\b\w+n['’]t\b", re.IGNORECASE)
 # These deny nothing.
 _IDIOMS = re.compile(
     r"\b(?:no (?:problem|worries|rush|later than)|(?:don['’]?t|do not) forget|if not)\b", re.IGNORECASE
@@ -36,11 +36,11 @@ _NUMBER = re.compile(r"\d+(?:[.,:/]\d+)*")
 def is_faithful(body: str, quote: str, message_text: str) -> bool:
     """Whether a body says nothing that its message doesn't: no new name, number or negation, and none lost."""
     known = set(map(stem, words_of(message_text)))
-    names = {word for word in words_of(" ".join(re.findall(r"(?<=\s)[A-Z]\w*", body))) if word not in STOP_WORDS}
+    names = {word for word in words_of(" ".join(re.findall(r"(?<=\s)[A-Z]\w*", body))) if word != "i"}
     denied = [bool(_NEGATION.search(_IDIOMS.sub("", text))) for text in (body, quote)]
     return (
         bool(key_words(body) & key_words(quote))
-        and key_words(body) <= known | _FREE_WORDS
+        and key_words(_NEGATION.sub("", body)) <= known | _FREE_WORDS
         and set(map(stem, names)) <= known
         and set(_NUMBER.findall(body)) <= set(_NUMBER.findall(message_text))
         and denied[0] == denied[1]
@@ -50,9 +50,9 @@ def is_faithful(body: str, quote: str, message_text: str) -> bool:
 def phrase_backlog(context: Context, run: Run) -> int:
     """Newest first, until the run's time budget is spent. Returns how many were phrased."""
     store, where = context.store, Filter(until=context.horizon())
-    deadline = time.monotonic() + context.settings.phrase_seconds
+    deadline = monotonic() + context.settings.phrase_seconds
     phrased = 0
-    while time.monotonic() < deadline and not run.stop.is_set() and (waiting := store.concepts.unphrased(where, 1)):
+    while monotonic() < deadline and not run.stop.is_set() and (waiting := store.concepts.unphrased(where, 1)):
         concept = waiting[0]
         try:
             model = context.inference.local(run)

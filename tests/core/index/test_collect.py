@@ -1,0 +1,107 @@
+import threading
+from dataclasses import replace
+from datetime import timedelta
+
+import pytest
+
+from subconscious.core.errors import SourceError
+from subconscious.core.sources.kinds import SourceKind
+from subconscious.core.sources.protocol import MAX_ITEM_CHARACTERS, Batch, Item
+from tests.support.harness import ALEX, DANA
+
+
+@pytest.fixture
+def add(app, world, monkeypatch):
+    """Adds a live source that collects with the given generator function."""
+    scripts = {}
+
+    def collector(kind, visit):
+        return type("Collector", (), {"collect": staticmethod(lambda: scripts[visit.options["name"]](visit))})
+
+    def add(name, script):
+        scripts[name] = script
+        world.source(name, "slack", options={"name": name}, last_success=None)
+
+    monkeypatch.setattr(SourceKind, "collector", collector)
+    return add
+
+
+def item(visit, body, **fields):
+    made = Item(source_type="slack", remote_id=body, sender=DANA, recipients=(ALEX,), timestamp=visit.now, body=body)
+    return replace(made, **fields)
+
+
+def test_a_broken_or_hanging_source_affects_no_other(app, world, add):
+    release = threading.Event()
+
+    def hanging(visit):
+        release.wait(30)
+        yield Batch(items=[item(visit, "Too late.")])
+
+    def broken(visit):
+        raise SourceError("The token was revoked.", "Reconnect it.")
+
+    app.set_setting("source_timeout_seconds", 1)
+    add("hanging", hanging)
+    add("broken", broken)
+    add("fine", lambda visit: [Batch(items=[item(visit, "Please sign the form.")])])
+    problems = app.run(["index"])["index"].problems
+    release.set()
+    assert [problem.partition(":")[0] for problem in problems] == ["broken", "hanging"]
+    assert [each.quote for each in world.items()] == ["Please sign the form."]
+    states = {source.name: (bool(source.last_success), bool(source.error)) for source in app.sources.all()}
+    assert states == {"fine": (True, False), "broken": (False, True), "hanging": (False, True)}
+
+
+def test_the_cursor_stays_at_what_was_stored_and_the_error_clears_on_recovery(app, add):
+    cursors = []
+
+    def script(visit):
+        cursors.append(visit.cursor)
+        yield Batch(items=[item(visit, "One.")], cursor={"page": 1})
+        if len(cursors) == 1:
+            raise SourceError("The connection dropped.")
+
+    add("flaky", script)
+    assert app.run(["index"])["index"].problems == ["flaky: The connection dropped."]
+    assert app.run(["index"])["index"].problems == []
+    assert (cursors, app.sources.named("flaky").error, len(app.memory.messages())) == ([{}, {"page": 1}], None, 1)
+
+
+def test_scheduled_runs_back_off_from_a_failing_source(app, world, add):
+    attempts = []
+
+    def broken(visit):
+        attempts.append(visit.now)
+        raise SourceError("No network.")
+
+    add("broken", broken)
+    for _ in range(8):
+        app.engine.run_scheduled(["index"])
+        world.advance(minutes=30)
+    assert [(attempt - attempts[0]) // timedelta(minutes=30) for attempt in attempts] == [0, 1, 3, 7]
+
+
+def test_a_paused_source_is_left_alone(app, world, add):
+    add("paused", lambda visit: [Batch(items=[item(visit, "One.")])])
+    app.sources.set("paused", "paused", "true")
+    world.index()
+    assert app.memory.messages() == []
+
+
+def test_what_predates_the_source_is_history_and_the_account_says_who_i_am(app, world, add):
+    def script(visit):
+        old = item(visit, "Old.", timestamp=visit.now - timedelta(hours=1))
+        yield Batch(items=[old, item(visit, "New.")], me=["akim@work.example"])
+
+    add("team", script)
+    world.index()
+    assert {message.body: message.history for message in app.memory.messages()} == {"Old.": True, "New.": False}
+    assert "akim@work.example" in app.settings.me
+
+
+def test_an_oversized_item_is_named_and_the_rest_are_stored(app, add):
+    huge = "x" * (MAX_ITEM_CHARACTERS + 1)
+    add("team", lambda visit: [Batch(items=[item(visit, huge, remote_id="big"), item(visit, "Small.")])])
+    (problem,) = app.run(["index"])["index"].problems
+    assert "big" in problem and [message.body for message in app.memory.messages()] == ["Small."]

@@ -1,0 +1,72 @@
+import itertools
+from datetime import timedelta
+
+import pytest
+
+from subconscious.core.index.phrase import is_faithful
+from subconscious.models.language import ModelError
+
+QUOTE = "Could you please send Noor the 3 signed forms by Friday?"
+
+
+@pytest.mark.parametrize("body", ["Send Noor the 3 signed forms by Friday", "Provide the signed form"])
+def test_a_body_may_shorten(body):
+    assert is_faithful(body, QUOTE, QUOTE)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "Send Maria the forms",
+        "Maria to send the forms",
+        "Send the forms to maria",
+        "Send the forms to Will",
+        "Send 4 forms",
+        "Send two forms",
+        "Send the forms by Monday",
+        "Send the forms in May",
+        "Do not send the forms",
+        "Review",
+        "",
+    ],
+)
+def test_a_body_may_add_nothing(body):
+    assert not is_faithful(body, QUOTE, QUOTE)
+
+
+def test_a_body_may_not_lose_a_negation():
+    quote = "We decided not to renew the lease."
+    assert [is_faithful(body, quote, quote) for body in ("Renew the lease", "Won't renew the lease")] == [False, True]
+
+
+def test_an_invented_body_is_replaced_by_the_quote_and_not_asked_for_again(world, worker):
+    world.receive("Please sign the form. Please water the plants.")
+    worker.language.replies = ["Water 12 plants", "Sign the form."]
+    world.index()
+    world.index()
+    assert [item.body for item in world.items()] == ["Sign the form", "Please water the plants."]
+    assert len(worker.language.questions) == 2
+
+
+def test_the_newest_is_phrased_first_and_the_budget_leaves_a_backlog(app, world, worker, monkeypatch):
+    world.receive("Please sign the form.")
+    world.receive("Please water the plants.", timestamp=app.context.now() - timedelta(days=3))
+    seconds = itertools.count(step=100)
+    monkeypatch.setattr("subconscious.core.index.phrase.monotonic", lambda: next(seconds))
+    world.index()
+    assert [question.text for question in worker.language.questions] == ["Request: Please sign the form."]
+    assert app.status().unphrased == 1
+
+
+def test_with_inference_off_the_body_is_the_quote(app, world, worker):
+    app.set_setting("inference", False)
+    world.receive("Please sign the form.")
+    world.index()
+    assert ([item.body for item in world.items()], worker.language.questions) == (["Please sign the form."], [])
+
+
+def test_a_failing_model_is_reported_and_the_concept_waits(app, world, worker):
+    world.receive("Please sign the form.")
+    worker.language.replies = [ModelError("It crashed.")]
+    assert app.run(["index"])["index"].problems == ["It crashed."]
+    assert (len(world.items()), app.status().unphrased) == (1, 1)

@@ -1,0 +1,91 @@
+from datetime import timedelta
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from subconscious.core.records import Concept, Filter
+
+
+def texts(app, query, **where):
+    hits = app.memory.search(query, Filter(**where))
+    return [hit.found.quote if isinstance(hit.found, Concept) else hit.found.body for hit in hits]
+
+
+@pytest.mark.parametrize(
+    ("body", "query"),
+    [
+        ("The clients are meeting today.", "client meetings"),
+        ("Lunch at the café with José.", "CAFE jose"),
+        ("Lunch at the cafe.", "café"),
+        ("Søren is in Łódź.", "soren lodz"),
+        ("明日の会議は中止になりました。", "会議"),
+        ("合同已经签好了", "合同"),
+        ("Ask about the C++ build, and the 3.11 upgrade.", "C++ 3.11"),
+        ("The budget is fine.", "Dana's budget"),
+        ("To be or not to be.", "to be or not"),
+    ],
+)
+def test_plain_words_find_a_message(app, world, body, query):
+    world.receive("Something else entirely.")
+    world.receive(body)
+    assert texts(app, query) == [body]
+
+
+def test_a_question_finds_the_decision_first(app, world):
+    world.receive("The pricing page loads slowly.")
+    world.receive("We agreed to keep the price at $29.")
+    world.receive("We agreed on the blue logo.")
+    world.index()
+    hit = app.memory.search("what did we decide about pricing?")[0]
+    assert (hit.found.kind, hit.found.quote) == ("decision", "We agreed to keep the price at $29.")
+
+
+def test_deadline_finds_all_that_has_a_due_date(app, world):
+    world.receive("Please send the deck by Friday. Please also water the plants.")
+    world.index()
+    assert texts(app, "deadline") == texts(app, "please", kind="deadline") == ["Please send the deck by Friday."]
+
+
+def test_all_words_must_match_unless_it_is_a_question(app, world):
+    world.receive("The invoice is paid.")
+    assert texts(app, "zebra invoice") == []
+    assert texts(app, "what happened to the invoice") == ["The invoice is paid."]
+
+
+def test_quotes_keep_a_phrase_together(app, world):
+    world.receive("The board pack is ready.")
+    world.receive("Pack the board games.")
+    assert texts(app, '"board pack"') == ["The board pack is ready."]
+
+
+def test_of_equal_matches_the_newer_ranks_first_whenever_it_was_stored(app, world):
+    world.receive("Roof repair, second quote.")
+    world.receive("Roof repair, first quote.", timestamp=app.context.now() - timedelta(days=90))
+    assert texts(app, "roof") == ["Roof repair, second quote.", "Roof repair, first quote."]
+    assert texts(app, "roof", since=app.context.now() - timedelta(days=1)) == ["Roof repair, second quote."]
+
+
+def test_the_snippet_marks_the_matching_words(app, world):
+    world.receive("filler " * 200 + "the Leases were signed " + "filler " * 200)
+    (hit,) = app.memory.search("lease")
+    assert [hit.snippet[start:end] for start, end in hit.marks] == ["Leases"]
+    assert len(hit.snippet) < 250
+
+
+def test_an_unfinished_word_matches_while_typing(app, world):
+    world.receive("The questionnaire is late.")
+    assert [len(app.memory.search("questi", as_typed=typed)) for typed in (False, True)] == [0, 1]
+
+
+def test_no_sources_match_nothing(app, world):
+    world.receive("Private matter.")
+    assert texts(app, "private", sources=[]) == []
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=200)
+@given(
+    st.text() | st.lists(st.sampled_from([*"\"'()*:^-+{}\0 _", "AND", "NOT", "NEAR", "body", "\ud800"])).map("".join)
+)
+def test_no_input_is_a_syntax_error(app, query):
+    assert app.memory.search(query) == app.memory.search(query, as_typed=True) == []

@@ -1,0 +1,84 @@
+from types import SimpleNamespace
+
+import pytest
+
+from subconscious.core.inference import ModelResting
+from subconscious.core.jobs import Run
+from subconscious.core.records import Filter
+from subconscious.core.store.state import Usage
+from subconscious.models.language import ModelError, Question
+from tests.support.fakes import FakeModel
+
+QUESTION = Question(instructions="Answer.", text="Two words")
+SCHEDULED, MANUAL = Run(), Run(manual=True)
+
+
+def ask(app, run):
+    return app.context.inference.local(run).ask(QUESTION, [])
+
+
+def test_use_is_counted(app, worker):
+    worker.language.replies = ["one two three"]
+    ask(app, SCHEDULED)
+    usage = app.status().usage
+    assert (usage.calls, usage.prompt_tokens, usage.generated_tokens) == (1, 2, 3)
+
+
+def test_the_daily_budget_stops_scheduled_runs_only_and_only_today(app, world):
+    app.context.store.state.add_usage(app.context.now().date(), Usage(seconds=20 * 60))
+    with pytest.raises(ModelResting, match="budget"):
+        ask(app, SCHEDULED)
+    ask(app, MANUAL)
+    world.advance(days=1)
+    ask(app, SCHEDULED)
+
+
+def test_it_rests_on_battery(app, monkeypatch):
+    monkeypatch.setattr("psutil.sensors_battery", lambda: SimpleNamespace(power_plugged=False))
+    with pytest.raises(ModelResting, match="battery"):
+        ask(app, SCHEDULED)
+    app.set_setting("rest_on_battery", False)
+    ask(app, SCHEDULED)
+
+
+def test_inference_off_holds_for_run_now_too(app):
+    app.set_setting("inference", False)
+    with pytest.raises(ModelResting, match="off"):
+        ask(app, MANUAL)
+
+
+def test_a_failing_model_is_named_rested_and_tried_again(app, world, worker):
+    worker.language.replies = [ModelError("It crashed.")] * 3
+    for _ in range(3):
+        with pytest.raises(ModelError):
+            ask(app, SCHEDULED)
+    assert app.status().problems == {"model": "It crashed."}
+    with pytest.raises(ModelResting, match="keeps failing"):
+        ask(app, SCHEDULED)
+    world.advance(minutes=10)
+    ask(app, SCHEDULED)
+    assert app.status().problems == {}
+
+
+def test_a_remote_model_sees_only_notes_of_folders_marked_for_it(app, world, monkeypatch):
+    remote = FakeModel()
+    remote.remote = True
+    monkeypatch.setattr("subconscious.models.endpoint.Endpoint", lambda *arguments: remote)
+    app.set_setting("deep_endpoint", "https://models.example/v1")
+    world.source("vault", "folder", remote_ok=True)
+    world.source("diary", "folder")
+    allowed = world.note("Open note.", "vault")
+    refused = [
+        world.note("Private note.", "diary"),
+        world.receive("A mail."),
+        world.receive("A chat export in the same folder.", "vault", source_type="whatsapp"),
+    ]
+    model = app.context.inference.deep(MANUAL)
+    assert app.memory.messages(model.visible(Filter())) == [allowed]
+    assert app.memory.messages(model.visible(Filter(source_type="mail"))) == []
+    for message in refused:
+        with pytest.raises(ModelError, match="remote_ok"):
+            model.ask(QUESTION, [allowed.id, message.id])
+    assert remote.questions == []
+    model.ask(QUESTION, [allowed.id])
+    assert remote.questions == [QUESTION]

@@ -1,0 +1,84 @@
+from datetime import timedelta
+
+import pytest
+
+from subconscious.core.errors import UserError
+from subconscious.core.records import Filter
+from tests.support.harness import OMAR
+
+
+def home_bytes(app):
+    return b"".join(path.read_bytes() for path in app.home.folder.rglob("*") if path.is_file())
+
+
+def test_a_secret_is_in_the_keyring_and_nowhere_else_and_goes_with_its_source(app, memory_keyring):
+    app.sources.add("imap", "work", {"user": "a.kim@gmail.com"}, secret="hunter2-secret")
+    assert list(memory_keyring.passwords.values()) == ["hunter2-secret"]
+    assert b"hunter2-secret" not in home_bytes(app)
+    assert "a.kim@gmail.com" in app.settings.me
+    app.sources.remove("work", erase=False)
+    assert (memory_keyring.passwords, app.sources.all()) == ({}, [])
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "options", "said"),
+    [
+        ("fax", "x", {}, "not a kind"),
+        ("slack", "WORK", {}, "already a source"),
+        ("slack", " ", {}, "name is"),
+        ("slack", "x", {"host": "example.org"}, "takes no host"),
+        ("slack", "x", {"base_url": "http://slack.example/api"}, "unprotected"),
+        ("slack", "x", {}, "No user token"),
+        ("folder", "x", {"path": "no/such/folder"}, "not a folder"),
+    ],
+)
+def test_a_source_that_cannot_work_is_refused(app, world, kind, name, options, said):
+    world.source("work")
+    with pytest.raises(UserError, match=said):
+        app.sources.add(kind, name, options)
+    assert len(app.sources.all()) == 1
+
+
+def test_erasing_leaves_no_trace_in_any_file(app, world):
+    world.receive("Please feed the quokka by Friday.", "private", sender=OMAR)
+    world.receive("Please sign the form.")
+    world.index()
+    assert app.sources.remove("private", erase=True) == 1
+    assert b"quokka" not in home_bytes(app) and b"haddad" not in home_bytes(app).lower()
+    assert app.memory.search("quokka") == []
+    assert [item.quote for item in world.items()] == ["Please sign the form."]
+
+
+def test_one_mail_in_two_accounts_is_stored_once_and_stays_while_either_holds_it(app, world):
+    for name in ("personal", "work"):
+        world.receive("Hello.", name, remote_id="<same@example.com>")
+    assert len(app.memory.messages()) == len(app.memory.messages(Filter(sources=[world.source("work").id]))) == 1
+    assert app.sources.remove("personal", erase=True) == 0
+    assert [message.source for message in app.memory.messages()] == ["work"]
+
+
+@pytest.mark.parametrize("entry", ["OMAR@example.net", "@example.net", "Omar Haddad", "#Random", "random"])
+def test_an_excluded_sender_or_place_is_not_stored_and_can_be_erased(app, world, entry):
+    world.receive("Before.", sender=OMAR, place="#random")
+    app.sources.set("work", "exclude", entry)
+    world.receive("After.", sender=OMAR, place="#random")
+    world.receive("Wanted.", place="#random-ideas")
+    assert app.sources.erase_excluded("work") == 1
+    assert [message.body for message in app.memory.messages()] == ["Wanted."]
+
+
+def test_retention_erases_the_old_and_keeps_it_out(app, world):
+    old = app.context.now() - timedelta(days=31)
+    world.receive("Please sign the old form.", timestamp=old)
+    world.receive("Recent.")
+    world.index()
+    app.set_setting("retention_days", 30)
+    world.receive("Also old.", timestamp=old)
+    world.index()
+    assert ([message.body for message in app.memory.messages()], world.items()) == (["Recent."], [])
+
+
+def test_only_a_watched_folder_can_be_opened_to_a_remote_model(app, world):
+    world.source("team", "slack")
+    with pytest.raises(UserError, match="watched folders"):
+        app.sources.set("team", "remote_ok", "true")
