@@ -47,7 +47,7 @@ _SPELLING = re.compile(
     r"|cz|sz|ij|sch[lmnrw]"
 )
 _LOAN_WORDS = _words("café résumé resumé naïve fiancé fiancée cliché déjà entrée décor sung hung young")
-_ADDRESS = re.compile(r"@|://|www\.|\w\.\w")
+_ADDRESS = re.compile(r"@|/|www\.|\w\.\w")
 _WORD = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)?")
 _LAST_LATIN = "\u024f"
 

@@ -13,9 +13,7 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_TITLES = _words(
-    "mr mrs ms miss mx dr prof professor senator sen governor gov judge rep sir chairman president"
-)
+_TITLES = _words("mr mrs ms miss mx dr prof professor senator sen governor gov judge rep sir chairman president")
 _PLACE_OPENERS = _words("san santa st saint fort ft port lake mount mt los las sao the")
 # A capitalised run that holds one of these is an organisation, a place or a thing.
 _THINGS = _words(
@@ -27,15 +25,18 @@ _THINGS = _words(
     news times journal report project program team committee commission department office international global
     consulting industries motors airlines market store cafe restaurant club trust insurance securities
     conference summit series edition pro plus suite cloud stanley sachs mae mac lauren schwab packard hopkins
-    andersen mellon jacobs klein hortons secret"""
+    andersen mellon jacobs klein hortons secret products"""
 )
 _NOT_NAMES = _THINGS | _words(
     """all team everyone everybody folks guys gang people friends friend colleagues both there sirs madam
-    gentlemen ladies here channel customer member user subscriber also thanks thank thx please pls hi hello hey
+    gentlemen ladies here channel customer member user subscriber also thanks thank thx please pls hi hello
+    hey
     dear yes yeah yep no nope ok okay sure well so oh ah hmm sorry great good cool fine right now then next
     first second third last finally however anyway otherwise meanwhile instead again besides plus still yet
-    therefore thus hence furthermore moreover regardless overall later today tomorrow tonight yesterday morning
-    afternoon evening night monday tuesday wednesday thursday friday saturday sunday mon tue tues wed thu thurs
+    therefore thus hence furthermore moreover regardless overall later today tomorrow tonight yesterday
+    morning
+    afternoon evening night monday tuesday wednesday thursday friday saturday sunday mon tue tues wed thu
+    thurs
     fri sat sun january february march july august september october november december fyi btw ps asap note
     reminder update question action todo subject re fw fwd from to cc sent date time urgent important agenda
     summary status regards best cheers sincerely love i we you he she it they this that these those who what
@@ -56,7 +57,8 @@ _RUN = re.compile(
 _NAME = rf"(?P<name>(?:{_TITLE} )?{_WORD}(?: (?:{_PARTICLES} ){{0,2}}{_WORD})?)"
 _TYPED_NAME = r"(?P<name>[a-z]{2,15})"
 _ROLE = re.compile(
-    r"\b(?:colleague|manager|boss|assistant|lawyer|attorney|accountant|friend|named|(?:spoke|talked|speak|talk)"
+    r"\b(?:colleague|manager|boss|assistant|lawyer|attorney|accountant|friend|named"
+    r"|(?:spoke|talked|speak|talk)"
     r" (?:to|with)),? $"
 )
 _ASKS = r"(?i:(?:can|could|would|will|do|did|are|have) (?:you|u)|please|pls|plz)\b"
@@ -72,17 +74,19 @@ _ADDRESSES = [
         (rf"^{_HELLO},? {_TYPED_NAME}(?: ?[,:!–—-]|$| {_ASKS})", False),
         (rf"^{_FILLER}{_NAME} ?(?:[,:–—]|--?) ?{_ASKS}", True),
         (
-            rf"^{_FILLER}{_NAME}(?: ?(?:,(?! (?:who|our|the \w+,|{_WORD}(?:,| and)))|[:–—]|--|-(?: |$))| {_ASKS})",
+            rf"^{_FILLER}{_NAME}(?: ?(?:,(?! (?:who|our|former|President|Chair\w*"
+            rf"|Manager|Director|VP|CEO|the chair\w*|the \w+,|{_WORD}(?:,| and)))|[:–—]|--|-(?: |$))| {_ASKS})",
             False,
         ),
         (rf"^{_TYPED_NAME}[,:]? {_ASKS}", False),
         (rf"(?<!\w)@{_NAME},? {_ASKS}", True),
         (rf"(?<!\w)@(?P<name>\w(?:[\w.-]{{0,30}}\w)?),? {_ASKS}", True),
-        (rf"(?:\b[a-z]+,| please| thanks) {_NAME} ?[?.!]*$", False),
+        (rf"(?:\b[a-z]+,| please| thanks) (?P<name>{_WORD}) ?[?.!]*$", False),
     )
 ]
 _ACTS = re.compile(
-    rf"(?:^|(?<=[ @(])){_NAME}(?:(?: and {_WORD})? (?:will|shall|is going to|is to|(?:has )?(?:agreed|promised|offered"
+    rf"(?:^|(?<=[ @(])){_NAME}(?:(?: and {_WORD})? (?:will|shall|is going to|is to"
+    rf"|(?:has )?(?:agreed|promised|offered"
     r"|volunteered) to|needs to|has to|should|must|owns|is (?:handling|taking|responsible for)"
     r"|(?:said|says) (?:that )?(?:s?he|they)(?: will| would|['’]ll|['’]d))|['’]ll|(?P<to> to))"
     r" (?!(?:be (?:out|away|off|late|in|on|at)|not)\b)(?P<verb>[a-z]+)"
@@ -122,10 +126,10 @@ def named_actor(sentence: str) -> str | None:
         # "Tom to book the room" assigns; "I asked Tom to book it" and "from Tom to the team" do not.
         if match["to"] and not (opens and not re.fullmatch(r"the|an?|me|you|us|all|my|our", match["verb"])):
             continue
-        if re.search(
-            r"\b(?:if|whether|when|unless|of|to|with|from|for|by|the)$", before[-10:], re.IGNORECASE
-        ):
+        if re.search(r"\b(?:if|whether|when|unless|of|to|with|from|for|by|the)$", before[-10:], re.IGNORECASE):
             continue
+        if match["to"] and match["name"] == "Hope":
+            continue  # "Hope to see you"
         first, _, rest = match["name"].partition(" ")
         name = rest if rest and _key(first) in _NOT_NAMES else match["name"]
         if found := _as_name(name, sure=bool(match["to"]) and match["verb"] in _TASK_VERBS):
@@ -168,9 +172,7 @@ def _person_in(run: str, before: str) -> str | None:
             continue
         if any(later in _THINGS for later in keys[index + 1 :]):
             return None
-        stop = next(
-            (i for i in range(index + 1, len(keys)) if keys[i] in _NOT_NAMES and len(keys[i]) > 1), len(keys)
-        )
+        stop = next((i for i in range(index + 1, len(keys)) if keys[i] in _NOT_NAMES and len(keys[i]) > 1), len(keys))
         name = [word[0] for word in words[index:stop]]
         previous = keys[index - 1] if index else "".join(before.lower().split()[-1:]).rstrip(".")
         full = [word for word in name if word[0].isupper() and len(word.rstrip(".")) > 1]

@@ -15,9 +15,7 @@ MIN_WRAP_COLUMN = 58
 MAX_WRAP_COLUMN = 100
 
 _LINE = re.compile(r"[^\r\n\u2028\u2029]*(?:\r\n|[\r\n\u2028\u2029]|\Z)")
-_MARKER = re.compile(
-    r"(?:(?:[-*+•◦▪‣·–—]|\(?\d{1,2}[.)]|\(?[a-z]\)|#{1,6})\s+(?:\[[ xX]\]\s+)?|\[[ xX]?\]\s+|[•☐]\s*)"
-)
+_MARKER = re.compile(r"(?:(?:[-*+•◦▪‣·–—]|\(?\d{1,2}[.)]|\(?[a-z]\)|#{1,6})\s+(?:\[[ xX]\]\s+)?|\[[ xX]?\]\s+|[•☐]\s*)")
 _GREETING = re.compile(
     r"(?i:hi|hello|hey|dear|good (?:morning|afternoon|evening))(?: [\w.'’-]+){0,3} ?[,:!-]*"
     r"|[A-Z][\w.'’-]*(?:(?: and| &|,)? [A-Z][\w.'’-]*){0,2} ?(?:[,:]|--?)"
@@ -44,7 +42,7 @@ _NUMBER = re.compile(r"\W{0,2}\d[\d.,:/-]{0,12}[a-zA-Z]{0,2}\W{0,3}")
 
 def sentence_spans(text: str) -> list[tuple[int, int]]:
     """Start and end of each sentence, in order, without surrounding space or list markers."""
-    spans = []
+    spans: list[tuple[int, int]] = []
     for block_start, block_end in _blocks(text):
         for start, end in _segment(text, block_start, block_end):
             spans.extend(_trim_and_cut(text, start, end))
@@ -54,7 +52,7 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
 def is_prose(sentence: str) -> bool:
     """False for what is not a person's words: tables, code, bare links, mail headers."""
     sentence = sentence[:MAX_SENTENCE_CHARS].strip()
-    if _HEADER.match(sentence) or _CODE.search(sentence):
+    if _HEADER.match(sentence) or _CODE.search(sentence) or sentence.endswith(" wrote:"):
         return False
     if sentence.count("|") >= 2 or len(re.findall(r"\S(?: {3,}|\t+)(?=\S)", sentence)) >= 3:
         return False
@@ -103,9 +101,7 @@ def _continues(previous: str, line: str, ragged: bool) -> bool:
     if ragged:
         return line[0].islower() or len(line) >= MIN_WRAP_COLUMN
     # A narrow column: the sentence plainly goes on and is punctuated, as chat lines are not.
-    return (
-        previous[0].isupper() and len(previous) > 30 and line[0].islower() and bool(re.search(r"[.?,]", line))
-    )
+    return previous[0].isupper() and len(previous) > 30 and line[0].islower() and bool(re.search(r"[.?,]", line))
 
 
 def _segment(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 
 FRIDAY, SUNDAY = 4, 6
 # A date without a year that went by this recently is that past date, not next year's.
-RECENT_DAYS = 120
+RECENT_DAYS = 60
 
 
 def in_week(today: date, weekday: int, weeks: int = 0) -> date:
@@ -29,9 +29,10 @@ def month_end(day: date) -> date:
 
 
 def add_working_days(day: date, count: int) -> date:
-    while count > 0:
-        day += timedelta(days=1)
-        count -= day.weekday() <= FRIDAY
+    step, left = timedelta(days=1 if count > 0 else -1), abs(count)
+    while left:
+        day += step
+        left -= day.weekday() <= FRIDAY
     return day
 
 

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo
 
-from subconscious.core.index.dates.days import NUMBERS, WEEKDAY, Context
+from subconscious.core.index.dates.vocabulary import NUMBERS, WEEKDAY, Context
 
 # People write "EST" all year, so an abbreviation stands for the place. IST names three places: left out.
 _ZONES = {
@@ -28,19 +28,23 @@ _ZONES = {
 FIRST_MORNING_HOUR = 8
 _LAST_MINUTE = time(23, 59)
 
+_ZONE = (
+    rf" ?\(?(?:(?P<zone>{'|'.join(_ZONES)})|(?P<utc>utc|gmt)(?P<offset>[+-]\d\d?(?::[0-5]\d)?)?)"
+    r"\b(?: time)?\)?"
+)
 _TIME = re.compile(
-    r"(?<![\w/#$£€.:])(?:(?P<word>(?:12 ?)?(?:noon|midday|midnight))"
+    r"(?<![\w/#$£€.:])(?:(?P<word>(?:12 ?)?(?:noon|mid[ -]?day|midnight))"
     r"|(?:(?P<fraction>half past|quarter past|quarter to) )?"
     rf"(?P<hour>\d\d?|{'|'.join(NUMBERS)})(?:(?P<mark>[:.h])(?P<minute>[0-5]\d)(?::[0-5]\d)?)?"
     r"(?P<oclock> ?o['’]? ?clock)?(?: ?(?P<half>[ap])(?:\.m\.|\.?m))?)(?:-?ish)?"
-    rf"(?: ?\(?(?:(?P<zone>{'|'.join(_ZONES)})|(?P<utc>utc|gmt)(?P<offset>[+-]\d\d?(?::[0-5]\d)?)?)"
-    r"\b(?: time)?\)?)?(?![\w/%]|[.:,]\d)"
+    rf"(?:{_ZONE})?(?![\w/%]|[.:,]\d)"
 )
 _DAY_PART = re.compile(
-    r"\b(?:(?P<today>eod|cob|eob|cop|(?:the )?(?:end|close) of (?:the )?(?:business|work(?:ing)?|play)(?: ?day)?"
+    r"\b(?:(?P<today>eod|cob|eob|cop|(?:the )?(?:end|close) of (?:the )?(?:business"
+    r"|work(?:ing)?|play)(?: ?day)?"
     r"|(?:the )?end of (?:the )?day|(?<=by )lunch(?:time)?|(?<=before )lunch|(?<=after )lunch)"
     r"|(?P<next>first thing(?: in the morning)?|in the morning)"
-    r"|(?:in the )?(?:morning|afternoon|evening)|night)\b"
+    r"|(?:in the )?(?:early |late )?(?:morning|afternoon|evening)|night)\b"
 )
 _LED = re.compile(r"(?:\b(?:by|at|before|until|till?|than|around)|@) ?$")
 _AFTER_DAY = re.compile(rf"\b(?:{WEEKDAY}|today|tomorrow|tmrw),? $")
@@ -87,16 +91,18 @@ def find_clocks(context: Context) -> Iterator[Clock]:
     for match in _DAY_PART.finditer(context.text):
         before = context.before(match.start())
         days = 0 if match["today"] else 1 if match["next"] else None
-        idiom = (
-            before.endswith("at ")
-            and match[0] == "the end of the day"
-            and match.end() < len(context.text) - 1
-        )
+        idiom = before.endswith("at ") and match[0] == "the end of the day" and match.end() < len(context.text) - 1
         if idiom or (match[0] == "cop" and not before.endswith("by ")):
             continue
         if match[0] == "first thing" and re.search(r"\b(?:the|my|our) $", before):
             continue
         yield Clock(match.start(), match.end(), days_ahead=days)
+
+
+def with_zone_at(clock: Clock, text: str, position: int) -> tuple[Clock, int]:
+    """The clock with a zone that stands apart from it ("3pm Thursday ET"), and where the phrase ends."""
+    match = re.compile(_ZONE).match(text, position)
+    return (replace(clock, zone=_zone(match)), match.end()) if match else (clock, position)
 
 
 def _is_time(match: re.Match[str], context: Context) -> bool:
@@ -105,9 +111,7 @@ def _is_time(match: re.Match[str], context: Context) -> bool:
     before = context.before(match.start())
     led = bool(_LED.search(before) or _AFTER_DAY.search(before))
     if match["mark"] in (":", "h"):
-        return led or bool(
-            match["zone"] or match["utc"] or re.search(r"(?:\d|st|nd|rd|th),? $|\b(?:to|for) $", before)
-        )
+        return led or bool(match["zone"] or match["utc"] or re.search(r"(?:\d|st|nd|rd|th),? $|\b(?:to|for) $", before))
     if match["minute"] not in (None, "00", "15", "30", "45") or not led:
         return False
     if match["zone"] or match["utc"]:

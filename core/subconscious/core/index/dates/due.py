@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from datetime import date, datetime
 
-from subconscious.core.index.dates.days import Context, Order
 from subconscious.core.index.dates.phrases import Phrase, find_phrases
+from subconscious.core.index.dates.vocabulary import Context, Order
 
 # Text past this is not read: no sentence is so long.
 MAX_CHARS = 2000
@@ -19,13 +19,16 @@ _DUE = re.compile(
     r"|deadline(?: is| of)?|in time for|latest)[: ]+(?:the |about |around )?$"
 )
 _NEW_DATE = re.compile(
-    r"\b(?:mov|push|postpon|resched|extend|slip|shift|chang|delay|bump|brought|bring)\w*\b.* (?:to|until|till|for) $"
+    r"\b(?:mov|push|postpon|resched|extend|slip|shift|chang|delay|bump|brought"
+    r"|bring)\w*\b.* (?:to|until|till|for) $"
     r"|\b(?:make (?:it|that)|now(?: due)?(?: on| by)?|instead(?: on| by)?) $"
 )
 _NOT_DUE = re.compile(
     r"\b(?:last|past|previous|since|every|each|every other|per|dated|as of|instead of|rather than|than on"
     r"|not|not on|not by|happy|good|black|cyber|except|originally|was due(?: on)?|were due(?: on)?"
-    r"|(?:notes|minutes|e?-?mail|message|call|meeting|invoice|letter|numbers|data|logs?|slides|recording) from"
+    r"|(?:notes|minutes|e?-?mail|message|call|meeting|invoice|letter|numbers|data"
+    r"|logs?|slides|recording) from"
+    r"|(?:can['’]?t|cannot) (?:do|make)(?: it)?(?: on| by)?"
     r"|(?:great|good|nice|lovely|wonderful)) $"
     r"|\b(?:every|each|daily|weekly|monthly|nightly|(?:mon|tues|wednes|thurs|fri|satur|sun|week)days)\b"
     r"(?: (?:\w+day|day|week|month|morning|evening|night))?(?: and| or|,| at| by| on| before) $"
@@ -61,7 +64,8 @@ _ABSENT = re.compile(rf"(?:\b(?:am|be|is|are)|['’](?:m|s|re)) {_ABSENCE.patter
 _RANGE = re.compile(r" ?(?:-|–|/|or|to|through|thru)(?: on| by)? ?")
 
 _DEADLINE = re.compile(
-    r"\b(?:due(?! to\b| diligence)|deadlines?|cut-?off|expir(?:es?|ing|y|ation)|closes|closing date|ends|renews"
+    r"\b(?:due(?! to\b| diligence)|deadlines?|cut-?off|expir(?:es?|ing|y|ation)"
+    r"|closes|closing date|ends|renews"
     r"|lapses|runs out|payable|last (?:day|date) (?:to|for)|no later than|valid (?:until|through|till)"
     r"|(?:will|to) (?:close|end|renew|lapse|run out|auto-renew)|up for renewal|renewal date"
     r"|will be (?:renewed|cancell?ed|deleted|suspended|terminated|charged)|(?:has|have) until"
@@ -69,8 +73,10 @@ _DEADLINE = re.compile(
     r"|(?P<must>must|ha(?:s|ve) to|needs? to|required|needed))\b"
 )
 _ADVERT = re.compile(
-    r"\b(?:sale|(?<!job )(?<!your )offers?(?! letter)|deals|discounts?|coupons?|promo\w*|savings|hurry|sweepstakes"
-    r"|giveaway|(?:shop|buy|order|act) now|free shipping|limited time|last chance|don['’]t miss|save [$£€\d]\w*)\b"
+    r"\b(?:sale|(?<!job )(?<!your )offers?(?! letter)|deals|discounts?|coupons?"
+    r"|promo\w*|savings|hurry|sweepstakes"
+    r"|giveaway|(?:shop|buy|order|act) now|free shipping|limited time|last chance"
+    r"|don['’]t miss|save [$£€\d]\w*)\b"
     r"|% off\b"
 )
 _DENIED = re.compile(r"(?:\bno|\bnot|n['’]t|\bnever|\bnothing(?: is)?|no longer|\bwas|\bwere) (?:\w+ )?$")
@@ -88,7 +94,9 @@ def find_due(sentence: str, written: datetime, order: Order | None = None) -> Du
     """When the thing asked or promised in this sentence is due."""
     context, offsets = _prepare(sentence, written, order)
     phrase = _choose(context)
-    return phrase and Due(phrase.value, sentence[offsets[phrase.start] : offsets[phrase.end - 1] + 1])
+    if phrase is None:
+        return None
+    return Due(phrase.value, sentence[offsets[phrase.start] : offsets[phrase.end - 1] + 1])
 
 
 def find_deadline(sentence: str, written: datetime, order: Order | None = None) -> Due | None:
@@ -156,9 +164,7 @@ def _score(phrase: Phrase, context: Context) -> int:
         return 0
     if _NEW_DATE.search(before):
         return 5
-    due = (
-        _DUE.search(before) or words.startswith("within") or after.startswith((" at the latest", " deadline"))
-    )
+    due = _DUE.search(before) or words.startswith("within") or after.startswith((" at the latest", " deadline"))
     if _OWNS.match(after) or (_ARTICLE.search(before) and _NOUN.match(after)):
         # "Monday's notes" names a thing, but "before Monday's meeting" sets a limit.
         return 3 if due else int(before.endswith(("for ", "at ", "to ")) and "thank" not in before)
@@ -166,6 +172,8 @@ def _score(phrase: Phrase, context: Context) -> int:
         return 0
     if due:
         return 4
+    if before == "on " and not _FUTURE.search(after) and _PAST.search(" ".join(after.split()[:4])):
+        return 0  # "On Monday we agreed"
     return 1 if _TOPIC.search(before) else 2
 
 
@@ -184,4 +192,6 @@ def _is_past(before: str, words: str, due: bool) -> bool:
     if not _FUTURE.search(clause, 0, verbs[-1].start()):
         return not (due and verbs[-1].start() == 0)
     # "Please review what I sent on Monday" looks back; "please have the form signed on Monday" does not.
-    return not due and bool(re.search(r"\b(?:i|we|you|he|she|they) $", clause[: verbs[-1].start()]))
+    return not due and bool(
+        re.search(r"\b(?:i|we|you|he|she|they|(?:why|how|what) (?:\w+ ){0,2}\w+) $", clause[: verbs[-1].start()])
+    )

@@ -4,10 +4,13 @@ import re
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
-from subconscious.core.index.dates.clock import Clock, find_clocks
-from subconscious.core.index.dates.days import RULES, Context
+from subconscious.core.index.dates.arithmetic import in_week
+from subconscious.core.index.dates.clock import Clock, find_clocks, with_zone_at
+from subconscious.core.index.dates.days import RULES, shifted
+from subconscious.core.index.dates.vocabulary import SPAN, WEEKDAY, Context
 
 _JOINS = re.compile(r"[ ,(]*(?:(?:at|by|on|before|around|about|no later than|until|@|-|–) ?)?")
+_OFFSET = re.compile(rf"\b(?:{SPAN} (?P<way>from|after|before|prior to|ahead of)|a week(?: on)?) $")
 _RESTATES = re.compile(r" ?[,(-]? ?")
 # In "8am on the 3 o'clock train" only one time belongs to the day; two allows "morning at 9".
 MAX_CLOCKS = 2
@@ -29,7 +32,7 @@ def find_phrases(context: Context) -> list[Phrase]:
         (c for c in find_clocks(context) if not any(c.start < d.end and d.start < c.end for d in days)),
         key=lambda clock: clock.start,
     )
-    phrases = [_with_time(day, clocks, context) for day in days]
+    phrases = [_with_offset(_with_time(day, clocks, context), context) for day in days]
     phrases += filter(None, (_alone(clock, context) for clock in clocks))
     return sorted(phrases, key=lambda phrase: phrase.start)
 
@@ -51,6 +54,11 @@ def _days(context: Context) -> list[Phrase]:
             first = days.pop()
             exact = first if re.search(r"\d", context.text[first.start : first.end]) else phrase
             phrase = Phrase(first.start, phrase.end, exact.value)
+        elif days and re.match(
+            rf"{WEEKDAY},? (?:in \w+ weeks?|\w+ weeks? from now)", context.text[days[-1].start : phrase.end]
+        ):
+            first = days.pop()
+            phrase = Phrase(first.start, phrase.end, in_week(phrase.value, first.value.weekday()))
         days.append(phrase)
     return days
 
@@ -79,8 +87,21 @@ def _with_time(day: Phrase, clocks: list[Clock], context: Context) -> Phrase:
         clocks.remove(clock)
         start, end = min(start, clock.start), max(end, clock.end)
         exact = exact or (clock if clock.at else None)
+    if exact:
+        exact, end = with_zone_at(exact, context.text, end)
     value = exact.on(day.value, context.written, context.text[start:end]) if exact else day.value
     return Phrase(start, end, value)
+
+
+def _with_offset(phrase: Phrase, context: Context) -> Phrase:
+    """Apply "two days before" or "a week from" to the day that follows it."""
+    before = context.before(phrase.start)
+    if not (match := _OFFSET.search(before)):
+        return phrase
+    start = phrase.start - len(match[0])
+    if not match["way"]:
+        return Phrase(start, phrase.end, phrase.value + timedelta(weeks=1))
+    return Phrase(start, phrase.end, shifted(phrase.value, match, 1 if match["way"] in ("from", "after") else -1))
 
 
 def _alone(clock: Clock, context: Context) -> Phrase | None:

@@ -1,0 +1,69 @@
+import csv
+from datetime import datetime
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from subconscious.core.index.dates import find_deadline, find_due
+
+TUESDAY = datetime(2026, 3, 10, 10, tzinfo=ZoneInfo("Europe/Berlin"))
+with (Path(__file__).parents[2] / "evaluation/data/due_dates.tsv").open(encoding="utf-8") as file:
+    CASES = list(csv.reader(file, delimiter="\t"))[1:]
+
+
+def iso(due):
+    return due.value.isoformat() if due else ""
+
+
+@pytest.mark.parametrize(("sentence", "written", "expected"), CASES)
+def test_due_dates_as_people_write_them(sentence, written, expected):
+    assert iso(find_due(sentence, datetime.fromisoformat(written))) == expected
+
+
+def test_the_phrase_is_verbatim_and_its_zone_is_converted():
+    due = find_due("Send it by 3pm \nThursday ET, please", TUESDAY)
+    assert (due.phrase, iso(due)) == ("3pm \nThursday ET", "2026-03-12T20:00:00+01:00")
+
+
+@pytest.mark.parametrize(
+    ("phrase", "order", "expected"),
+    [
+        ("4/5", None, ""),
+        ("4/5", "dmy", "2026-05-04"),
+        ("4/5", "mdy", "2026-04-05"),
+        ("Monday 4/5", None, "2026-05-04"),
+        ("12/3", None, "2026-03-12"),
+        ("February 30", None, ""),
+    ],
+)
+def test_ambiguous_and_impossible_dates(phrase, order, expected):
+    assert iso(find_due(f"Send it by {phrase}.", TUESDAY, order)) == expected
+
+
+@pytest.mark.parametrize(
+    ("sentence", "expected"),
+    [
+        ("Your passport expires on 4 June.", "2026-06-04"),
+        ("Registration closes Friday.", "2026-03-13"),
+        ("Bids must be received by March 20.", "2026-03-20"),
+        ("The party is on Friday.", ""),
+        ("Offer ends Sunday!", ""),
+        ("The office is shut on Friday due to snow.", ""),
+        ("The report was due on Monday.", ""),
+    ],
+)
+def test_only_a_stated_limit_is_a_deadline(sentence, expected):
+    assert iso(find_deadline(sentence, TUESDAY)) == expected
+
+
+PIECES = "by|in|the|next|end of|31st|Feb|29|0|99|2/30|Fri|week|years|before|Q4|25pm|at|ET|EOD|half a|İ|\n|*"
+
+
+@given(st.lists(st.sampled_from(PIECES.split("|")), max_size=10).map(" ".join))
+def test_any_answer_is_quoted_and_not_in_the_past(sentence):
+    if due := find_due(sentence, TUESDAY):
+        assert due.phrase in sentence
+        assert due.value.toordinal() >= TUESDAY.toordinal()
