@@ -1,0 +1,1 @@
+"""Notion: pages, database rows and comments."""

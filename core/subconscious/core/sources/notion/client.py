@@ -1,0 +1,110 @@
+"""Notion's API through notion-client: paced, paged, and with failures put in the user's terms."""
+
+from collections.abc import Iterator
+from http import HTTPStatus
+from itertools import count
+from typing import Any
+
+import httpx
+import notion_client
+from notion_client.errors import HTTPResponseError, RequestTimeoutError
+
+from subconscious.core.errors import SignInError, SourceError
+from subconscious.core.sources import web_api
+from subconscious.core.sources.protocol import NETWORK_TIMEOUT_SECONDS, Visit
+from subconscious.core.sources.web_api import Json, Pace, RequestError
+
+# Later versions leave most properties out of search results, and change the Markdown.
+NOTION_VERSION = "2026-03-11"
+PAGE_SIZE = 100
+REQUESTS_PER_MINUTE = 180
+_OVERLOADED = 529
+
+
+class Client:
+    def __init__(self, visit: Visit) -> None:
+        self._sdk = notion_client.Client(
+            auth=web_api.token("Notion", visit),
+            base_url=web_api.base_url(visit, "https://api.notion.com").removesuffix("/v1"),
+            notion_version=NOTION_VERSION,
+            timeout_ms=int(NETWORK_TIMEOUT_SECONDS * 1000),
+            logger=web_api.SILENT,
+            # The SDK's own retries skip 529 and cut Retry-After short.
+            retry=False,
+        )
+        self._pace = Pace(REQUESTS_PER_MINUTE)
+        self._unanswered = 0
+
+    def close(self) -> None:
+        self._sdk.close()
+
+    def get(self, path: str) -> Json:
+        return self._request("GET", path, {})
+
+    def results(self, method: str, path: str, **arguments: Any) -> Iterator[Json]:
+        """Every result of a listing, fetched a page at a time as they are used."""
+        seen = set()
+        while True:
+            answer = self._request(method, path, {"page_size": PAGE_SIZE, **arguments})
+            cursor = answer.get("next_cursor") if answer.get("has_more") else None
+            if not isinstance(answer.get("results"), list) or cursor in seen:
+                raise web_api.garbled("Notion")
+            yield from answer["results"]
+            if not cursor:
+                break
+            seen.add(cursor)
+            arguments["start_cursor"] = cursor
+        if (answer.get("request_status") or {}).get("type") == "incomplete":
+            raise RequestError(
+                "Notion listed only part of what has changed.", "Read the source from a later date.", "incomplete"
+            )
+
+    def _request(self, method: str, path: str, arguments: Json) -> Json:
+        query, body = (arguments, None) if method == "GET" else (None, arguments)
+        attempts = count(1)
+        while True:
+            self._pace.wait()
+            try:
+                answer = self._sdk.request(path, method, query, body)
+            except HTTPResponseError as error:
+                self._unanswered = 0
+                if error.status not in (HTTPStatus.TOO_MANY_REQUESTS, _OVERLOADED):
+                    raise _refusal(error.status) from None
+                web_api.wait_to_retry("Notion", error.headers.get("retry-after"), next(attempts))
+            except (httpx.ConnectError, httpx.ProxyError) as error:
+                raise SourceError(f"Notion could not be reached ({error}).", "Check the network connection.") from None
+            except RequestTimeoutError:
+                raise self._silence("Notion did not answer in time.") from None
+            except httpx.HTTPError:
+                raise self._silence("Notion's answer broke off.") from None
+            except web_api.MALFORMED:
+                raise web_api.garbled("Notion") from None
+            else:
+                self._unanswered = 0
+                if not isinstance(answer, dict):
+                    raise web_api.garbled("Notion")
+                return answer
+
+    def _silence(self, problem: str) -> SourceError:
+        self._unanswered += 1
+        if self._unanswered >= web_api.MAX_UNANSWERED:
+            return SourceError(problem, "Check the network connection.")
+        return RequestError(problem, "Check the network connection.", "no_answer")
+
+
+def _refusal(status: int) -> SourceError:
+    # Notion's own messages can quote the request, so they are not passed on.
+    if status == HTTPStatus.UNAUTHORIZED:
+        return SignInError(
+            "Notion does not accept the token: it is wrong, expired or revoked.",
+            "Reconnect it with a token from notion.so/developers/connections.",
+        )
+    if status == HTTPStatus.FORBIDDEN:
+        return RequestError(
+            "The Notion connection is not allowed to read this.",
+            "Turn on Read content and Read comments under its capabilities.",
+            "forbidden",
+        )
+    if status == HTTPStatus.NOT_FOUND:
+        return RequestError("Notion could not find it.", "Share it with the connection.", "not_found")
+    return RequestError(f"Notion answered with error {status}.", "Try again later.", "failed")

@@ -1,0 +1,88 @@
+"""Finds the pages and rows that a Notion connection can see, and fetches a page's text."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from subconscious.core.sources.notion import rows
+from subconscious.core.sources.notion.client import PAGE_SIZE, Client
+from subconscious.core.sources.protocol import MAX_ITEM_CHARACTERS, Visit
+from subconscious.core.sources.web_api import Json, RequestError
+
+# A page too long for one answer comes in parts.
+MAX_PAGE_PARTS = 200
+
+_NEWEST_FIRST = {"timestamp": "last_edited_time", "direction": "descending"}
+
+
+@dataclass
+class Listing:
+    pages: dict[str, Json] = field(default_factory=dict)
+    databases: dict[str, Json] = field(default_factory=dict)
+    problems: list[str] = field(default_factory=list)
+
+    def database_of(self, page: Json) -> Json | None:
+        parent = page.get("parent") or {}
+        if parent.get("type") not in ("data_source_id", "database_id"):
+            return None
+        return self.databases.get(parent.get("data_source_id", ""), {})
+
+
+def edited(page: Json) -> datetime:
+    return datetime.fromisoformat(page["last_edited_time"])
+
+
+def list_pages(client: Client, visit: Visit) -> Listing:
+    """All that was edited since `visit.since`, and some older pages, which may have new comments.
+
+    There is no watermark to stop at: a page that is shared later keeps its old time of editing.
+    """
+    listing = Listing()
+    for found in client.results("POST", "search", filter={"property": "object", "value": "data_source"}):
+        if found["object"] == "data_source" and not found.get("in_trash"):
+            listing.databases[found["id"]] = found
+    try:
+        only_pages = {"property": "object", "value": "page"}
+        for found in client.results("POST", "search", filter=only_pages, sort=_NEWEST_FIRST):
+            if found["object"] == "page":
+                listing.pages[found["id"]] = found
+                if len(listing.pages) >= PAGE_SIZE and edited(found) < visit.since:
+                    break
+    except RequestError as error:
+        listing.problems.append(f"The list of pages: {error}")
+
+    # Search lags and can miss rows. A query does neither.
+    recent = {"timestamp": "last_edited_time", "last_edited_time": {"on_or_after": visit.since.isoformat()}}
+    for database_id, database in listing.databases.items():
+        name = rows.plain(database.get("title") or []) or "Untitled"
+        if name.casefold() in visit.excluded:
+            continue
+        try:
+            query = f"data_sources/{database_id}/query"
+            for found in client.results("POST", query, filter=recent, sorts=[_NEWEST_FIRST]):
+                if found["object"] == "page":
+                    listing.pages[found["id"]] = found
+        except RequestError as error:
+            listing.problems.append(f"{name}: {error}")
+    return listing
+
+
+def page_markdown(client: Client, page_id: str) -> str:
+    parts: list[str] = []
+    wanted = [page_id]
+    for block_id in wanted:
+        try:
+            answer = client.get(f"pages/{block_id}/markdown")
+        except RequestError as error:
+            # Blocks that are not shared with the connection are listed as missing too.
+            if block_id != page_id and error.code in ("not_found", "forbidden"):
+                continue
+            raise
+        parts.append(answer["markdown"])
+        wanted.extend(block for block in answer.get("unknown_block_ids") or () if block not in wanted)
+        if len(wanted) > MAX_PAGE_PARTS or sum(map(len, parts)) > MAX_ITEM_CHARACTERS:
+            raise RequestError(
+                f"It has more than {MAX_ITEM_CHARACTERS:,} characters or {MAX_PAGE_PARTS} parts.",
+                "Split the page or exclude it.",
+                "too_long",
+            )
+    return "\n".join(parts)

@@ -1,0 +1,60 @@
+"""Names and addresses for Notion's user ids."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import islice
+
+from subconscious.core.sources.notion.client import Client
+from subconscious.core.sources.protocol import Party
+from subconscious.core.sources.web_api import Json, RequestError
+
+# In a larger workspace it is cheaper to look up the rest one by one, as they turn up.
+LISTED_USERS = 500
+UNKNOWN = Party("Unknown")
+
+
+class People:
+    def __init__(self, client: Client, me: Sequence[str]) -> None:
+        self._client = client
+        account = client.get("users/me")
+        # A personal token has an owner. A workspace's connection does not say who the user is.
+        owner = ((account.get("bot") or {}).get("owner") or {}).get("user") or {}
+        owner = account if account.get("type") == "person" else owner
+        self._owner_id = owner.get("id")
+        party = self.party(owner) if owner else UNKNOWN
+        self.own_names = [] if party == UNKNOWN else [name for name in (party.name, party.address) if name]
+        self._me = {name.casefold() for name in (*me, *self.own_names) if name}
+
+    def party(self, user: Json) -> Party:
+        """`user` is a user object, which often holds nothing but an id."""
+        if not user.get("name"):
+            user = self._record(user["id"])
+        address = (user.get("person") or {}).get("email") or ""
+        return Party(user.get("name") or "", address.lower()) if user.get("name") or address else UNKNOWN
+
+    def is_me(self, user: Json) -> bool:
+        party = self.party(user)
+        return user["id"] == self._owner_id or not self._me.isdisjoint((party.name.casefold(), party.address))
+
+    def is_bot(self, user: Json) -> bool:
+        return self._record(user["id"]).get("type") == "bot"
+
+    @cached_property
+    def _records(self) -> dict[str, Json]:
+        try:
+            return {user["id"]: user for user in islice(self._client.results("GET", "users"), LISTED_USERS)}
+        except RequestError as error:
+            if error.code != "forbidden":
+                raise
+            return {}
+
+    def _record(self, user_id: str) -> Json:
+        if user_id not in self._records:
+            # Guests are never listed, and former members may not be found at all.
+            try:
+                self._records[user_id] = self._client.get(f"users/{user_id}")
+            except RequestError as error:
+                if error.code not in ("forbidden", "not_found"):
+                    raise
+                self._records[user_id] = {}
+        return self._records[user_id]

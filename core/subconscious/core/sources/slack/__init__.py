@@ -1,0 +1,1 @@
+"""Slack: the live collector, exports and posting."""

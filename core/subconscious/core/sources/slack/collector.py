@@ -1,0 +1,189 @@
+"""Reads the user's Slack conversations.
+
+Slack's history lists neither edits nor replies as news: both only change a message where it stands.
+So each run looks over a channel's latest messages again, which costs the same one request as asking
+for the new ones alone, and opens the threads whose newest reply has changed.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, field, replace
+
+from subconscious.core.sources.protocol import Batch, Visit
+from subconscious.core.sources.slack.client import PAGE_SIZE, Client
+from subconscious.core.sources.slack.directory import load_workspace
+from subconscious.core.sources.slack.messages import convert
+from subconscious.core.sources.slack.workspace import Channel, Workspace
+from subconscious.core.sources.web_api import Json, RequestError, remembering_pauses, understood
+
+DAY = 24 * 60 * 60
+# Every run looks over this many of a channel's latest messages, whatever their age.
+RESCAN_MESSAGES = PAGE_SIZE
+# Once a day it looks over this long a stretch as well.
+DAILY_RESCAN_SECONDS = 30 * DAY
+# A thread is followed for this long after its last reply, however old its first message is.
+FOLLOW_SECONDS = 14 * DAY
+# Every run reopens this many of the liveliest threads, since an edited reply shows nowhere else.
+REOPENED_THREADS = 25
+
+
+@dataclass
+class Progress:
+    """How far one channel has been read. Times are seconds since the epoch, or Slack's `ts` strings."""
+
+    # All messages from `since` up to `newest` are stored.
+    since: float = 0
+    newest: str = "0"
+    read_at: float = 0
+    rescanned_at: float = 0
+    # The last stored reply of each followed thread.
+    threads: dict[str, str] = field(default_factory=dict)
+    # Threads that are yet to be opened, each with the reply after which it is new.
+    pending: dict[str, str] = field(default_factory=dict)
+
+
+class SlackCollector:
+    def __init__(self, visit: Visit) -> None:
+        self._visit = visit
+        self._now = visit.now.timestamp()
+        self._since = visit.since.timestamp()
+        self._saved: dict[str, Json] = dict(visit.cursor.get("channels", {}))
+
+    @understood("Slack")
+    def check(self) -> Sequence[str]:
+        client = Client(self._visit)
+        client.require_user_token()
+        workspace, conversations = load_workspace(client)
+        # Each kind of conversation has a history scope of its own.
+        kinds = {
+            tuple(bool(record.get(flag)) for flag in ("is_im", "is_mpim", "is_private")): record["id"]
+            for record in conversations
+        }
+        for channel_id in kinds.values():
+            try:
+                client.call("conversations.history", channel=channel_id, limit=1)
+            except RequestError as error:
+                if error.code != "channel_not_found":
+                    raise
+        return _own_names(workspace)
+
+    def collect(self) -> Iterator[Batch]:
+        return remembering_pauses("Slack", self._visit, self._collect())
+
+    def _collect(self) -> Iterator[Batch]:
+        client = Client(self._visit)
+        workspace, conversations = load_workspace(client)
+        yield Batch(me=_own_names(workspace))
+
+        joined = {record["id"] for record in conversations}
+        self._saved = {key: saved for key, saved in self._saved.items() if key in joined}
+        lively = self._lively_threads()
+        # Longest unread first, so that runs which are cut short still get round to every channel.
+        conversations.sort(key=lambda record: (self._progress(record["id"]).read_at, not record.get("is_im")))
+        for record in conversations:
+            # Nobody can write in a conversation with a deactivated account.
+            if record.get("is_user_deleted") and not self._needs_backfill(self._progress(record["id"])):
+                continue
+            place = record["id"]
+            try:
+                channel = workspace.channel(record)
+                place = channel.place
+                if self._visit.excluded.isdisjoint({place.casefold(), place.casefold().removeprefix("#")}):
+                    with understood("Slack"):
+                        yield from self._history(client, workspace, channel, lively)
+                        yield from self._threads(client, workspace, channel)
+            except RequestError as error:
+                yield Batch(problems=[f"{place}: {error}"])
+
+    def _history(
+        self, client: Client, workspace: Workspace, channel: Channel, lively: set[tuple[str, str]]
+    ) -> Iterator[Batch]:
+        """Yield new and edited messages. The cursor moves only after the last page."""
+        progress = self._progress(channel.id)
+        backfill = self._needs_backfill(progress)
+        daily = self._now - progress.rescanned_at >= DAY
+        stored = 0 if backfill else float(progress.newest)
+        reach = max(stored, self._since)
+        if daily:
+            reach = min(reach, max(self._now - DAILY_RESCAN_SECONDS, self._since))
+        # Threads that fell silent before this were read to their end and are no longer followed.
+        unfollowed = 0 if backfill else progress.read_at - FOLLOW_SECONDS
+
+        seen: set[str] = set()
+        pages = client.pages("conversations.history", "messages", channel=channel.id, include_all_metadata=True)
+        for page in pages:
+            seen.update(message["ts"] for message in page)
+            for message in page:
+                parent, latest = message["ts"], message.get("latest_reply")
+                if not latest or float(latest) < self._since:
+                    continue
+                known = "0" if backfill else progress.threads.get(parent, "0")
+                if latest != known and float(latest) >= unfollowed:
+                    progress.pending[parent] = min(known, progress.pending.get(parent, known), key=float)
+            yield convert(self._news(page, stored), channel, workspace, self._visit.zone)
+            if len(seen) >= RESCAN_MESSAGES and page and min(float(m["ts"]) for m in page) <= reach:
+                break
+
+        for parent, latest in progress.threads.items():
+            if (channel.id, parent) in lively or (daily and parent not in seen):
+                progress.pending.setdefault(parent, latest)
+        progress.threads = {parent: latest for parent, latest in progress.threads.items() if self._is_followed(latest)}
+        progress.since = self._since
+        progress.newest = max([progress.newest, *seen], key=float)
+        progress.read_at = self._now
+        if daily:
+            progress.rescanned_at = self._now
+        yield Batch(cursor=self._save(channel.id, progress))
+
+    def _threads(self, client: Client, workspace: Workspace, channel: Channel) -> Iterator[Batch]:
+        progress = self._progress(channel.id)
+        for parent, stored in list(progress.pending.items()):
+            pages = client.pages(
+                "conversations.replies", "messages", channel=channel.id, ts=parent, include_all_metadata=True
+            )
+            try:
+                messages = [message for page in pages for message in page]
+            except RequestError as error:
+                if error.code != "thread_not_found":
+                    yield Batch(problems=[f"{channel.place}, thread {parent}: {error}"])
+                    continue
+                messages = []
+            del progress.pending[parent]
+            replies = [message for message in messages if message["ts"] != parent]
+            latest = max((reply["ts"] for reply in replies), key=float, default="0")
+            if self._is_followed(latest):
+                progress.threads[parent] = latest
+            else:
+                progress.threads.pop(parent, None)
+            batch = convert(self._news(replies, float(stored)), channel, workspace, self._visit.zone)
+            yield replace(batch, cursor=self._save(channel.id, progress))
+
+    def _news(self, messages: list[Json], stored: float) -> list[Json]:
+        recent = (message for message in messages if float(message["ts"]) >= self._since)
+        return [message for message in recent if float(message["ts"]) > stored or message.get("edited")]
+
+    def _lively_threads(self) -> set[tuple[str, str]]:
+        threads = sorted(
+            (float(latest), channel_id, parent)
+            for channel_id, saved in self._saved.items()
+            for parent, latest in saved["threads"].items()
+        )
+        return {(channel_id, parent) for _, channel_id, parent in threads[-REOPENED_THREADS:]}
+
+    def _needs_backfill(self, progress: Progress) -> bool:
+        return not progress.read_at or self._since < progress.since
+
+    def _is_followed(self, latest_reply: str) -> bool:
+        return float(latest_reply) >= self._now - FOLLOW_SECONDS
+
+    def _progress(self, channel_id: str) -> Progress:
+        saved = Progress(**self._saved.get(channel_id, {}))
+        return replace(saved, threads=dict(saved.threads), pending=dict(saved.pending))
+
+    def _save(self, channel_id: str, progress: Progress) -> Json:
+        self._saved[channel_id] = asdict(progress)
+        return {"channels": dict(self._saved)}
+
+
+def _own_names(workspace: Workspace) -> list[str]:
+    parties = [user.party for user in map(workspace.user, workspace.me) if user]
+    return [name for party in parties for name in (party.name, party.address) if name]

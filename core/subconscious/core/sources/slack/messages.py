@@ -1,0 +1,128 @@
+"""Turns Slack messages into items, the same way for the API and for an export."""
+
+from collections.abc import Iterable
+from datetime import datetime, tzinfo
+
+from subconscious.core.sources.protocol import MAX_ITEM_CHARACTERS, Batch, Credit, Item, Party
+from subconscious.core.sources.slack.manifest import APP_NAME
+from subconscious.core.sources.slack.markup import mentioned, plain_text
+from subconscious.core.sources.slack.workspace import Channel, User, Workspace
+from subconscious.core.sources.web_api import MALFORMED, Json
+
+# The event type in the metadata of our own posts.
+OWN_MARK = "subconscious_post"
+
+# Every other subtype is a notice from Slack: a join, a new topic, a deleted message and so on.
+_SPOKEN = frozenset(
+    {"", "bot_message", "file_comment", "file_share", "me_message", "reply_broadcast", "thread_broadcast"}
+)
+
+
+def convert(messages: Iterable[Json], channel: Channel, workspace: Workspace, zone: tzinfo) -> Batch:
+    """The items, oldest first. `zone` stands in where the writer's own is unknown."""
+    items, unreadable, oversized = [], 0, 0
+    for message in messages:
+        try:
+            item = _item(message, channel, workspace, zone)
+        except (*MALFORMED, OSError):
+            unreadable += 1
+            continue
+        if item and len(item.body) > MAX_ITEM_CHARACTERS:
+            oversized += 1
+        elif item:
+            items.append(item)
+    causes = (
+        (unreadable, "not in Slack's format"),
+        (oversized, f"longer than {MAX_ITEM_CHARACTERS:,} characters"),
+    )
+    return Batch(
+        items=sorted(items, key=lambda item: item.timestamp),
+        problems=[f"{channel.place}: left out {n} message(s) {cause}." for n, cause in causes if n],
+    )
+
+
+def _item(message: Json, channel: Channel, workspace: Workspace, zone: tzinfo) -> Item | None:
+    ts = message["ts"]
+    if (message.get("subtype") or "") not in _SPOKEN or message.get("hidden"):
+        return None
+    writer = _writer(message, workspace)
+    body, credits = _body(message, workspace, bot=writer.bot)
+    if not body:
+        return None
+    if channel.pair:
+        addressed = [member for member in channel.pair if member != writer.id] or [writer.id]
+    else:
+        addressed = [member for member in mentioned(message.get("text") or "") if member != writer.id]
+
+    conversation = channel.id
+    link = f"{workspace.url}/archives/{channel.id}/p{ts.replace('.', '')}"
+    metadata: Json = {}
+    if (parent := message.get("thread_ts") or ts) != ts:
+        conversation = f"{channel.id}:{parent}"
+        link += f"?thread_ts={parent}&cid={channel.id}"
+        metadata["references"] = [conversation]
+    if _is_ours(message):
+        metadata["own_output"] = True
+    return Item(
+        source_type="slack",
+        remote_id=f"{channel.id}:{ts}",
+        sender=writer.party,
+        timestamp=datetime.fromtimestamp(float(ts), writer.zone or zone),
+        # JSON can hold half of a surrogate pair, which UTF-8 cannot.
+        body=body.encode(errors="replace").decode(),
+        recipients=tuple(map(workspace.party, addressed)),
+        from_me=writer.id in workspace.me,
+        to_me=not workspace.me.isdisjoint(addressed),
+        group=not channel.pair,
+        bulk=writer.bot,
+        place=channel.place,
+        conversation=conversation,
+        link=link,
+        credits=credits,
+        metadata=metadata,
+    )
+
+
+def _writer(message: Json, workspace: Workspace) -> User:
+    user_id = message.get("user") or (message.get("comment") or {}).get("user") or ""
+    automatic = message.get("subtype") == "bot_message"
+    # A person's post through an app has a bot id as well, and is still that person's.
+    if user_id and not automatic and (user := workspace.user(user_id)):
+        return user
+    if automatic or message.get("bot_id"):
+        name = message.get("username") or (message.get("bot_profile") or {}).get("name") or "Slack app"
+        return User("", Party(name), bot=True)
+    # People from another organisation are described only in their messages.
+    profile = message.get("user_profile") or {}
+    return User.parse({"id": user_id or "Unknown", "name": profile.get("name"), "profile": profile})
+
+
+def _body(message: Json, workspace: Workspace, *, bot: bool) -> tuple[str, tuple[Credit, ...]]:
+    blocks = message.get("blocks") or () if bot else ()
+    sections = [block["text"]["text"] for block in blocks if isinstance(block.get("text"), dict)]
+    # Where an app sends blocks, its `text` is only the line for a notification.
+    parts = [plain_text(markup, workspace) for markup in sections or [message.get("text") or ""]]
+    files = message.get("files") or ()
+    parts += [f"[file: {name}]" for file in files if (name := file.get("title") or file.get("name"))]
+    body = "\n".join(filter(None, parts))
+
+    credits = []
+    for attachment in message.get("attachments") or ():
+        shared = attachment.get("is_share") or attachment.get("is_msg_unfurl")
+        # A person's other attachments are previews of links, and not their words.
+        if not (shared or bot):
+            continue
+        fields = [attachment.get(field) for field in ("pretext", "title", "text")]
+        text = plain_text("\n".join(filter(None, fields)) or attachment.get("fallback") or "", workspace)
+        body = "\n".join(filter(None, (body, text)))
+        if shared and text:
+            user = workspace.user(attachment["author_id"]) if attachment.get("author_id") else None
+            author = user.party if user else Party(attachment.get("author_name") or "Unknown")
+            credits.append(Credit(len(body) - len(text), len(body), author))
+    return body, tuple(credits)
+
+
+def _is_ours(message: Json) -> bool:
+    # Slack may drop metadata, but it also names the app that a post came through.
+    marked = (message.get("metadata") or {}).get("event_type") == OWN_MARK
+    return bool(marked or (message.get("bot_profile") or {}).get("name") == APP_NAME)

@@ -1,0 +1,115 @@
+"""What the Slack and Notion clients share: tokens, addresses and rate limits."""
+
+import logging
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from time import monotonic, sleep, time
+from typing import Any
+from urllib.parse import urlsplit
+
+from subconscious.core.errors import SignInError, SourceError
+from subconscious.core.sources.protocol import Batch, Visit
+
+Json = dict[str, Any]
+
+# What reading JSON of an unexpected shape raises.
+MALFORMED = (AttributeError, LookupError, TypeError, ValueError, OverflowError, RecursionError)
+# A longer Retry-After ends the run instead of holding it up.
+MAX_WAIT_SECONDS = 90
+MAX_ATTEMPTS = 6
+DEFAULT_WAIT_SECONDS = 10
+# After this many unanswered requests in a row, the service is down and not just one channel or page.
+MAX_UNANSWERED = 2
+
+# Both SDKs log what they send and receive.
+SILENT = logging.Logger("silent")
+SILENT.disabled = True
+
+
+class RequestError(SourceError):
+    """One request failed and others may still work. `code` is the service's name for the cause."""
+
+    def __init__(self, problem: str, remedy: str, code: str) -> None:
+        super().__init__(problem, remedy)
+        self.code = code
+
+
+class ThrottledError(SourceError):
+    def __init__(self, service: str, seconds: float) -> None:
+        super().__init__(
+            f"{service} is limiting requests and asks for a pause of {seconds:.0f} seconds.",
+            "Try again after that.",
+        )
+        self.seconds = seconds
+
+
+class Pace:
+    """Keeps requests within an allowance for any one minute."""
+
+    def __init__(self, per_minute: int) -> None:
+        self._sent: deque[float] = deque(maxlen=per_minute)
+
+    def wait(self) -> None:
+        if len(self._sent) == self._sent.maxlen:
+            sleep(max(0, self._sent[0] + 60 - monotonic()))
+        self._sent.append(monotonic())
+
+
+def wait_to_retry(service: str, retry_after: str | None, attempt: int) -> None:
+    """Sleep for as long as a Retry-After header asks, or raise if that is too long or too often."""
+    seconds = int(retry_after) if retry_after and retry_after.isdecimal() else DEFAULT_WAIT_SECONDS
+    if seconds > MAX_WAIT_SECONDS or attempt >= MAX_ATTEMPTS:
+        raise ThrottledError(service, seconds)
+    sleep(seconds)
+
+
+def garbled(service: str) -> RequestError:
+    return RequestError(f"{service}'s answer could not be understood.", "Try again later.", "bad_answer")
+
+
+@contextmanager
+def understood(service: str) -> Iterator[None]:
+    """Explain an answer of an unexpected shape, without quoting it."""
+    try:
+        yield
+    except MALFORMED as error:
+        raise garbled(service) from error
+
+
+def remembering_pauses(service: str, visit: Visit, batches: Iterator[Batch]) -> Iterator[Batch]:
+    """Pass batches on, and keep a long Retry-After in the cursor so that later runs obey it too."""
+    cursor = visit.cursor
+    if (remaining := cursor.get("not_before", 0) - time()) > 0:
+        raise ThrottledError(service, remaining)
+    try:
+        with understood(service):
+            for batch in batches:
+                cursor = batch.cursor or cursor
+                yield batch
+    except ThrottledError as error:
+        yield Batch(cursor={**cursor, "not_before": time() + error.seconds})
+        raise
+
+
+def token(service: str, visit: Visit) -> str:
+    value = visit.secret.get().strip()
+    # HTTP libraries quote a header that they refuse in their error.
+    if not (value and value.isascii() and value.isprintable()):
+        raise SignInError(f"The {service} token holds characters that no token has.", "Copy it again.")
+    return value
+
+
+def base_url(visit: Visit, default: str) -> str:
+    """The service's address, without a trailing slash."""
+    url = str(visit.options.get("base_url") or default).strip().rstrip("/")
+    remedy = "Give an https:// address; http:// is accepted for this machine only."
+    try:
+        parts = urlsplit(url)
+        usable = parts.hostname and parts.port != 0 and url.isprintable()
+    except ValueError as error:
+        raise SourceError("The base URL is not a web address.", remedy) from error
+    local = parts.scheme == "http" and parts.hostname in ("127.0.0.1", "::1", "localhost")
+    if not (usable and (parts.scheme == "https" or local)):
+        raise SourceError("The base URL is not an address that a token can safely be sent to.", remedy)
+    return url
