@@ -26,9 +26,7 @@ CONVERSION_TIMEOUT_SECONDS = 3600
 CHECKPOINT_SIDE_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json")
 
 
-def get(
-    name: str | None, progress: Callable[[Progress], None], cancel: threading.Event | None = None
-) -> Entry:
+def get(name: str | None, progress: Callable[[Progress], None], cancel: threading.Event | None = None) -> Entry:
     """Installs or repairs the named model or, with None, the best default that the hub serves."""
     reporter = Reporter(progress, cancel or threading.Event())
     entries = catalogue.preferred() if name is None else [catalogue.find(name)]
@@ -45,9 +43,12 @@ def get(
         ) from error
 
 
-def verify(name: str) -> bool:
-    """Whether the model is installed and still has its checksum. Reads the whole file."""
-    return _is_sound(catalogue.find(name), Reporter(lambda _: None, threading.Event()))
+def verify(name: str) -> None:
+    """Reads the whole file, and raises `ModelError` if it is missing or has lost its checksum."""
+    entry = catalogue.find(name)
+    if not _is_sound(entry, Reporter(lambda _: None, threading.Event())):
+        fault = "is damaged" if catalogue.model_path(entry.name).exists() else "is not installed"
+        raise ModelError(f"{entry.title} {fault}. Run `subconscious model get {entry.name}`.")
 
 
 def _is_sound(entry: Entry, reporter: Reporter) -> bool:
@@ -134,13 +135,10 @@ def _obtain(entry: Entry, connection: hub.Hub, folder: Path, reporter: Reporter)
     return path, hub.file_digest(path, reporter, f"Finishing {entry.title}")
 
 
-def _convert(
-    title: str, checkpoint: Checkpoint, connection: hub.Hub, folder: Path, reporter: Reporter
-) -> Path:
+def _convert(title: str, checkpoint: Checkpoint, connection: hub.Hub, folder: Path, reporter: Reporter) -> Path:
     weights = connection.look_up(checkpoint.weights)
     side_files = [
-        connection.look_up(replace(checkpoint.weights, name=name, sha256=None))
-        for name in CHECKPOINT_SIDE_FILES
+        connection.look_up(replace(checkpoint.weights, name=name, sha256=None)) for name in CHECKPOINT_SIDE_FILES
     ]
     _make_room(folder, [weights, *side_files], checkpoint.converted_bytes)
     quiet = replace(reporter, progress=lambda _: None)

@@ -42,9 +42,7 @@ class Worker:
         spots = []
         for start in range(0, len(sentences), SPOT_BATCH_SENTENCES):
             batch = list(sentences[start : start + SPOT_BATCH_SENTENCES])
-            spots += [
-                Spot(**spot) for spot in self._call("spot", {"sentences": batch}, SHORT_TIMEOUT_SECONDS)
-            ]
+            spots += [Spot(**spot) for spot in self._call("spot", {"sentences": batch}, SHORT_TIMEOUT_SECONDS)]
         return spots
 
     def model(self, path: Path, context_tokens: int) -> LanguageModel:

@@ -1,0 +1,50 @@
+"""The form of an answer: its GBNF grammar, and the point at which it is complete."""
+
+import json
+
+from llama_cpp.llama_grammar import json_schema_to_gbnf
+
+from subconscious.models.language import ModelError, Question
+
+# A token can run on past the line break, so the grammar allows that and `finished` cuts it.
+LINE_GRAMMAR = r'root ::= " "? [^\x00-\x20] [^\x00-\x1F]* ([\r\n] [^\x00]*)?'
+
+
+def grammar_for(question: Question) -> str:
+    """Each allows a leading space, with which some tokenizers start every word."""
+    if question.choices:
+        literals = (json.dumps(choice, ensure_ascii=False) for choice in question.choices)
+        return f'root ::= " "? ({" | ".join(literals)})'
+    if question.schema is None:
+        return LINE_GRAMMAR
+    try:
+        grammar = json_schema_to_gbnf(json.dumps(question.schema))
+    except (AssertionError, LookupError, ValueError, RecursionError):
+        raise ModelError("The answer's schema cannot be turned into a grammar.") from None
+    # The converter lets raw line breaks into strings, which JSON forbids.
+    return grammar.replace(r'char ::= [^"\\]', r'char ::= [^"\\\x00-\x1F]')
+
+
+def token_limit(question: Question) -> int:
+    """A choice is never cut off: at worst it takes a token a byte, a space and an end."""
+    if question.choices:
+        return max(len(choice.encode()) for choice in question.choices) + 2
+    return question.max_tokens
+
+
+def finished(question: Question, written: str) -> str | None:
+    """The whole answer, as soon as more tokens could not change it."""
+    written = written.removeprefix(" ")
+    if question.choices:
+        possible = {choice for choice in question.choices if choice.startswith(written)}
+        return possible.pop() if len(possible) == 1 else None
+    if question.schema is None:
+        line, *rest = f"{written}.".splitlines()
+        return line.strip() if rest else None
+    if not written.rstrip().endswith(("}", "]")):
+        return None
+    try:
+        json.loads(written)
+    except ValueError:
+        return None
+    return written.strip()
