@@ -1,6 +1,7 @@
 """The form of an answer: its GBNF grammar, and the point at which it is complete."""
 
 import json
+import re
 
 from llama_cpp.llama_grammar import json_schema_to_gbnf
 
@@ -8,6 +9,11 @@ from subconscious.models.language import ModelError, Question
 
 # A token can run on past the line break, so the grammar allows that and `finished` cuts it.
 LINE_GRAMMAR = r'root ::= " "? [^\x00-\x20] [^\x00-\x1F]* ([\r\n] [^\x00]*)?'
+
+# The converter spells `maxLength` as "(char (char)?)?", and llama.cpp refuses deep nesting.
+_NESTED_CHARACTERS = re.compile(r"\(char(?: \(char)*(?:\)\?)+")
+# It refuses long repetitions too. Past this, only the check on the answer holds the length.
+MAX_REPETITIONS = 1000
 
 
 def grammar_for(question: Question) -> str:
@@ -21,8 +27,14 @@ def grammar_for(question: Question) -> str:
         grammar = json_schema_to_gbnf(json.dumps(question.schema))
     except (AssertionError, LookupError, ValueError, RecursionError):
         raise ModelError("The answer's schema cannot be turned into a grammar.") from None
+    grammar = _NESTED_CHARACTERS.sub(_as_repetition, grammar)
     # The converter lets raw line breaks into strings, which JSON forbids.
     return grammar.replace(r'char ::= [^"\\]', r'char ::= [^"\\\x00-\x1F]')
+
+
+def _as_repetition(nest: re.Match[str]) -> str:
+    count = nest[0].count("char")
+    return f"char{{0,{count}}}" if count <= MAX_REPETITIONS else "char*"
 
 
 def token_limit(question: Question) -> int:
