@@ -51,10 +51,7 @@ def is_list_post(message: Message) -> bool:
     """It came through a list that its readers can write to."""
     if post := header(message, "list-post"):
         return not post.upper().startswith("NO")
-    if (
-        any(name in message for name in _DISCUSSION_HEADERS)
-        or header(message, "precedence").lower() == "list"
-    ):
+    if any(name in message for name in _DISCUSSION_HEADERS) or header(message, "precedence").lower() == "list":
         return "list-unsubscribe-post" not in message or "x-google-group-id" in message
     is_reply = "in-reply-to" in message or "references" in message
     return is_reply and ("list-id" in message or header(message, "precedence").lower() == "bulk")

@@ -121,9 +121,7 @@ class StyleSheet:
 
     def styles(self, names: frozenset[str], outer: Counter[str]) -> list[Mapping[str, str]]:
         """For an element with these tag, `.class` and `#id` names inside others, weakest first."""
-        rules = [
-            rule for name in sorted(names) for rule in self._rules.get(name, [])[-MAX_RULES_PER_ELEMENT:]
-        ]
+        rules = [rule for name in sorted(names) for rule in self._rules.get(name, [])[-MAX_RULES_PER_ELEMENT:]]
         return [
             rule.style
             for rule in sorted(rules[:MAX_RULES_PER_ELEMENT], key=lambda rule: rule.rank)
@@ -186,9 +184,7 @@ def _removes(style: Mapping[str, str]) -> bool:
         sizes = (_pixels(style[name], relative_to=100) for name in names if name in style)
         return any(size is not None and size < limit for size in sizes)
 
-    clips = any(
-        style.get(name) in ("hidden", "clip", "auto") for name in ("overflow", "overflow-x", "overflow-y")
-    )
+    clips = any(style.get(name) in ("hidden", "clip", "auto") for name in ("overflow", "overflow-x", "overflow-y"))
     opacity = _NUMBER.match(style.get("opacity", "1"))
     return (
         style.get("display") == "none"

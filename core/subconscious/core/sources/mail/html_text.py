@@ -20,14 +20,10 @@ from subconscious.core.sources.mail.limits import (
 FEED_CHARACTERS = 16 * 1024
 MAX_QUOTE_MARKS = 20
 
-_NEVER_SHOWN = frozenset(
-    {"title", "style", "script", "template", "xml", "select", "iframe", "noembed", "desc"}
-)
+_NEVER_SHOWN = frozenset({"title", "style", "script", "template", "xml", "select", "iframe", "noembed", "desc"})
 _PREVIEW_NAMES = re.compile(r"[.#](?:[\w-]{0,20}[_-])?(?:pre-?header|(?:mcn)?preview[_-]?text)")
 _PARAGRAPHS = frozenset({"p", "h1", "h2", "h3", "h4", "h5", "h6", "ul", "ol", "table", "pre", "blockquote"})
-_LINES = frozenset(
-    {"div", "tr", "li", "dt", "dd", "hr", "center", "section", "article", "header", "footer", "address"}
-)
+_LINES = frozenset({"div", "tr", "li", "dt", "dd", "hr", "center", "section", "article", "header", "footer", "address"})
 _SIGNATURE_NAMES = frozenset({".gmail_signature", ".moz-signature", "#ms-outlook-mobile-signature"})
 _STYLE_ATTRIBUTES = {"color": "color", "text": "color", "bgcolor": "background-color"}
 _SPACES = re.compile(r"[ \t\n\r\f]+")
@@ -174,9 +170,7 @@ class _Page:
 
 
 def _implied_style(tag: str, attributes: Mapping[str, str]) -> dict[str, str]:
-    style = {
-        name: attributes[key].lower().strip() for key, name in _STYLE_ATTRIBUTES.items() if key in attributes
-    }
+    style = {name: attributes[key].lower().strip() for key, name in _STYLE_ATTRIBUTES.items() if key in attributes}
     if attributes.get("background"):
         style["background-image"] = "url()"
     if tag == "a" and "href" in attributes:

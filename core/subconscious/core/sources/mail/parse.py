@@ -104,9 +104,7 @@ def _joined(found: list[Passage], sender: Party) -> tuple[str, tuple[Credit, ...
             check_text(body)
             if passage.author is not None:
                 start = len(body) - len(text)
-                credits.append(
-                    Credit(start, len(body), passage.author, passage.timestamp, passage.recipients)
-                )
+                credits.append(Credit(start, len(body), passage.author, passage.timestamp, passage.recipients))
     return body, tuple(credits)
 
 
