@@ -112,9 +112,11 @@ class FolderCollector:
                 f"The folder {self._root} is empty, as if its drive were not mounted.",
                 "Mount it. If it is meant to be empty, put a note in it or remove the source.",
             )
+        # A folder that the walk did not enter may still hold its notes.
         unseen = tuple(f"{place}/" for place, found in present.items() if found.error)
+        entered = all(found.path != self._root for found in present.values())
         for place in ledger.files.keys() - present.keys():
-            if not place.startswith(unseen) and self._is_gone(place):
+            if entered and not place.startswith(unseen) and self._is_gone(place):
                 ledger.forget(place)
         stamps = {place: self._stamp(found) for place, found in present.items()}
         known = {place: ledger.files.setdefault(place, _Known()) for place in present}
@@ -132,7 +134,8 @@ class FolderCollector:
             if number % FILES_PER_CHECKPOINT == 0:
                 yield Batch(cursor=ledger.cursor() | {"folder": identity})
         # Nothing is withdrawn if the drive went away while we were reading.
-        self._identity()
+        if self._identity() != identity:
+            raise SourceError(f"The folder {self._root} was replaced while it was read.", "It will be read again.")
         gone = ledger.take_loose()
         cursor = ledger.cursor() | {"folder": identity}
         if cursor != self._visit.cursor:

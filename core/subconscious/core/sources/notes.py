@@ -21,11 +21,15 @@ SUFFIXES = frozenset({".md", ".markdown", ".mdown", ".txt", ".text"})
 MAX_NOTE_BYTES = 5 * 1024**2
 MAX_NOTE_LINES = 100_000
 MAX_HEADING_CHARACTERS = 200
+MAIL_HEAD_CHARACTERS = 4000
 # A line that holds only a date is no longer than this.
 MAX_DATE_LINE_CHARACTERS = 50
 # A log gives no time. Midday keeps its day when the time zone changes.
 TIME_OF_DAY = time(12)
 
+_MAIL_HEADER = re.compile(r"^(?:Message-ID: ?<|Received: (?:from|by) |Return-Path:|MIME-Version:)", re.I | re.M)
+# Text that was piped from a terminal has these.
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,20}m")
 _WIKI_LINK = re.compile(r"\[\[([^\[\]]{1,300})\]\]")
 # Embedded files, callout marks and block ids.
 _DECORATION = re.compile(r"!\[\[[^\[\]]{1,300}\]\]|!\[[^\[\]]{0,300}\]\([^()]*\)|^\[!\w+\][+-]?| \^[\w-]+$")
@@ -41,7 +45,9 @@ def read_note(path: Path, place: str, visit: Visit) -> list[Item]:
     text = read_text(path, MAX_NOTE_BYTES)
     if len(text.splitlines()) > MAX_NOTE_LINES:
         raise SourceError(f"It has more than {MAX_NOTE_LINES:,} lines.", "Split it into smaller files.")
-    passages = split_passages(text)
+    if path.suffix.lower() != ".md" and len(_MAIL_HEADER.findall(text, 0, MAIL_HEAD_CHARACTERS)) > 1:
+        raise SourceError("It looks like a mail whose start is damaged.", "Save or export it again.")
+    passages = split_passages(_COLOUR_CODE.sub("", text))
     if any(len(passage.text) > MAX_ITEM_CHARACTERS for passage in passages):
         raise SourceError(f"It has a passage of more than {MAX_ITEM_CHARACTERS:,} characters.", "Break it up.")
     path = path.resolve()

@@ -21,7 +21,7 @@ def refuse_larger(size: int, limit: int) -> None:
 
 
 def decode(data: bytes) -> str:
-    match = from_bytes(data, cp_isolation=_ENCODINGS).best()
+    match = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
     if match is None or "\0" in str(match):
         raise SourceError("It is damaged, or not text in a known encoding.", "Save it as UTF-8 text.")
     return str(match)

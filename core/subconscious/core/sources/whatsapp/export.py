@@ -13,12 +13,13 @@ from subconscious.core.identity import Identity
 from subconscious.core.sources.passages import text_key
 from subconscious.core.sources.protocol import MAX_FILE_BYTES, Batch, Item, Party, Visit
 from subconscious.core.sources.text_file import decode, read_text, refuse_larger
-from subconscious.core.sources.whatsapp.placeholders import visible
+from subconscious.core.sources.whatsapp.placeholders import plain_name
 from subconscious.core.sources.whatsapp.transcript import Transcript, is_transcript, parse_transcript
 
 # A file is recognised by this much of its start.
 OPENING_BYTES = 16 * 1024
 BATCH_SIZE = 1000
+MAX_FILE_NAME_CHARACTERS = 255
 # Only so many text files of a zip are looked at.
 MAX_ZIPPED_TEXTS = 200
 # Chat shrinks about 5 times, and pictures not at all.
@@ -79,7 +80,7 @@ def _texts(path: Path) -> Iterator[tuple[list[str], str]]:
 
 
 def _items(chat: Transcript, file_names: list[str], visit: Visit) -> list[Item]:
-    names = [_COPY_SUFFIX.sub("", visible(name)) for name in file_names if name]
+    names = [_original_name(name) for name in file_names if name]
     title = chat.title or next((match[1] for name in names if (match := _EXPORT_NAME.fullmatch(name))), "")
     place = title or next((name for name in names if name != _IOS_NAME), ", ".join(chat.authors[:3]))
     if place.casefold() in visit.excluded:
@@ -122,7 +123,12 @@ def _party(author: str) -> Party:
 
 
 def _has_export_name(stem: str) -> bool:
-    return _COPY_SUFFIX.sub("", stem) == _IOS_NAME or bool(_EXPORT_NAME.fullmatch(visible(stem)))
+    name = _original_name(stem)
+    return name == _IOS_NAME or bool(_EXPORT_NAME.fullmatch(name))
+
+
+def _original_name(stem: str) -> str:
+    return _COPY_SUFFIX.sub("", plain_name(stem[:MAX_FILE_NAME_CHARACTERS]))
 
 
 def _opens_as_chat(opening: bytes, *, markdown: bool = False) -> bool:

@@ -1,6 +1,7 @@
 """Tells what people typed from what WhatsApp wrote in place of a picture, call or deleted message."""
 
 import re
+import unicodedata
 
 LEFT_TO_RIGHT = "\u200e"
 DIRECTION_MARKS = "\u200e\u200f"
@@ -45,6 +46,11 @@ _EDITED = re.compile(
 def visible(text: str) -> str:
     """With plain spaces, and without the marks that set the direction of writing."""
     return text if text.isascii() else text.translate(_VISIBLE)
+
+
+def plain_name(name: str) -> str:
+    """Spelled alike in a chat and in its file's name. "~" marks someone who is not a contact."""
+    return unicodedata.normalize("NFC", " ".join(visible(name).lstrip("~").split()))
 
 
 def typed_text(lines: list[str], *, attachment: bool) -> str:

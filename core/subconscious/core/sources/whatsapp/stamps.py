@@ -23,10 +23,12 @@ _PUNCTUATION = re.compile(r"[\s.,،'\u200c]")
 _FILLER = re.compile(r"(?<!\w)(?:at|às|à|um|klo?|uhr|h|hs|г|ч|р|be|ap|พ\.ศ|น|ه\u200d?\.ش)(?!\w)")
 # Without dots and spaces.
 _MORNING = frozenset(
-    "am vorm dop de fm ap öö sa pg πμ дп ص صباحًا قبلازظهر पूर्वाह्न 上午 凌晨 清晨 早上 午前 오전 damanhã damadrugada".split()  # noqa: SIM905
+    """am vorm dop de fm ap öö sa pg πμ дп
+    ص صباحًا قبلازظهر पूर्वाह्न 上午 凌晨 清晨 早上 午前 오전 damanhã damadrugada""".split()  # noqa: SIM905
 )
 _AFTERNOON = frozenset(
-    "pm nachm odp du em ip ös ch ptg μμ пп م مساءً بعدازظهر अपराह्न 下午 中午 傍晚 晚上 午後 오후 datarde danoite".split()  # noqa: SIM905
+    """pm nachm odp du em ip ös ch ptg μμ пп
+    م مساءً بعدازظهر अपराह्न 下午 中午 傍晚 晚上 午後 오후 datarde danoite""".split()  # noqa: SIM905
 )
 _EAST_ASIAN = re.compile(r"[\u4e00-\u9fff\uac00-\ud7af]")
 

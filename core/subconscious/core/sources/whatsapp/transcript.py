@@ -7,13 +7,20 @@ from datetime import datetime
 
 from subconscious.core.errors import SourceError
 from subconscious.core.sources.protocol import MAX_ITEM_CHARACTERS, DateOrder
-from subconscious.core.sources.whatsapp.placeholders import DIRECTION_MARKS, LEFT_TO_RIGHT, typed_text, visible
+from subconscious.core.sources.whatsapp.placeholders import (
+    DIRECTION_MARKS,
+    LEFT_TO_RIGHT,
+    plain_name,
+    typed_text,
+    visible,
+)
 from subconscious.core.sources.whatsapp.stamps import Stamp, parse_stamp, read_times
 
 MAX_LINES = 1_000_000
 MAX_NAME_CHARACTERS = 100
 # An export may open with a title, or with the end of a message that was cut off.
 MAX_LINES_BEFORE_FIRST = 5
+MIN_NOTICE_CHARACTERS = 80
 
 # iOS writes "[stamp] rest" and Android "stamp - rest".
 _HEADER = re.compile(
@@ -66,7 +73,12 @@ def is_transcript(opening: str, *, markdown: bool) -> bool:
     first = entries[0]
     if markdown:
         return first.number == 0 and len(set(authors)) > 1 and len(authors) * 2 > len(entries)
-    if first.stamp and first.number == 0 and "WhatsApp" in first.lines[0] and len(first.lines[0]) > 80:
+    if (
+        first.stamp
+        and first.number == 0
+        and "WhatsApp" in first.lines[0]
+        and len(first.lines[0]) > MIN_NOTICE_CHARACTERS
+    ):
         return True  # The notice about encryption, in any language.
     if first.stamp and first.number <= MAX_LINES_BEFORE_FIRST:
         return len(authors) * 2 >= len(entries) and (first.number == 0 or len(authors) > 1)
@@ -88,7 +100,9 @@ def parse_transcript(text: str, order: DateOrder | None) -> Transcript:
         for entry in entries
     ]
     times = read_times([(entry.number, entry.stamp) for entry in entries if entry.stamp], spoken, order)
-    messages, authors, group = [], {}, False
+    messages = []
+    authors: dict[str, None] = {}
+    group = False
     for entry, time, said in zip(entries, times, spoken, strict=True):
         if sum(map(len, entry.lines)) > MAX_ITEM_CHARACTERS:
             raise SourceError(
@@ -149,6 +163,6 @@ def _entry(number: int, line: str) -> _Entry | None:
     author = ""
     # The colon may be inside a quoted name: Ana changed the subject to "Trip: Rome".
     if (named := _AUTHOR.match(rest)) and len(_QUOTES.findall(named[1])) % 2 == 0:
-        author, rest = " ".join(visible(named[1]).lstrip("~").split()), rest[named.end() :]
+        author, rest = plain_name(named[1]), rest[named.end() :]
     attachment = any(mark in header["lead"] for mark in DIRECTION_MARKS)
     return _Entry(number, bool(header["ios"]), stamp, attachment, author, [rest])
