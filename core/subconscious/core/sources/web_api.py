@@ -15,7 +15,7 @@ Json = dict[str, Any]
 
 # What reading JSON of an unexpected shape raises.
 MALFORMED = (AttributeError, LookupError, TypeError, ValueError, OverflowError, RecursionError)
-# A longer Retry-After ends the run instead of holding it up.
+# A request that would wait longer in all ends the run, before the source is taken to be hanging.
 MAX_WAIT_SECONDS = 90
 MAX_ATTEMPTS = 6
 DEFAULT_WAIT_SECONDS = 10
@@ -59,7 +59,7 @@ class Pace:
 def wait_to_retry(service: str, retry_after: str | None, attempt: int) -> None:
     """Sleep for as long as a Retry-After header asks, or raise if that is too long or too often."""
     seconds = int(retry_after) if retry_after and retry_after.isdecimal() else DEFAULT_WAIT_SECONDS
-    if seconds > MAX_WAIT_SECONDS or attempt >= MAX_ATTEMPTS:
+    if seconds * attempt > MAX_WAIT_SECONDS or attempt >= MAX_ATTEMPTS:
         raise ThrottledError(service, seconds)
     sleep(seconds)
 

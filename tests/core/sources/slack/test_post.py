@@ -88,3 +88,9 @@ def test_a_post_arrives_once_after_a_429_and_a_refused_mark(slack, runs, waits):
     slack.fail(POST, "metadata_must_be_sent_from_app")
     post(runs.visit(), "@me", "Hello")
     assert (len(slack.posted), waits.elapsed) == (1, 3)
+
+
+def test_any_server_error_is_uncertain(slack, runs):
+    slack.answer_with(POST, 502, {"ok": False, "error": "bad_gateway"})
+    with pytest.raises(MaybeSentError):
+        post(runs.visit(), "@me", "Hello")

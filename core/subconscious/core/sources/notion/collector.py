@@ -12,7 +12,7 @@ from itertools import islice
 
 from subconscious.core.sources.notion.client import Client
 from subconscious.core.sources.notion.items import DIGEST_LENGTH, PageItems, digest
-from subconscious.core.sources.notion.listing import Listing, edited, list_pages, page_markdown
+from subconscious.core.sources.notion.listing import Listing, edited, fill, page_markdown
 from subconscious.core.sources.notion.people import People
 from subconscious.core.sources.protocol import Batch, Item, Visit
 from subconscious.core.sources.web_api import MALFORMED, Json, RequestError, garbled, remembering_pauses, understood
@@ -25,6 +25,7 @@ COMMENT_POLLS = 25
 # Digests are kept for this many pages. Others are stored afresh when they change, which adds no copies.
 COMPARED_PAGES = 1000
 
+_NOTHING_SHARED = "No Notion page is shared with the connection. Add it under Connections in a page's menu."
 _TICKS = {True: "x", False: "o", None: "-"}
 
 
@@ -63,13 +64,12 @@ class NotionCollector:
     def _collect(self) -> Iterator[Batch]:
         with closing(Client(self._visit)) as client:
             people = People(client, self._visit.me)
-            listing = list_pages(client, self._visit)
-            if not (listing.pages or listing.databases or listing.problems or self._saved):
-                listing.problems.append(
-                    "No Notion page is shared with the connection. Add it under ••• > Connections on a page."
-                )
-            yield Batch(me=people.own_names, problems=listing.problems)
-            if not listing.problems:
+            yield Batch(me=people.own_names)
+            listing = Listing()
+            yield from fill(listing, client, self._visit)
+            if listing.complete:
+                if not (listing.pages or listing.databases or self._saved):
+                    yield Batch(problems=[_NOTHING_SHARED])
                 yield from self._vanished(client, listing)
 
             pages = sorted(listing.pages.values(), key=edited, reverse=True)

@@ -1,11 +1,12 @@
 """Finds the pages and rows that a Notion connection can see, and fetches a page's text."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 
 from subconscious.core.sources.notion import rows
 from subconscious.core.sources.notion.client import PAGE_SIZE, Client
-from subconscious.core.sources.protocol import MAX_ITEM_CHARACTERS, Visit
+from subconscious.core.sources.protocol import MAX_ITEM_CHARACTERS, Batch, Visit
 from subconscious.core.sources.web_api import Json, RequestError
 
 # A page too long for one answer comes in parts.
@@ -18,7 +19,7 @@ _NEWEST_FIRST = {"timestamp": "last_edited_time", "direction": "descending"}
 class Listing:
     pages: dict[str, Json] = field(default_factory=dict)
     databases: dict[str, Json] = field(default_factory=dict)
-    problems: list[str] = field(default_factory=list)
+    complete: bool = True
 
     def database_of(self, page: Json) -> Json | None:
         parent = page.get("parent") or {}
@@ -31,39 +32,42 @@ def edited(page: Json) -> datetime:
     return datetime.fromisoformat(page["last_edited_time"])
 
 
-def list_pages(client: Client, visit: Visit) -> Listing:
-    """All that was edited since `visit.since`, and some older pages, which may have new comments.
+def fill(listing: Listing, client: Client, visit: Visit) -> Iterator[Batch]:
+    """List all that was edited since `visit.since`, and some older pages, which may have new comments.
 
     There is no watermark to stop at: a page that is shared later keeps its old time of editing.
+    The batches hold only problems. Empty ones show that a long listing is still under way.
     """
-    listing = Listing()
     for found in client.results("POST", "search", filter={"property": "object", "value": "data_source"}):
         if found["object"] == "data_source" and not found.get("in_trash"):
             listing.databases[found["id"]] = found
-    try:
-        only_pages = {"property": "object", "value": "page"}
-        for found in client.results("POST", "search", filter=only_pages, sort=_NEWEST_FIRST):
-            if found["object"] == "page":
-                listing.pages[found["id"]] = found
-                if len(listing.pages) >= PAGE_SIZE and edited(found) < visit.since:
-                    break
-    except RequestError as error:
-        listing.problems.append(f"The list of pages: {error}")
+    only_pages = {"property": "object", "value": "page"}
+    search = client.results("POST", "search", filter=only_pages, sort=_NEWEST_FIRST)
+    yield from _add(listing, "The list of pages", search, visit.since)
 
     # Search lags and can miss rows. A query does neither.
     recent = {"timestamp": "last_edited_time", "last_edited_time": {"on_or_after": visit.since.isoformat()}}
     for database_id, database in listing.databases.items():
         name = rows.plain(database.get("title") or []) or "Untitled"
-        if name.casefold() in visit.excluded:
-            continue
-        try:
-            query = f"data_sources/{database_id}/query"
-            for found in client.results("POST", query, filter=recent, sorts=[_NEWEST_FIRST]):
-                if found["object"] == "page":
-                    listing.pages[found["id"]] = found
-        except RequestError as error:
-            listing.problems.append(f"{name}: {error}")
-    return listing
+        if name.casefold() not in visit.excluded:
+            path = f"data_sources/{database_id}/query"
+            query = client.results("POST", path, filter=recent, sorts=[_NEWEST_FIRST])
+            yield from _add(listing, name, query, visit.since)
+
+
+def _add(listing: Listing, name: str, results: Iterator[Json], since: datetime) -> Iterator[Batch]:
+    try:
+        for number, found in enumerate(results):
+            if number % PAGE_SIZE == 0:
+                yield Batch()
+            if found["object"] == "page":
+                listing.pages[found["id"]] = found
+                if number + 1 >= PAGE_SIZE and edited(found) < since:
+                    break
+    except RequestError as error:
+        listing.complete = False
+        yield Batch(problems=[f"{name}: {error}"])
+    yield Batch()
 
 
 def page_markdown(client: Client, page_id: str) -> str:

@@ -60,6 +60,8 @@ class Client:
                 response = self._web.api_call(method, params=arguments)
             except SlackApiError as error:
                 self._unanswered = 0
+                if error.response.status_code >= HTTPStatus.INTERNAL_SERVER_ERROR:
+                    raise _refusal({"error": "service_unavailable"}) from None
                 if error.response.status_code != HTTPStatus.TOO_MANY_REQUESTS:
                     raise _refusal(error.response.data) from None
                 headers = {name.lower(): value for name, value in error.response.headers.items()}

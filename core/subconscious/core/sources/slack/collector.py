@@ -24,6 +24,8 @@ DAILY_RESCAN_SECONDS = 30 * DAY
 FOLLOW_SECONDS = 14 * DAY
 # Every run reopens this many of the liveliest threads, since an edited reply shows nowhere else.
 REOPENED_THREADS = 25
+# Each message can need a look-up of its writer, so larger batches could be minutes apart.
+BATCH_MESSAGES = 25
 
 
 @dataclass
@@ -119,7 +121,7 @@ class SlackCollector:
                 known = "0" if backfill else progress.threads.get(parent, "0")
                 if latest != known and float(latest) >= unfollowed:
                     progress.pending[parent] = min(known, progress.pending.get(parent, known), key=float)
-            yield convert(self._news(page, stored), channel, workspace, self._visit.zone)
+            yield from self._news(page, stored, channel, workspace)
             if len(seen) >= RESCAN_MESSAGES and page and min(float(m["ts"]) for m in page) <= reach:
                 break
 
@@ -154,12 +156,16 @@ class SlackCollector:
                 progress.threads[parent] = latest
             else:
                 progress.threads.pop(parent, None)
-            batch = convert(self._news(replies, float(stored)), channel, workspace, self._visit.zone)
-            yield replace(batch, cursor=self._save(channel.id, progress))
+            yield from self._news(replies, float(stored), channel, workspace)
+            yield Batch(cursor=self._save(channel.id, progress))
 
-    def _news(self, messages: list[Json], stored: float) -> list[Json]:
+    def _news(self, messages: list[Json], stored: float, channel: Channel, workspace: Workspace) -> Iterator[Batch]:
         recent = (message for message in messages if float(message["ts"]) >= self._since)
-        return [message for message in recent if float(message["ts"]) > stored or message.get("edited")]
+        news = [message for message in recent if float(message["ts"]) > stored or message.get("edited")]
+        news.sort(key=lambda message: float(message["ts"]))
+        # An empty batch still shows that the source is alive.
+        for start in range(0, len(news) or 1, BATCH_MESSAGES):
+            yield convert(news[start : start + BATCH_MESSAGES], channel, workspace, self._visit.zone)
 
     def _lively_threads(self) -> set[tuple[str, str]]:
         threads = sorted(
