@@ -127,6 +127,11 @@ def test_encodings_that_editors_save(note, encoding):
     assert note("Pay Zoë the €40 – “soon”".encode(encoding)).bodies == ["Pay Zoë the €40 – “soon”"]
 
 
+def test_a_markdown_log_with_times_and_labels_is_not_a_chat(note):
+    haul = note("2026-03-13 09:01 - Dentist: call back\n2026-03-13 10:00 - Gym: renew")
+    assert [item.source_type for item in haul.items] == ["note", "note"]
+
+
 def test_terminal_colours_are_dropped(note):
     assert note("\x1b[32m- [ ] Call Ana\x1b[0m").bodies == ["Call Ana"]
 

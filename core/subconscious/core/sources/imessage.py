@@ -100,7 +100,7 @@ class IMessageCollector:
         own = _address(row.own_handle)
         me = Party("me", own if _PERSONAL.fullmatch(own) else "")
         group = chat if chat and chat.group else None
-        them = Party(address=other) if other else Party("unknown")
+        them = Party(address=other)
         sender, recipient = (me, them) if row.from_me else (them, me)
         return Item(
             source_type="imessage",
@@ -109,7 +109,7 @@ class IMessageCollector:
             timestamp=row.sent.astimezone(self._visit.zone),
             subject=row.subject,
             body=text,
-            recipients=() if group else (recipient,),
+            recipients=(recipient,) if recipient.label and not group else (),
             from_me=row.from_me,
             to_me=not (row.from_me or group),
             group=bool(group),

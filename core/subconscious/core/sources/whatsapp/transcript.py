@@ -72,7 +72,7 @@ def is_transcript(opening: str, *, markdown: bool) -> bool:
         return False
     first = entries[0]
     if markdown:
-        return first.number == 0 and len(set(authors)) > 1 and len(authors) * 2 > len(entries)
+        return first.number == 0 and 1 < len(set(authors)) < len(authors) and len(authors) * 2 > len(entries)
     if (
         first.stamp
         and first.number == 0
@@ -121,9 +121,9 @@ def parse_transcript(text: str, order: DateOrder | None) -> Transcript:
 
 
 def _entries(text: str) -> list[_Entry]:
-    lines = text.splitlines()
-    if len(lines) > MAX_LINES:
+    if max(text.count("\n"), text.count("\r")) > MAX_LINES:
         raise SourceError(f"It has more than {MAX_LINES:,} lines.", "Split it into smaller files.")
+    lines = text.splitlines()
     candidates = {number: entry for number, line in enumerate(lines, 1) if (entry := _entry(number, line))}
     readable = [(entry, entry.stamp) for entry in candidates.values() if entry.stamp]
     if not readable:
