@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from subconscious.core import contacts
 from subconscious.core.clock import Clock
 from subconscious.core.context import Context
 from subconscious.core.errors import UserError
@@ -19,6 +20,7 @@ from subconscious.core.settings import Settings
 
 if TYPE_CHECKING:
     from subconscious.core.agents.service import Agents
+    from subconscious.core.privacy import Privacy
     from subconscious.core.rumination.service import Rumination
     from subconscious.core.tasks.service import Tasks
 
@@ -35,6 +37,7 @@ class App:
         self.home = self.context.home
         self.notices = self.context.notices
         self.memory = Memory(self.context)
+        contacts.listen(self._note_contact)
 
     @cached_property
     def sources(self) -> "SourceManager":
@@ -65,6 +68,12 @@ class App:
         from subconscious.core.agents.service import Agents
 
         return Agents(self.context)
+
+    @cached_property
+    def privacy(self) -> "Privacy":
+        from subconscious.core.privacy import Privacy
+
+        return Privacy(self)
 
     @cached_property
     def engine(self) -> "Engine":
@@ -110,8 +119,12 @@ class App:
         return path
 
     def close(self) -> None:
+        contacts.stop_listening(self._note_contact)
         self.context.stop_models()
         self.context.store.db.close()
+
+    def _note_contact(self, host: str) -> None:
+        self.context.store.privacy.add_contact(host, self.context.now())
 
     def _job(self, name: JobName) -> Job:
         if name == "index":

@@ -14,6 +14,7 @@ from subconscious.core.context import Context
 from subconscious.core.errors import SourceError
 from subconscious.core.jobs import Run
 from subconscious.core.records import Filter, iso
+from subconscious.core.store.privacy import RemoteQuestion
 from subconscious.core.store.state import Usage
 from subconscious.models import catalogue
 from subconscious.models.language import Answer, LanguageModel, ModelError, Question
@@ -78,11 +79,13 @@ class Model:
 
         A `backlog` question lets all others go first. Raises `ModelResting` or `ModelError`.
         """
-        if self._allowed is not None:
-            messages = self._inference.context.store.messages
-            if not all(messages.count(replace(self._allowed, message=origin)) for origin in about):
-                raise ModelError("A remote model may see only notes marked remote_ok, so nothing was sent.")
         self._inference.require_awake(self._run)
+        if self._allowed is not None:
+            context = self._inference.context
+            if not all(context.store.messages.count(replace(self._allowed, message=origin)) for origin in about):
+                raise ModelError("A remote model may see only notes marked remote_ok, so nothing was sent.")
+            sent = f"{question.instructions}\n\n{question.text}"
+            context.store.privacy.add_question(RemoteQuestion(context.now(), context.settings.deep_endpoint, sent))
         with self._inference.turn(backlog):
             return self._inference.metered(lambda: self._model.ask(question))
 

@@ -130,7 +130,7 @@ class SourceManager:
         source = self.named(name)
         exclusions = Exclusions(source.exclude + self._context.settings.exclude)
         erased = self._store.messages.release(source.id, exclusions.match)
-        self._scrub()
+        self.scrub()
         return erased
 
     def remove(self, name: str, erase: bool) -> int:
@@ -146,7 +146,7 @@ class SourceManager:
         with self._store.db.transaction():
             erased = self._store.messages.release(source.id)
             self._store.sources.delete(source.id)
-        self._scrub()
+        self.scrub()
         return erased
 
     def import_paths(
@@ -200,7 +200,9 @@ class SourceManager:
         elif needed := self.secret_needed(kind, name, options):
             raise UserError(f"No {needed} was given.", "Enter it when asked, or pass --secret-stdin.")
 
-    def _scrub(self) -> None:
+    def scrub(self) -> None:
+        """After an erasure, leave no trace in any of our files."""
+        self._store.privacy.forget_question_texts()
         self._store.people.introduce_all()
         self._store.db.scrub()
         # Our own backups hold the same messages.

@@ -15,6 +15,7 @@ from subconscious.core.sources.protocol import Party
 MAX_SENTENCES = 200
 # A mail with a body shorter than this may say it all in its subject.
 SHORT_BODY = 60
+LANGUAGE_SAMPLE = 2000
 
 _REPLY_PREFIX = re.compile(r"\s*(re|fwd?|aw|wg)\s*:", re.IGNORECASE)
 
@@ -67,8 +68,10 @@ def read_sentences(message: Message, identity: Identity) -> list[Sentence]:
 def _sentences(text: str, voice: Voice) -> list[Sentence]:
     sentences = []
     spoken_to = None
+    # A short sentence may give no sign of its language, so its surroundings count too.
+    english = is_english(text[:LANGUAGE_SAMPLE])
     for start, end in sentence_spans(text)[:MAX_SENTENCES]:
         words = text[start:end]
         spoken_to = addressee(words) or spoken_to
-        sentences.append(Sentence(words, voice, spoken_to, is_prose(words) and is_english(words)))
+        sentences.append(Sentence(words, voice, spoken_to, english and is_prose(words) and is_english(words)))
     return sentences

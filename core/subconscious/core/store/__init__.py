@@ -7,6 +7,7 @@ from subconscious.core.store.jobs import JobStore
 from subconscious.core.store.messages import MessageStore
 from subconscious.core.store.migrate import migrate
 from subconscious.core.store.people import PeopleStore
+from subconscious.core.store.privacy import PrivacyStore
 from subconscious.core.store.search import SearchIndex
 from subconscious.core.store.sources import SourceStore
 from subconscious.core.store.state import StateStore
@@ -24,4 +25,5 @@ class Store:
         self.messages = MessageStore(self.db, self.state)
         self.concepts = ConceptStore(self.db)
         self.people = PeopleStore(self.db, self.state)
+        self.privacy = PrivacyStore(self.db)
         self.search = SearchIndex(self.db, self.messages, self.concepts)

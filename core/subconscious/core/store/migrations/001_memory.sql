@@ -228,3 +228,12 @@ END;
 
 -- Hashes of three-word runs of what we wrote, to know it when it comes back.
 CREATE TABLE echoes (shingle INTEGER PRIMARY KEY, at REAL NOT NULL);
+
+CREATE TABLE contacts (host TEXT PRIMARY KEY, times INTEGER NOT NULL, last TEXT NOT NULL);
+
+CREATE TABLE remote_questions (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    timestamp TEXT NOT NULL,
+    endpoint TEXT NOT NULL,
+    text TEXT NOT NULL
+);

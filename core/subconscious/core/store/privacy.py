@@ -1,0 +1,57 @@
+"""The record of what reached out from this machine, and erasing everything."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from subconscious.core.store.database import Database, moment
+
+KEPT_QUESTIONS = 1000
+
+
+@dataclass(frozen=True)
+class Contact:
+    host: str
+    times: int
+    last: datetime
+
+
+@dataclass(frozen=True)
+class RemoteQuestion:
+    timestamp: datetime
+    endpoint: str
+    text: str
+
+
+class PrivacyStore:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def add_contact(self, host: str, now: datetime) -> None:
+        sql = "INSERT INTO contacts VALUES (?1, 1, ?2) ON CONFLICT DO UPDATE SET times = times + 1, last = ?2"
+        self._db.execute(sql, [host, now])
+
+    def contacts(self) -> list[Contact]:
+        rows = self._db.rows("SELECT * FROM contacts ORDER BY unixepoch(last) DESC")
+        return [Contact(row["host"], row["times"], moment(row["last"])) for row in rows]
+
+    def add_question(self, question: RemoteQuestion) -> None:
+        newest = self._db.insert("remote_questions", **vars(question))
+        self._db.execute("DELETE FROM remote_questions WHERE id <= ?", [newest - KEPT_QUESTIONS])
+
+    def questions(self) -> list[RemoteQuestion]:
+        rows = self._db.rows("SELECT * FROM remote_questions ORDER BY id DESC")
+        return [RemoteQuestion(moment(row["timestamp"]), row["endpoint"], row["text"]) for row in rows]
+
+    def forget_question_texts(self) -> None:
+        """That something was sent stays on record."""
+        self._db.execute("UPDATE remote_questions SET text = ''")
+
+    def erase_all(self) -> None:
+        tables = self._db.values(
+            """SELECT name FROM pragma_table_list
+               WHERE schema = 'main' AND type = 'table' AND name NOT LIKE 'sqlite%' ORDER BY name != 'messages'"""
+        )
+        with self._db.transaction():
+            self._db.execute("PRAGMA defer_foreign_keys = ON")
+            for table in tables:
+                self._db.execute(f"DELETE FROM {table}")
