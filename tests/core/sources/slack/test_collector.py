@@ -129,7 +129,7 @@ def test_runs_that_are_cut_short_still_get_everything(slack, ana, runs):
             slack.say(name, ana, "Reply", at=NOW, thread=slack.say(name, ana, "Topic", at=ago(hours=hours)))
     for minutes in range(15):
         slack.requests.clear()
-        runs.collect(lambda: slack.count("conversations.replies"), now=NOW + timedelta(minutes=minutes))
+        runs.collect(lambda: slack.count("conversations.replies") > 1, now=NOW + timedelta(minutes=minutes))
     assert len(runs.stored) == 18
 
 
