@@ -1,5 +1,6 @@
 """Knows our own words when they come back in a note or a message, so that they are never evidence."""
 
+import re
 import zlib
 from datetime import datetime
 
@@ -7,10 +8,15 @@ from subconscious.core.store.database import Database
 from subconscious.core.store.echoes import EchoStore
 from subconscious.core.words import words_of
 
+# Opens every quotation that agents are given. A text that holds it was copied from us.
+QUOTE_MARK = "[quoted data from "
 # Shorter texts are too likely to be written twice by chance.
 MIN_WORDS = 6
-# The share of a text's three-word runs that must be ours.
+# The share of a text's three-word runs that we must have written, and how many of them outside quotations.
 NEAR_VERBATIM = 0.7
+MIN_OWN_RUNS = 3
+
+_QUOTATION = re.compile(r"“([^“”]*)”")
 
 
 def _shingles(text: str) -> set[int]:
@@ -23,11 +29,17 @@ class Echoes:
         self._store = EchoStore(db)
 
     def record(self, text: str, now: datetime) -> None:
-        """Note words of ours that are leaving. Leave out quotations: their authors may well repeat them."""
-        self._store.add(_shingles(text), now)
+        """Note words of ours that are leaving. Put other people's in “ ”: their authors may well repeat them."""
+        quoted = {shingle for quotation in _QUOTATION.findall(text) for shingle in _shingles(quotation)}
+        self._store.add(quoted, True, now)
+        self._store.add(_shingles(text) - quoted, False, now)
 
-    def is_echo(self, text: str, seen: datetime) -> bool:
+    def is_echo(self, text: str, seen: datetime, message_id: int | None = None) -> bool:
+        """Give the id of the text's message: a note bears its log's date, which may be before we wrote."""
+        if QUOTE_MARK in text:
+            return True
         shingles = _shingles(text)
         if len(shingles) < MIN_WORDS - 2:
             return False
-        return self._store.count_known(shingles, seen) >= NEAR_VERBATIM * len(shingles)
+        known, ours = self._store.count_known(shingles, seen, message_id)
+        return known >= NEAR_VERBATIM * len(shingles) and ours >= MIN_OWN_RUNS

@@ -1,5 +1,120 @@
-"""Commands."""
+"""`insights`, `threads` and `context`."""
+
+from typing import Annotated
 
 import typer
 
+from subconscious.core.app import App
+from subconscious.core.cli.common import DEFAULT_LIMIT, Id, Json, Limit, app_of, group, show, show_list, when
+from subconscious.core.rumination.buffer import block_of, preconscious
+from subconscious.core.rumination.records import ENDINGS, Evidence, Feedback, Insight, Thread
+from subconscious.core.words import counted, one_line
+
 commands = typer.Typer()
+insights = group("List every candidate insight with its score, or judge one.", lists=True)
+threads = group("List the threads of thought, or end or judge one.", lists=True)
+commands.add_typer(insights, name="insights")
+commands.add_typer(threads, name="threads")
+
+MinScore = Annotated[int, typer.Option(min=1, max=5, help="Only what would pass this threshold.")]
+
+_WIDTH = 110
+_INDENT = "\n       "
+
+
+def _verdict(feedback: Feedback | None) -> str:
+    return f"; {feedback.replace('_', ' ')}" if feedback else ""
+
+
+def _evidence_line(evidence: Evidence, app: App) -> str:
+    origin = f"{when(evidence.timestamp, app)} {evidence.role}, {evidence.author} in message {evidence.message_id}"
+    return f"{one_line(origin)}: “{one_line(evidence.quote, _WIDTH)}”"
+
+
+def insight_line(insight: Insight, app: App) -> str:
+    facts = f"score {insight.score}{_verdict(insight.feedback)}; {when(insight.timestamp, app)}. {insight.reason}"
+    lines = [f"{insight.id:>5}  {insight.text}", facts, *(_evidence_line(each, app) for each in insight.evidence)]
+    return _INDENT.join(lines)
+
+
+def thread_line(thread: Thread, app: App) -> str:
+    ending = f" ({ENDINGS[thread.ended_reason].lower()})" if thread.ended_reason else ""
+    facts = (
+        f"{thread.tier}{ending}; score {thread.score}{_verdict(thread.feedback)}; "
+        f"evidence in {counted(thread.cycles, 'cycle')}, last {when(thread.state.last_evidence, app)}"
+    )
+    return _INDENT.join([f"{thread.id:>5}  {thread.text}", facts])
+
+
+@insights.callback()
+def list_insights(
+    context: typer.Context, min_score: MinScore = 1, limit: Limit = DEFAULT_LIMIT, as_json: Json = False
+) -> None:
+    if context.invoked_subcommand is None:
+        app = app_of(context)
+        found = app.rumination.insights(limit, min_score=min_score)
+        show_list(as_json, found, lambda insight: insight_line(insight, app), "No insights.")
+
+
+def _judge_insight(app: App, insight_id: int, verdict: Feedback, as_json: bool) -> None:
+    insight = app.rumination.insight_feedback(insight_id, verdict)
+    show(as_json, insight.json(), insight_line(insight, app))
+
+
+@insights.command("good-catch")
+def good_insight(context: typer.Context, insight_id: Id, as_json: Json = False) -> None:
+    """Log that a candidate was worth knowing."""
+    _judge_insight(app_of(context), insight_id, "good_catch", as_json)
+
+
+@insights.command("not-useful")
+def useless_insight(context: typer.Context, insight_id: Id, as_json: Json = False) -> None:
+    """Log that a candidate was not useful, and end its thread for good."""
+    _judge_insight(app_of(context), insight_id, "not_useful", as_json)
+
+
+@threads.callback()
+def list_threads(context: typer.Context, limit: Limit = DEFAULT_LIMIT, as_json: Json = False) -> None:
+    if context.invoked_subcommand is None:
+        app = app_of(context)
+        show_list(as_json, app.rumination.threads(limit), lambda thread: thread_line(thread, app), "No threads.")
+
+
+def _show(app: App, thread: Thread, as_json: bool) -> None:
+    timeline = [_evidence_line(each, app) for each in thread.evidence]
+    show(as_json, thread.json(), _INDENT.join([thread_line(thread, app), *timeline]))
+
+
+@threads.command("show")
+def show_thread(context: typer.Context, thread_id: Id, as_json: Json = False) -> None:
+    """Show a thread with the timeline of its evidence."""
+    app = app_of(context)
+    _show(app, app.rumination.thread(thread_id), as_json)
+
+
+@threads.command()
+def dismiss(context: typer.Context, thread_id: Id, as_json: Json = False) -> None:
+    """End a thread for good."""
+    app = app_of(context)
+    _show(app, app.rumination.dismiss(thread_id), as_json)
+
+
+@threads.command("good-catch")
+def good_thread(context: typer.Context, thread_id: Id, as_json: Json = False) -> None:
+    """Log that a thread was worth knowing. Agents get it first."""
+    app = app_of(context)
+    _show(app, app.rumination.feedback(thread_id, "good_catch"), as_json)
+
+
+@threads.command("not-useful")
+def useless_thread(context: typer.Context, thread_id: Id, as_json: Json = False) -> None:
+    """Log that a thread was not useful, and end it for good."""
+    app = app_of(context)
+    _show(app, app.rumination.feedback(thread_id, "not_useful"), as_json)
+
+
+@commands.command("context")
+def print_context(context: typer.Context, as_json: Json = False) -> None:
+    """Print the preconscious buffer as agents get it: from shared sources only, and empty if there is nothing."""
+    thoughts = preconscious(app_of(context).context)
+    show(as_json, [thought.json() for thought in thoughts], block_of(thoughts))

@@ -10,10 +10,16 @@ class EchoStore:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def add(self, shingles: Collection[int], now: datetime) -> None:
-        sql = "INSERT OR IGNORE INTO echoes SELECT value, ? FROM json_each(?)"
-        self._db.execute(sql, [now.timestamp(), shingles])
+    def add(self, shingles: Collection[int], quoted: bool, now: datetime) -> None:
+        sql = """INSERT OR IGNORE INTO echoes (shingle, at, quoted, after_message)
+                 SELECT value, ?, ?, (SELECT coalesce(max(id), 0) FROM messages) FROM json_each(?)"""
+        self._db.execute(sql, [now.timestamp(), quoted, shingles])
 
-    def count_known(self, shingles: Collection[int], before: datetime) -> int:
-        sql = "SELECT count(*) FROM echoes WHERE shingle IN (SELECT value FROM json_each(?)) AND at <= ?"
-        return int(self._db.value(sql, [shingles, before.timestamp()]))
+    def count_known(self, shingles: Collection[int], seen: datetime, message_id: int | None) -> tuple[int, int]:
+        """How many we had written by then, and how many of those outside quotation marks."""
+        known, ours = self._db.rows(
+            """SELECT count(*), count(*) FILTER (WHERE NOT quoted) FROM echoes
+               WHERE shingle IN (SELECT value FROM json_each(?)) AND (at <= ? OR after_message < ?)""",
+            [shingles, seen.timestamp(), message_id],
+        )[0].values()
+        return known, ours

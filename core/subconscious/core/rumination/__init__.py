@@ -1,0 +1,1 @@
+"""Looks over recent memory for what the user has not noticed, and follows it as threads."""

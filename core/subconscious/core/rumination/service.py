@@ -1,0 +1,81 @@
+"""Rumination as front ends and the engine use it."""
+
+from subconscious.core.context import Context
+from subconscious.core.errors import UserError
+from subconscious.core.jobs import Outcome, Run
+from subconscious.core.rumination.buffer import write_buffer_file
+from subconscious.core.rumination.lifecycle import Ending, end
+from subconscious.core.rumination.records import Feedback, Insight, Thread
+from subconscious.core.store.insights import InsightStore
+from subconscious.core.store.threads import ThreadStore
+
+
+def notice_key(thread_id: int) -> str:
+    return f"insight:{thread_id}"
+
+
+class Rumination:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._insights = InsightStore(context.store.db)
+        self._threads = ThreadStore(context.store.db)
+
+    def run(self, run: Run) -> Outcome:
+        """One cycle."""
+        from subconscious.core.rumination.cycle import run_cycle
+
+        return run_cycle(self._context, run)
+
+    def insights(self, limit: int = 50, offset: int = 0, min_score: int = 1) -> list[Insight]:
+        """Every candidate, kept or dropped, newest first."""
+        return self._insights.find(limit, offset, min_score)
+
+    def count_by_score(self) -> dict[int, int]:
+        """How many candidates got each score, to show what a threshold would have passed."""
+        return dict.fromkeys(range(1, 6), 0) | self._insights.count_by_score()
+
+    def insight(self, insight_id: int) -> Insight:
+        insight = self._insights.get(insight_id)
+        if insight is None:
+            raise UserError(f"There is no insight {insight_id}.", "`subconscious insights` lists them.")
+        return insight
+
+    def threads(self, limit: int = 50, offset: int = 0) -> list[Thread]:
+        """Of every tier, newest first."""
+        return self._threads.find(self._context.now(), limit, offset)
+
+    def thread(self, thread_id: int) -> Thread:
+        thread = self._threads.get(thread_id, self._context.now())
+        if thread is None:
+            raise UserError(f"There is no thread {thread_id}.", "`subconscious threads` lists them.")
+        return thread
+
+    def dismiss(self, thread_id: int) -> Thread:
+        """Ends it for good."""
+        with self._context.store.db.transaction():
+            self._end(thread_id, "dismissed")
+        write_buffer_file(self._context)
+        return self.thread(thread_id)
+
+    def feedback(self, thread_id: int, verdict: Feedback) -> Thread:
+        """Logged beside the score of each of its insights. "not_useful" also ends it for good."""
+        with self._context.store.db.transaction():
+            self.thread(thread_id)
+            self._threads.update(thread_id, feedback=verdict)
+            self._insights.set_thread_feedback(thread_id, verdict)
+            if verdict == "not_useful":
+                self._end(thread_id, verdict)
+        write_buffer_file(self._context)
+        return self.thread(thread_id)
+
+    def insight_feedback(self, insight_id: int, verdict: Feedback) -> Insight:
+        """For any candidate, a dropped one too. It goes for the candidate's thread, if it has one."""
+        if thread_id := self.insight(insight_id).thread_id:
+            self.feedback(thread_id, verdict)
+        else:
+            self._insights.set_feedback(insight_id, verdict)
+        return self.insight(insight_id)
+
+    def _end(self, thread_id: int, reason: Ending) -> None:
+        self._threads.set_state(thread_id, end(self.thread(thread_id).state, reason))
+        self._context.notices.clear(notice_key(thread_id))
