@@ -38,7 +38,8 @@ _MACHINE_SUBJECT = re.compile(
     re.IGNORECASE,
 )
 _MACHINE_FOOTER = re.compile(
-    r"\bto unsubscribe\b|\bunsubscribe (?:here|from (?:this|these|our|all|future))|^\W*unsubscribe\W*$|"
+    r"(?:^|[.!] |\b(?:here|wish|like) )to unsubscribe\b|^[^\w\n]{0,5}unsubscribe[^\w\n]{0,5}$|"
+    r"\bunsubscribe (?:here|at any time|from (?:this list|these e-?mails|our|all|future))|"
     r"[|·•] ?unsubscribe\b|\bunsubscribe ?[|·•]|\b(?:manage|update) your (?:e-?mail |subscription )preferences|"
     r"\bto be removed from (?:this|our|future) (?:e-?mail|mailing|list|distribution)|"
     r"\bthis (?:is an? |(?:e-?mail|message) (?:is|was) )(?:automated|automatically generated|auto-generated)|"

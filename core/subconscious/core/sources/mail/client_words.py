@@ -9,10 +9,10 @@ _LABELS = {
     "Către|Kime|Кому|送信先|宛先|收件人|收件者|받는 사람",
     "cc": "Cc|CC|Kopie|Kopie (CC)|Copie à|Kopi|Kopia|Kopio|Kópia|Dw|DW|Másolat|Másolatot kap|Bilgi|Копия|Копія|"
     "抄送|참조",
-    "date": "Date|Sent|Datum|Gesendet|Envoyé|Fecha|Enviado|Enviado el|Enviada|Enviada em|Enviadas|Data|Inviato|"
-    "Verzonden|Dato|Sendt|Skickat|Päivämäärä|Päiväys|Lähetetty|Dátum|Elküldve|Odesláno|Odoslané|Poslano|"
-    "Wysłano|Wysłane|Dată|Trimis|Tarih|Gönderildi|Gönderilen|Дата|Отправлено|Надіслано|Відправлено|日付|"
-    "送信日時|发送时间|日期|보낸 날짜",
+    "date": "Date|Datum|Fecha|Data|Dato|Päivämäärä|Päiväys|Dátum|Dată|Tarih|Дата|日付|日期",
+    "sent": "Sent|Gesendet|Envoyé|Enviado|Enviado el|Enviada|Enviada em|Enviadas|Inviato|Verzonden|Sendt|"
+    "Skickat|Lähetetty|Elküldve|Odesláno|Odoslané|Poslano|Wysłano|Wysłane|Trimis|Gönderildi|Gönderilen|"
+    "Отправлено|Надіслано|Відправлено|送信日時|发送时间|보낸 날짜",
     "subject": "Subject|Subj|Betreff|Objet|Sujet|Asunto|Assunto|Oggetto|Onderwerp|Emne|Ämne|Aihe|Předmět|"
     "Predmet|Naslov|Temat|Tárgy|Subiect|Subiectul|Konu|Тема|件名|主题|主旨|제목",
 }

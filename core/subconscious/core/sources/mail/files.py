@@ -81,10 +81,11 @@ def _is_maildir(path: Path) -> bool:
     present = [path / name for name in _MAILDIR_PARTS if (path / name).is_dir()]
     if path / "cur" in present and len(present) > 1:
         return True
-    if not present or any(child.is_file() and child.suffix for child in path.iterdir()):
+    if not present or not all(child in present or child.name.startswith(".") for child in path.iterdir()):
         return False
-    holds_mail = (recognises(file) for file in _messages(path) if file.suffix.lower() != ".eml")
-    return next(holds_mail, False) and all(c in present or c.name.startswith(".") for c in path.iterdir())
+    # A folder of notes and .eml files may be called "new" too.
+    first = next(_messages(path), None)
+    return first is not None and first.suffix.lower() != ".eml" and recognises(first)
 
 
 def _messages(folder: Path) -> Iterator[Path]:

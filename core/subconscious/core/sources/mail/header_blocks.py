@@ -38,26 +38,35 @@ def block_starting_at(lines: list[Line], start: int, floor: int, *, announced: b
         start=start,
         end=end,
         author=fields.get("from", ""),
-        date=fields.get("date", ""),
+        date=fields.get("sent") or fields.get("date", ""),
         recipients=fields.get("to", ""),
         subject=fields.get("subject", ""),
     )
     if "from" not in fields:
         if not {"to", "subject"} <= fields.keys():
             return None
-        return _with_notes_heading(lines, block, floor) or (
-            replace(block, typed=bool(fields.get("cc"))) if announced or "cc" in fields else None
-        )
+        # Otherwise it is a draft that the sender typed. Notes writes "cc:" even for nobody.
+        is_notes = fields.get("cc") == "" or ("cc" in fields and "/" in block.recipients)
+        return _with_notes_heading(lines, block, floor) or (block if announced or is_notes else None)
     if stamp := _NOTES_STAMP.search(block.author[:MAX_INTRODUCTION_CHARACTERS]):
         block = replace(block, author=block.author[: stamp.start()], date=stamp[1])
-        above = last_filled(lines, start, floor)
-        if above is not None and all(lines[n].text.startswith("\t") for n in (above, start)):
-            block = replace(block, start=above)  # the letterhead
+        block = _with_letterhead(lines, block, floor)
     # "From: Oslo, To: Rome, Date: 3 May" is a journey, and "From: 10:00" a meeting.
-    is_mail = len(fields) >= 3 and ("subject" in fields or "@" in block.author) and not CLOCK.match(block.author)
-    if is_mail or (len(fields) >= 2 and (announced or stamp)):
-        return replace(block, typed=not announced and not CLOCK.search(block.date))
+    has_mail_field = "subject" in fields or "sent" in fields or "@" in block.author
+    is_mail = len(fields) >= 3 and has_mail_field and not CLOCK.match(block.author)
+    if is_mail or announced or (stamp and len(fields) >= 2):
+        return replace(block, typed=not (announced or "sent" in fields or CLOCK.search(block.date)))
     return None
+
+
+def _with_letterhead(lines: list[Line], block: Introduction, floor: int) -> Introduction:
+    """Notes may put the firm's name above the block: indented like it, or just under a banner."""
+    above = last_filled(lines, block.start, floor)
+    if above is None or len(lines[above].words) > MAX_NOTES_NAME_CHARACTERS:
+        return block
+    is_indented = all(lines[number].text.startswith("\t") for number in (above, block.start))
+    follows_banner = floor > 0 and lines[floor - 1].words.endswith("--") and next_filled(lines, floor) == above
+    return replace(block, start=above) if is_indented or follows_banner else block
 
 
 def _field(line: Line) -> tuple[str, str]:
@@ -80,7 +89,8 @@ def _fields(lines: list[Line], start: int) -> tuple[dict[str, str], int]:
         if not line.words:
             number = next_filled(lines, number)
             name = _field(lines[number])[0] if number < len(lines) else ""
-            if unlabelled or name in ("", "other") or {"subject", "to"} <= values.keys():
+            is_complete = {"subject", "to"} <= values.keys()
+            if is_complete or name in ("", "other") or (unlabelled and current not in ("to", "cc")):
                 break
             continue
         if line.depth != lines[start].depth or (name in values and name != "other"):
@@ -91,7 +101,7 @@ def _fields(lines: list[Line], start: int) -> tuple[dict[str, str], int]:
         elif not unlabelled and _continues(lines, number, current):
             values[current].append(line.words)
             end = number + 1
-        elif current == "subject" and {"from", "to", "date"} <= values.keys():
+        elif current == "subject" and {"from", "to"} <= values.keys() and values.keys() & {"date", "sent"}:
             break
         else:
             unlabelled.append(line.words)

@@ -37,6 +37,7 @@ _COLOUR_NAMES = {
     "black": "000", "windowtext": "000", "gray": "808080", "grey": "808080", "silver": "c0c0c0",
     "red": "f00", "green": "008000", "blue": "00f", "yellow": "ff0", "navy": "000080", "transparent": "0000",
 }  # fmt: skip
+_PICTURES = ("background", "background-image")
 _UNCHANGED = ("", "inherit", "initial", "unset", "none", "currentcolor")
 _ZERO_SHAPE = re.compile(
     r"scale[xy]?\( ?0(?:\.0+)? ?[,)]|rect\((?:[01](?:px)?[ ,]*){4}\)|inset\((?:50|100)%|circle\(0\D"
@@ -88,9 +89,6 @@ class Look:
             colour=self.colour if ink in _UNCHANGED else _colour(ink),
             background=background,
         )
-
-
-_PICTURES = ("background", "background-image")
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,6 @@ from lxml import etree
 from subconscious.core.sources.mail.characters import visible
 from subconscious.core.sources.mail.html_styles import Look, StyleSheet, cascade, declarations
 from subconscious.core.sources.mail.limits import (
-    MAX_HTML_CHARACTERS,
     MAX_HTML_DEPTH,
     MAX_HTML_ELEMENTS,
     check_limit,
@@ -34,7 +33,6 @@ _Event = tuple[str, Mapping[str, str]] | str | None
 
 
 def html_to_text(html: str) -> str:
-    check_limit(len(html), MAX_HTML_CHARACTERS, "characters of HTML")
     # Browsers show what follows the closing tags, as lists and gateways expect.
     html = _DOCUMENT_END.sub("", visible(html))
     if not html.strip():

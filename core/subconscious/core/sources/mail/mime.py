@@ -13,6 +13,7 @@ from subconscious.core.sources.mail.html_text import html_to_text
 from subconscious.core.sources.mail.limits import (
     MAX_HEADER_CHARACTERS,
     MAX_HEADERS,
+    MAX_HTML_CHARACTERS,
     MAX_LINES,
     MAX_MIME_DEPTH,
     MAX_MIME_HEADER_CHARACTERS,
@@ -35,7 +36,7 @@ class Content:
     text: str = ""
     attachments: list[str] = field(default_factory=list)
     # Whole mails that came as attachments.
-    enclosed: list[Message] = field(default_factory=list)
+    enclosed: list[tuple[Message, "Content"]] = field(default_factory=list)
 
 
 class _Part(Message):
@@ -88,31 +89,47 @@ def _mended(raw: bytes) -> bytes:
     return b"".join(lines) + raw[end:]
 
 
+@dataclass
+class _Budget:
+    """The text limits hold for all parts together, so that many parts cost no more than one."""
+
+    html: int = 0
+    characters: int = 0
+    lines: int = 0
+
+    def spend_html(self, html: str) -> None:
+        self.html += len(html)
+        check_limit(self.html, MAX_HTML_CHARACTERS, "characters of HTML")
+
+    def spend(self, text: str) -> None:
+        self.characters += len(text)
+        self.lines += max(text.count("\n"), text.count("\r"))
+        check_limit(self.characters, MAX_ITEM_CHARACTERS, "characters of text")
+        check_limit(self.lines, MAX_TEXT_LINES, "lines of text")
+
+
 def content_of(message: Message) -> Content:
+    return _content(message, _Budget())
+
+
+def _content(message: Message, budget: _Budget) -> Content:
     content = Content()
-    content.text = _shown(message, content)
+    content.text = _shown(message, content, budget)
     return content
 
 
-def check_text(text: str) -> None:
-    check_limit(len(text), MAX_ITEM_CHARACTERS, "characters of text")
-    check_limit(text.count("\n"), MAX_TEXT_LINES, "lines of text")
-
-
-def _shown(part: Message, content: Content) -> str:
+def _shown(part: Message, content: Content, budget: _Budget) -> str:
     """The text of `part`. What is not text is noted in `content`."""
     kind = part.get_content_type()
     if part.is_multipart():
         children = [child for child in part.get_payload() if isinstance(child, Message)]
         if kind in ("message/rfc822", "message/global"):
-            content.enclosed += children
+            content.enclosed += [(child, _content(child, budget)) for child in children]
         elif kind == "multipart/alternative":
             # The last one is what mail programs show. Only HTML tells which words are hidden.
-            return next((text for child in reversed(children) if (text := _shown(child, content))), "")
+            return next((text for child in reversed(children) if (text := _shown(child, content, budget))), "")
         elif kind.startswith("multipart/"):
-            text = "\n\n".join(filter(None, (_shown(child, content) for child in children)))
-            check_text(text)
-            return text
+            return "\n\n".join(filter(None, (_shown(child, content, budget) for child in children)))
         return ""
     name = _file_name(part)
     # A multipart whose boundary never comes is plain text.
@@ -123,7 +140,7 @@ def _shown(part: Message, content: Content) -> str:
         if name and not is_decoration and not kind.endswith("-signature"):
             content.attachments.append(name)
         return ""
-    return _text(part)
+    return _text(part, budget)
 
 
 def _parameter(part: Message, name: str, header_name: str = "content-type") -> str:
@@ -141,14 +158,15 @@ def _file_name(part: Message) -> str:
     return readable(_parameter(copy, "filename", "content-disposition") or _parameter(copy, "name"))
 
 
-def _text(part: Message) -> str:
+def _text(part: Message, budget: _Budget) -> str:
     if encoding := header(part, "content-transfer-encoding"):
         part.replace_header("content-transfer-encoding", encoding.strip('";'))
     data = part.get_payload(decode=True)
     text = decoded(data if isinstance(data, bytes) else b"", _parameter(part, "charset"))
     if part.get_content_type() == "text/html":
+        budget.spend_html(text)
         text = html_to_text(text)
-    check_text(text)
+    budget.spend(text)
     text = visible(text)
     if _parameter(part, "format").lower() == "flowed":
         text = _unflowed(text, delete_space=_parameter(part, "delsp").lower() == "yes")

@@ -83,6 +83,9 @@ class _Reader:
                 continue
             else:
                 self._end_run()
+                # A writer who has said nothing yet is answering below the quote marks.
+                if line.depth > voice.depth and not voice.has_spoken:
+                    voice.in_history = False
             number += 1
         self._end_run()
         return self._passages
@@ -96,9 +99,10 @@ class _Reader:
         if voice.in_history:
             return
         if self._is_forward(introduction, depth, text_depth):
-            # Headers are as deep as their mail's text, even if that starts with a quote.
+            # A forwarded reply may start with a quote. Its own text is as deep as its headers.
             header_depth = self._lines[introduction.end - 1].depth
-            self._enter(introduction, max(header_depth if introduction.subject else text_depth, voice.depth))
+            own_depth = header_depth if _replies(introduction.subject) else text_depth
+            self._enter(introduction, max(own_depth, voice.depth))
         elif text_depth <= voice.depth:
             voice.in_history = True
 
@@ -109,8 +113,8 @@ class _Reader:
         if introduction.forwarded:
             # Apple Mail puts quote marks on a forward, but so does a reply to one.
             return depth == voice.depth or (depth == voice.depth + 1 and not voice.is_reply)
-        is_all_there_is = not voice.has_spoken and text_depth == voice.depth
-        return not voice.is_reply and depth == voice.depth and (introduction.typed or is_all_there_is)
+        is_all_there_is = not (voice.has_spoken or voice.is_reply)
+        return text_depth == voice.depth and (introduction.typed or is_all_there_is)
 
     def _enter(self, introduction: Introduction, depth: int) -> None:
         self._end_run()

@@ -13,7 +13,7 @@ from subconscious.core.sources.mail import headers
 from subconscious.core.sources.mail.audience import is_bulk, is_list_post
 from subconscious.core.sources.mail.characters import visible
 from subconscious.core.sources.mail.headers import header, readable
-from subconscious.core.sources.mail.mime import Content, check_text, content_of, open_mail
+from subconscious.core.sources.mail.mime import Content, content_of, open_mail
 from subconscious.core.sources.mail.own_words import Passage, passages
 from subconscious.core.sources.mail.parties import parties
 from subconscious.core.sources.mail.signatures import without_signature
@@ -85,10 +85,10 @@ def _passages(message: Message, content: Content, timestamp: datetime) -> Iterat
     """The mail's own passages, then those of each mail that is attached to it."""
     is_reply = "in-reply-to" in message
     yield from passages(content.text, subject=_subject(message), is_reply=is_reply, sent=timestamp)
-    for enclosed in content.enclosed:
+    for enclosed, enclosed_content in content.enclosed:
         written = headers.written_at(enclosed)
         author, recipients = _sender(enclosed), parties(enclosed, "to")
-        for passage in _passages(enclosed, content_of(enclosed), written or timestamp):
+        for passage in _passages(enclosed, enclosed_content, written or timestamp):
             if passage.author is None:
                 yield replace(passage, author=author, timestamp=written, recipients=recipients)
             else:
@@ -101,7 +101,6 @@ def _joined(found: list[Passage], sender: Party) -> tuple[str, tuple[Credit, ...
     for passage in found:
         if text := without_signature(passage.text, passage.author or sender):
             body += f"\n\n{text}" if body else text
-            check_text(body)
             if passage.author is not None:
                 start = len(body) - len(text)
                 credits.append(Credit(start, len(body), passage.author, passage.timestamp, passage.recipients))

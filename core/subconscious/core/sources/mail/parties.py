@@ -13,6 +13,9 @@ ADDRESS = re.compile(r"(?<![\w.+%=&#$~-])\w[\w.+%=&#$~'/-]{0,127}@[\w-]{1,63}(?:
 # Quotes, brackets and encoded words may hold the separators.
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.){0,200}"|<[^<>]*>|\([^()]*\)|=\?[^?\s]+\?\w\?[^?\s]*\?=|[^"<(,;:=]+|.')
 _BRACKETED = re.compile(r"<[^<>]*>|\[(?:mailto|smtp):[^\[\]]*\]", re.IGNORECASE)
+# Outlook repeats an address as a link, and names a list or an assistant before the author.
+_LINK = re.compile(r"(?<=\w)<mailto:[^<>]*>(?=>| <)")
+_ON_BEHALF = re.compile(r"(?<=[\]>]) ?on behalf of ", re.IGNORECASE)
 _COMMENT = re.compile(r"\(([^()]*)\)")
 # Lotus Notes writes "Ann Lee/HOU/Corp@Corp" and "Ann Lee@Corp".
 _NOTES_ROUTE = re.compile(r"(?:/[^/@]*)*@.*|(?:/[^/]*){2,}")
@@ -69,10 +72,10 @@ def parse_parties(text: str) -> tuple[Party, ...]:
 
 
 def parse_party(text: str) -> Party:
-    text = text[:MAX_PARTY_CHARACTERS]
+    text = _LINK.sub("", _ON_BEHALF.split(text[:MAX_PARTY_CHARACTERS])[-1].replace("\\)", ""))
     # What is in brackets is the real address, whatever the display name imitates.
     bracketed = [part for part in _BRACKETED.findall(text) if "@" in part]
-    found = ADDRESS.search(bracketed[-1] if bracketed else _COMMENT.sub("", text)) or ADDRESS.search(text)
+    found = ADDRESS.search(_COMMENT.sub("", bracketed[-1] if bracketed else text)) or ADDRESS.search(text)
     address = found[0] if found else ""
     if not bracketed and "." not in address.partition("@")[2] and address != text.strip():
         address = ""  # the tail of a Notes name

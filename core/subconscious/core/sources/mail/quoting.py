@@ -12,7 +12,9 @@ GROUPWISE = re.compile(r">>> ?(?P<author>[^>].{0,200}?) (?P<date>\d\d?/\d\d?/\d{
 
 # ">50%" is a comparison.
 _MARKS = re.compile(r"[ \t]{0,8}>(?![=$€£]|\d+ ?%)(?:[ \t]{0,3}>){0,50} ?")
-_INITIALS = re.compile(r" {0,8}[A-Za-z]{1,10}>(?: |$)")
+# Some programs quote with initials or a bar. That counts only on several lines in a row.
+_RARE_MARKS = re.compile(r" {0,8}[A-Za-z]{1,10}>(?: |$)|\|(?=[^|]*$)")
+_OMISSION = re.compile(r"[\[<(] ?(?:\.{3}|…|snip(?:ped)?) ?[\]>)]", re.IGNORECASE)
 _RUN_TOGETHER = re.compile(r"\s{0,8}-{5} [^-]{5,50} -{5} ?\w[\w ]{0,15}:")
 
 
@@ -56,9 +58,9 @@ def _line(before: str, text: str, after: str) -> Line:
         return Line(0, text[1:])  # escaped by an mbox on the way
     if (marks := _MARKS.match(text)) and not GROUPWISE.match(text):
         return Line(marks[0].count(">"), text[marks.end() :])
-    if (marks := _INITIALS.match(text)) and any(t.startswith(marks[0].rstrip()) for t in (before, after)):
+    if (marks := _RARE_MARKS.match(text)) and any(t.startswith(marks[0].rstrip()) for t in (before, after)):
         return Line(1, text[marks.end() :])
-    return Line(0, text)
+    return Line(1 if _OMISSION.fullmatch(text.strip()) else 0, text)
 
 
 def next_filled(lines: list[Line], start: int) -> int:

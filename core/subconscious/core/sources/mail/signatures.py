@@ -1,6 +1,7 @@
 """Removes a writer's sign-off and contact card, and keeps whatever they go on to say after it."""
 
 import re
+from functools import lru_cache
 
 from subconscious.core.sources.mail.footers import POSTSCRIPT, RULE, without_footers
 from subconscious.core.sources.protocol import Party
@@ -94,6 +95,7 @@ def _card(lines: list[str]) -> list[str]:
     return lines[:count]
 
 
+@lru_cache(maxsize=2 * MAX_SIGNATURE_LINES)  # neighbouring lines ask about the same ones
 def _is_card_line(line: str, *, first: bool) -> bool:
     if len(line) > MAX_CARD_LINE_CHARACTERS or POSTSCRIPT.match(line) or _STATEMENT.search(line):
         return False
