@@ -61,6 +61,6 @@ class Sampler:
         array = llama_cpp.llama_token_data_array(
             candidates.ctypes.data_as(llama_cpp.llama_token_data_p), len(tokens), -1, False
         )
-        llama_cpp.llama_sampler_apply(self._grammar, ctypes.byref(array))  # type: ignore[arg-type]
+        llama_cpp.llama_sampler_apply(self._grammar, ctypes.byref(array))
         best = candidates[candidates["logit"].argmax()]
         return int(best["id"]) if np.isfinite(best["logit"]) else None

@@ -110,7 +110,7 @@ class Vocabulary:
         return buffer.raw[:length]
 
     def ends_answer(self, token: int) -> bool:
-        return llama_cpp.llama_vocab_is_eog(self.handle, token)
+        return bool(llama_cpp.llama_vocab_is_eog(self.handle, token))
 
     def _encode_prompt(self, question: Question, text: str) -> list[int]:
         tokens = self._encode(self._template.render(question, text))
@@ -128,4 +128,4 @@ class Vocabulary:
     def _text(self, token: int) -> str:
         if token == _NO_TOKEN:
             return ""
-        return llama_cpp.llama_vocab_get_text(self.handle, token).decode("utf-8", "replace")
+        return str(llama_cpp.llama_vocab_get_text(self.handle, token), "utf-8", "replace")
