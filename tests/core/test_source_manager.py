@@ -27,7 +27,7 @@ def test_a_secret_is_in_the_keyring_and_nowhere_else_and_goes_with_its_source(ap
         ("slack", "WORK", {}, "already a source"),
         ("slack", " ", {}, "name is"),
         ("slack", "x", {"host": "example.org"}, "takes no host"),
-        ("slack", "x", {"base_url": "http://slack.example/api"}, "unprotected"),
+        ("slack", "x", {"base_url": "http://slack.example/api"}, "safely"),
         ("slack", "x", {}, "No user token"),
         ("folder", "x", {"path": "no/such/folder"}, "not a folder"),
     ],

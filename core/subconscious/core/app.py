@@ -20,14 +20,14 @@ from subconscious.core.settings import Settings
 
 if TYPE_CHECKING:
     from subconscious.core.agents.service import Agents
-    from subconscious.core.privacy import Privacy
-    from subconscious.core.rumination.service import Rumination
-    from subconscious.core.tasks.service import Tasks
 
     from subconscious.core.engine import Engine
     from subconscious.core.health import Check, Status
     from subconscious.core.model_manager import ModelManager
+    from subconscious.core.privacy import Privacy
+    from subconscious.core.rumination.service import Rumination
     from subconscious.core.source_manager import SourceManager
+    from subconscious.core.tasks.service import Tasks
     from subconscious.models.worker import Worker
 
 

@@ -31,6 +31,7 @@ class Status:
     unphrased: int
     sources: list[Source]
     model: str | None
+    model_installed: bool
     # Why scheduled runs would not use the language model now.
     model_resting: str | None
     usage: Usage
@@ -55,6 +56,7 @@ class Status:
             "sources": [source.json() for source in self.sources],
             "model": {
                 "name": self.model,
+                "installed": self.model_installed,
                 **asdict(self.usage),
                 "seconds_today": round(self.usage_today.seconds),
                 "resting": self.model_resting,
@@ -114,6 +116,7 @@ def status(context: Context, running: bool) -> Status:
         unphrased=store.concepts.count_unphrased(),
         sources=SourceManager(context).all(),
         model=name,
+        model_installed=find_model(context.settings.model) is not None,
         model_resting=context.inference.why_resting(Run()) if name else "No language model is installed yet.",
         usage=store.state.usage(),
         usage_today=store.state.usage(context.now().date()),

@@ -38,6 +38,12 @@ class Privacy:
     def sent(self) -> list[Sent]:
         """Every write, and every question to a remote model. Newest first."""
         sent = [Sent(each.timestamp, "remote model", each.endpoint, each.text) for each in self._store.questions()]
+        sent += [
+            Sent(
+                each.settled or each.timestamp, each.action, each.destination, f"{each.subject}\n\n{each.text}".strip()
+            )
+            for each in self._app.tasks.sent(limit=0)
+        ]
         return sorted(sent, key=lambda each: each.timestamp, reverse=True)
 
     def erase_all(self) -> None:

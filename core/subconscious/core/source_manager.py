@@ -14,6 +14,7 @@ from subconscious.core.context import Context
 from subconscious.core.errors import SourceError, UserError
 from subconscious.core.index.intake import Exclusions, Intake
 from subconscious.core.records import IMPORT_KIND, Source
+from subconscious.core.rumination.buffer import write_buffer_file
 from subconscious.core.sources.kinds import SOURCE_KINDS
 
 FIRST_SYNC = timedelta(days=14)
@@ -123,7 +124,9 @@ class SourceManager:
             changes = {"options": {**source.options, key: settings.checked(key, value, settings.date_order) or None}}
         else:
             raise UserError(f"A source has no key {key!r}.", f"Choose one of {', '.join(KEYS)}.")
-        return self._store.sources.save(source.name, **changes)
+        changed = self._store.sources.save(source.name, **changes)
+        write_buffer_file(self._context)
+        return changed
 
     def erase_excluded(self, name: str) -> int:
         """Erase what was stored before it was left out."""
@@ -141,7 +144,8 @@ class SourceManager:
             with suppress(SourceError):
                 self._context.secret(source.name).delete()
         if not erase:
-            self._store.sources.update(source.id, removed=True, error=None, failures=0)
+            self._store.sources.update(source.id, removed=True, share=False, remote_ok=False, error=None, failures=0)
+            write_buffer_file(self._context)
             return 0
         with self._store.db.transaction():
             erased = self._store.messages.release(source.id)
@@ -205,6 +209,7 @@ class SourceManager:
         self._store.privacy.forget_question_texts()
         self._store.people.introduce_all()
         self._store.db.scrub()
+        write_buffer_file(self._context)
         # Our own backups hold the same messages.
         shutil.rmtree(self._context.home.backups, ignore_errors=True)
 

@@ -1,5 +1,96 @@
-"""Commands."""
+"""`demo`."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
+from subconscious.core.app import App
+from subconscious.core.cli.common import Json, fail_on, say, show, status_line, warn
+from subconscious.core.cli.memory import concept_line, loops_text
+from subconscious.core.cli.models import fetch
+from subconscious.core.cli.rumination import thread_line
+from subconscious.core.records import Filter
+from subconscious.core.settings_file import SettingsFile
+from subconscious.core.words import counted, one_line
+from subconscious.models.language import ModelError
+
 commands = typer.Typer()
+
+
+@commands.command()
+def demo(
+    context: typer.Context,
+    home: Annotated[Path | None, typer.Option(metavar="DIR", help="Where to keep it.")] = None,
+    model: Annotated[bool, typer.Option(help="Fetch the language model if need be, and phrase with it.")] = True,
+    as_json: Json = False,
+) -> None:
+    """Replay a fictional week in a home of its own, and print what was found."""
+    from subconscious.core.sample.replay import fresh_home, replay
+
+    # The sample is phrased by the model that the user chose.
+    chosen = SettingsFile(context.obj.home.settings).current.model
+    context.obj.home = fresh_home(home)
+    app: App = context.obj.app
+    app.set_setting("model", chosen)
+    tell = (lambda text: None) if as_json else say
+    cancel = threading.Event()
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            download = pool.submit(fetch, app, None, cancel) if model and not app.status().model_installed else None
+            with status_line() as update:
+                problems = replay(app, update)
+            tell(_findings(app))
+            if download:
+                download.result()
+        except ModelError as error:
+            warn(f"{error} Until then, bodies stay quotes.")
+        finally:
+            cancel.set()
+    app.set_setting("inference", model)
+    if model and app.status().model_installed:
+        warn(f"Phrasing the items and running the tasks with {app.status().model}. This can take a few minutes.")
+    problems += [problem for outcome in app.run(["index", "tick"]).values() for problem in outcome.problems]
+    app.set_setting("inference", True)
+    tell(_afterwards(app))
+    lists = {"concepts": app.memory.concepts(limit=0), "threads": app.rumination.threads(0), "log": app.tasks.log(0)}
+    found = {name: [record.json() for record in records] for name, records in lists.items()}
+    closing = f"To look around, set SUBCONSCIOUS_HOME={app.home.folder} and try `subconscious search lease`."
+    show(as_json, {"home": str(app.home.folder), **found}, closing)
+    fail_on(problems)
+
+
+def _section(title: str, lines: list[str]) -> str:
+    return "\n".join([title, *lines, "", ""]) if lines else ""
+
+
+def _findings(app: App) -> str:
+    status = app.status()
+    settled = app.memory.concepts(Filter(statuses=("done", "probably_done")))
+    sections = {
+        "Settled by a reply": [concept_line(concept, app) for concept in settled],
+        "Decisions": [concept_line(concept, app) for concept in app.memory.concepts(Filter(kind="decision"))],
+        "Concerns": [concept_line(concept, app) for concept in app.memory.concepts(Filter(kind="concern"))],
+        "People": [f"{each.id:>5}  {each.body}" for each in app.memory.concepts(Filter(kind="person"))],
+        "Threads of thought": [thread_line(thread, app) for thread in app.rumination.threads()],
+    }
+    return (
+        f"A fictional week: {counted(status.messages, 'message')} from {counted(len(status.sources), 'source')}.\n\n"
+        f"{loops_text(app)}\n\n" + "".join(_section(title, lines) for title, lines in sections.items())
+    ).rstrip("\n") + "\n"
+
+
+def _afterwards(app: App) -> str:
+    phrased = [
+        f"{concept.id:>5}  {concept.body}\n       “{one_line(concept.quote)}”"
+        for concept in app.memory.concepts(limit=0)
+        if concept.kind != "person" and concept.body != concept.quote
+    ]
+    results = [
+        "\n       ".join([f"{entry.id:>5}  {entry.task_title}", *entry.result.splitlines()])
+        for entry in app.tasks.log()
+        if entry.state != "noop"
+    ]
+    return (_section("As the model phrases them", phrased) + _section("Tasks", results)).removesuffix("\n")

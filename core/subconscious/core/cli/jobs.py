@@ -1,4 +1,4 @@
-"""`run`, `serve`, `status`, `doctor` and `backup`."""
+"""`run`, `serve`, `status`, `doctor`, `privacy` and `backup`."""
 
 import signal
 from dataclasses import asdict
@@ -12,7 +12,8 @@ from subconscious.core.cli.common import Json, app_of, fail_on, say, show, when
 from subconscious.core.cli.sources import source_line
 from subconscious.core.errors import UserError
 from subconscious.core.jobs import JOB_NAMES, JobName
-from subconscious.core.words import counted
+from subconscious.core.records import iso
+from subconscious.core.words import counted, one_line
 
 commands = typer.Typer()
 
@@ -69,6 +70,19 @@ def doctor(context: typer.Context, as_json: Json = False) -> None:
     lines = [f"{'ok  ' if check.ok else 'FAIL'}  {check.name}: {check.detail}" for check in checks]
     show(as_json, [asdict(check) for check in checks], "\n".join(lines))
     fail_on(f"{check.name}: {check.detail}" for check in checks if not check.ok)
+
+
+@commands.command()
+def privacy(context: typer.Context, as_json: Json = False) -> None:
+    """List every host that was contacted and everything that was sent."""
+    app = app_of(context)
+    hosts, sent = app.privacy.hosts(), app.privacy.sent()
+    lines = [f"{each.host}: contacted {counted(each.times, 'time')}, last {when(each.last, app)}" for each in hosts]
+    lines += [
+        f"{when(each.timestamp, app)} {each.what} to {each.destination}: {one_line(each.text, 80)}" for each in sent
+    ]
+    found = {"hosts": [vars(each) | {"last": iso(each.last)} for each in hosts], "sent": [each.json() for each in sent]}
+    show(as_json, found, "\n".join(lines) or "No host has been contacted, and nothing has been sent.")
 
 
 @commands.command()

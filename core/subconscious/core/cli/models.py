@@ -1,5 +1,6 @@
 """`model`."""
 
+import threading
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -36,7 +37,7 @@ def _line(choice: "ModelChoice") -> str:
     return f"{entry.name:14} {entry.download_bytes / 1e9:4.1f} GB  {entry.title}" + (f"  ({state})" if state else "")
 
 
-def fetch(app: App, name: str | None) -> "ModelChoice":
+def fetch(app: App, name: str | None, cancel: threading.Event | None = None) -> "ModelChoice":
     """Each stage gets a line; a terminal also gets the running figure."""
     stages = set()
     with status_line() as update:
@@ -49,7 +50,7 @@ def fetch(app: App, name: str | None) -> "ModelChoice":
             if progress.total:
                 update(f"  {progress.done / progress.total:.0%}")
 
-        return app.models.get(name, report)
+        return app.models.get(name, report, cancel)
 
 
 @model.command("list")

@@ -25,7 +25,7 @@ class Exclusions:
         folders = item.place.casefold().lstrip("#").split("/")
         address = address_key(item.sender.address)
         names = {address, "@" + address.partition("@")[2], item.sender.name.casefold(), address_key(item.place)}
-        names |= {"/".join(folders[: depth + 1]) for depth in range(len(folders))}
+        names |= {*folders, *("/".join(folders[: depth + 1]) for depth in range(len(folders)))}
         return not self._entries.isdisjoint(names)
 
 

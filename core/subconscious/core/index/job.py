@@ -9,6 +9,7 @@ from subconscious.core.index.phrase import phrase_backlog
 from subconscious.core.index.reader import Reader
 from subconscious.core.jobs import Outcome, Run
 from subconscious.core.records import Filter
+from subconscious.core.rumination.buffer import write_buffer_file
 from subconscious.core.words import counted
 from subconscious.models.language import ModelError
 
@@ -55,3 +56,4 @@ class IndexJob:
         oldest = oldest_kept(self._context)
         if oldest and store.messages.erase_before(oldest):
             store.people.introduce_all()
+            write_buffer_file(self._context)

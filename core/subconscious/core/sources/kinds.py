@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 from subconscious.core.errors import UserError
 from subconscious.core.sources.protocol import Collector, Visit
@@ -53,17 +52,14 @@ def _slack_help(options: Options) -> str:
 def _notion_help(options: Options) -> str:
     return (
         "Create an internal connection that may read content and comments, share your pages with it, "
-        "and copy its token: https://www.notion.so/profile/integrations"
+        "and copy its token: https://www.notion.so/developers/connections"
     )
 
 
 def _service(options: Options) -> Options:
-    from subconscious.models.endpoint import is_loopback
+    from subconscious.core.sources.web_api import safe_url
 
-    url = options.get("base_url")
-    if url and not (urlsplit(url).scheme == "https" or (url.startswith("http://") and is_loopback(url))):
-        raise UserError("--base-url would send the token unprotected.", "Use an https:// address.")
-    return options
+    return {key: safe_url(url) for key, url in options.items()}
 
 
 def _absolute(options: Options) -> Options:

@@ -101,8 +101,12 @@ def token(service: str, visit: Visit) -> str:
 
 
 def base_url(visit: Visit, default: str) -> str:
+    return safe_url(visit.options.get("base_url") or default)
+
+
+def safe_url(url: str) -> str:
     """The service's address, without a trailing slash."""
-    url = str(visit.options.get("base_url") or default).strip().rstrip("/")
+    url = url.strip().rstrip("/")
     remedy = "Give an https:// address; http:// is accepted for this machine only."
     try:
         parts = urlsplit(url)

@@ -110,7 +110,13 @@ class MessageStore:
         if item.source_type == "mail":
             return False
         if (stored.place, stored.link) != (item.place, item.link) and item.link:
-            self._db.update("messages", stored.id, place=item.place, link=item.link)
+            self._db.update(
+                "messages",
+                stored.id,
+                place=item.place,
+                link=item.link,
+                conversation=item.conversation or item.remote_id,
+            )
         if stored.body == item.body and all(stored.metadata.get(k) == item.metadata.get(k) for k in _EDITABLE):
             if stored.subject != item.subject:
                 # A renamed page is not new, line by line.

@@ -1,0 +1,41 @@
+import threading
+
+from subconscious.core.records import KINDS
+from subconscious.models.language import ModelError
+
+
+def test_the_sample_spans_every_channel_and_kind_and_stays_out_of_the_real_home(cli, tmp_path):
+    found = cli.json("demo", "--home", tmp_path / "sample")
+    assert {each["kind"] for each in found["concepts"]} == set(KINDS)
+    types = {each["source_type"] for each in found["concepts"]}
+    assert types == {"mail", "slack", "notion", "imessage", "whatsapp", "note"}
+    assert cli.json("messages") == []
+
+
+def test_it_can_be_replayed_again_but_never_over_real_data(cli, app, world, tmp_path):
+    runs = [cli.json("demo", "--no-model", "--home", tmp_path / "sample")["concepts"] for _ in range(2)]
+    assert runs[0] == runs[1]
+    world.receive("Real.")
+    assert cli("demo", "--home", app.home.folder).code == 1
+    assert len(app.memory.messages()) == 1
+
+
+def test_the_first_results_come_before_the_download_ends(cli, app, tmp_path, monkeypatch):
+    said, events = threading.Event(), []
+
+    def download(name, progress, cancel):
+        said.wait(60)
+        events.append("download ended")
+        raise ModelError("The hub is unreachable.")
+
+    def say(text):
+        events.append(text)
+        said.set()
+
+    app.set_setting("model", "")
+    monkeypatch.setattr("subconscious.models.catalogue.installed_path", lambda name: None)
+    monkeypatch.setattr("subconscious.models.download.get", download)
+    monkeypatch.setattr("subconscious.core.cli.demo.say", say)
+    result = cli("demo", "--home", tmp_path / "sample")
+    assert "I owe" in events[0] and events[1] == "download ended"
+    assert result.code == 0 and "unreachable" in result.err
