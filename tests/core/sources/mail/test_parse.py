@@ -73,7 +73,9 @@ def test_a_bad_date_gives_way_to_received_and_then_arrival():
 def test_copies_are_one_item_and_different_mails_are_two(message_id):
     raw = mail(message_id=message_id)
     assert key(parse(b"Received: by elsewhere\n" + raw.replace(b"\r\n", b"\n") + b"\n")) == key(parse(raw))
-    assert key(parse(message_id=message_id, body="Something else.")) != key(parse(raw))
+    assert key(parse(message_id=message_id, subject="Something else")) != key(parse(raw))
+    # With an id, a gateway's banner makes no second mail. Without one, the words tell mails apart.
+    assert (key(parse(message_id=message_id, body="Something else.")) == key(parse(raw))) == bool(message_id)
 
 
 @pytest.mark.parametrize(

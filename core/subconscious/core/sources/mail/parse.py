@@ -44,10 +44,11 @@ def _item(message: Message, arrived: datetime, place: str) -> Item:
     body, credits = _joined(found, sender)
     recipients = parties(message, "to")
 
-    # Only what no server, list or file format changes on the way.
-    essence = [sender.address, str(written and written.timestamp()), _SUBJECT_TAG.sub("", subject), body]
+    # Only what no server, list or file format changes on the way. The body is left out: gateways add to it,
+    # and a later release may read it differently.
+    essence = [sender.address, str(written and written.timestamp()), _SUBJECT_TAG.sub("", subject)]
     own_id = headers.message_id(message)
-    others = [party.address for party in recipients] + content.attachments
+    others = [body, *(party.address for party in recipients), *content.attachments]
     remote_id = own_id or f"<{_digest(essence + others)}@no-id.invalid>"
     references = [reference for reference in headers.references(message) if reference != own_id]
     own_text = "\n".join(passage.text for passage in found if passage.author is None)
