@@ -1,0 +1,186 @@
+"""A client's settings file: changed in one step, in its own layout, with the rest left as it was."""
+
+import codecs
+import difflib
+import json
+import os
+import re
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
+
+from subconscious.core.agents.entries import Document, Entry, ShapeError
+from subconscious.core.agents.launch import Launch
+from subconscious.core.errors import UserError
+
+MAX_BYTES = 100 * 1024 * 1024
+
+Keys = list[str]
+
+
+@dataclass(frozen=True)
+class FileChange:
+    path: Path
+    # Our entries only, with + and - before the lines that come and go. The rest of the file may hold secrets.
+    diff: str
+    # None where there is no file.
+    before: bytes | None = field(repr=False)
+    after: bytes | None = field(repr=False)
+
+    def json(self) -> dict[str, Any]:
+        return {"path": str(self.path), "diff": self.diff}
+
+
+class ClientFile:
+    def __init__(self, path: Path, entries: Sequence[Entry]) -> None:
+        self.path = path
+        self._entries = entries
+        self._toml = path.suffix == ".toml"
+        try:
+            if path.exists() and path.stat().st_size > MAX_BYTES:
+                raise self._refusal(f"it is larger than {MAX_BYTES >> 20} MB")
+            self._bytes = path.read_bytes() if path.exists() else None
+            self._text = (self._bytes or b"").decode("utf-8-sig")
+        except UnicodeDecodeError:
+            raise self._refusal("it is not UTF-8 text") from None
+        except OSError as error:
+            raise self._refusal(f"it can't be read ({error.strerror})") from None
+        self._own_before = self._own(self._parse())
+
+    @property
+    def holds_ours(self) -> bool:
+        return bool(self._own_before)
+
+    def existing(self) -> list[Keys]:
+        """The holders of our entries that are there already; the file itself is []. An undo leaves them."""
+        document = self._parse()
+        return [keys for keys in self._holders() if _at(document, keys) is not None and self._bytes is not None]
+
+    def adding(self, launch: Launch) -> FileChange | None:
+        document = self._parse()
+        try:
+            for entry in self._entries:
+                entry.put(document, launch)
+        except ShapeError as error:
+            raise self._refusal(str(error)) from None
+        if self._own(document) == self._own_before:
+            return None
+        return self._change(document, self._dump(document))
+
+    def removing(self, keep: Sequence[Keys]) -> FileChange | None:
+        if not self.holds_ours:
+            return None
+        document = self._parse()
+        for entry in self._entries:
+            entry.remove(document)
+        for keys in self._holders():
+            if keys and keys not in keep and _at(document, keys) in ({}, []):
+                del _at(document, keys[:-1])[keys[-1]]
+        content = self._dump(document)
+        bare = not content.strip() if self._toml else document.keys() <= {"version"}
+        return self._change(document, None if bare and [] not in keep and not self.path.is_symlink() else content)
+
+    def _holders(self) -> list[Keys]:
+        """Innermost first."""
+        places = {entry.place[:depth] for entry in self._entries for depth in range(len(entry.place) + 1)}
+        return [list(place) for place in sorted(places, reverse=True)]
+
+    def _own(self, document: Document) -> Document:
+        own: Document = {}
+        plain = document.unwrap() if isinstance(document, tomlkit.TOMLDocument) else document
+        for entry in self._entries:
+            try:
+                found = entry.ours(plain)
+            except ShapeError as error:
+                raise self._refusal(str(error)) from None
+            if found:
+                holder = own
+                for key in entry.place[:-1]:
+                    holder = holder.setdefault(key, {})
+                holder[entry.place[-1]] = found
+        return own
+
+    def _change(self, document: Document, content: bytes | None) -> FileChange:
+        if self._bytes is not None and not os.access(self.path, os.W_OK):
+            raise self._refusal("it is read-only")
+        before, after = (
+            (tomlkit.dumps(own) if self._toml else json.dumps(own, indent=2, ensure_ascii=False)) if own else ""
+            for own in (self._own_before, self._own(document))
+        )
+        lines = difflib.ndiff(before.splitlines(), after.splitlines())
+        return FileChange(self.path, "\n".join(line for line in lines if line[0] != "?"), self._bytes, content)
+
+    def _parse(self) -> Document:
+        try:
+            document = (
+                tomlkit.parse(self._text) if self._toml else json.loads((self._text.strip() and self._text) or "{}")
+            )
+        except json.JSONDecodeError as error:
+            raise self._refusal(f"it is not plain JSON at line {error.lineno}") from None
+        except (TOMLKitError, ValueError, RecursionError) as error:
+            where = f" at line {error.line}" if hasattr(error, "line") else ""
+            raise self._refusal(f"it can't be parsed{where}") from None
+        if not isinstance(document, dict):
+            raise self._refusal("it is not a JSON object")
+        return document
+
+    def _dump(self, document: Document) -> bytes:
+        # What followed the last line follows it again.
+        ending = self._text[len(self._text.rstrip()) :] if self._text.strip() else "\n"
+        if self._toml:
+            text = tomlkit.dumps(document).rstrip()
+        else:
+            indent = re.match(r"\s*\{\r?\n([ \t]+)", self._text)
+            text = json.dumps(document, indent=indent[1] if indent else 2, ensure_ascii=False)
+        text += ending if text else ""
+        if "\r\n" in self._text:
+            text = text.replace("\r\n", "\n").replace("\n", "\r\n")
+        mark = codecs.BOM_UTF8 if (self._bytes or b"").startswith(codecs.BOM_UTF8) else b""
+        # Half a surrogate pair goes back as the escape that it was.
+        return mark + text.encode(errors="backslashreplace")
+
+    def _refusal(self, cause: str) -> UserError:
+        return UserError(f"{self.path} was left as it is: {cause}.", "Mend it, then try again.")
+
+
+def _at(document: Any, keys: Sequence[str]) -> Any:
+    for key in keys:
+        document = document.get(key) if isinstance(document, dict) else None
+    return document
+
+
+def apply(changes: Sequence[FileChange]) -> None:
+    """All of them or none."""
+    for done, change in enumerate(changes):
+        try:
+            _replace(change.path, change.after)
+        except OSError as error:
+            for earlier in changes[:done]:
+                _replace(earlier.path, earlier.before)
+            raise UserError(f"{change.path} can't be written ({error.strerror}).", "Nothing was changed.") from None
+
+
+def _replace(path: Path, content: bytes | None) -> None:
+    # Settings are often links into a dotfiles repository.
+    path = path.resolve()
+    if content is None:
+        path.unlink(missing_ok=True)
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}")
+    try:
+        draft.touch(mode=0o600)
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        if path.exists():
+            shutil.copymode(path, draft)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,129 @@
+"""The log of what agents were given, and the look-ups that must stay quick for the prompt hook."""
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import closing, contextmanager
+from datetime import date, datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import apsw
+
+from subconscious.core.records import ME, Filter, iso
+from subconscious.core.store.database import BUSY_TIMEOUT_MS, Database, moment
+from subconscious.core.store.filters import concept_conditions, page
+from subconscious.core.store.migrate import MIGRATIONS
+from subconscious.core.words import searchable
+
+KEPT_ENTRIES = 500
+KEPT_TOLD = 20_000
+# The longest that the hook waits for another process's lock.
+BRIEF_WAIT_MS = 30
+# Of a word's newest matches, only so many are looked at.
+SCANNED_MATCHES = 500
+
+_ID_MASK = 2**36 - 1
+_LISTED = "IN (SELECT value FROM json_each(?))"
+
+
+class LogEntry(NamedTuple):
+    id: int
+    timestamp: datetime
+    # "start" or "prompt" for the hook, "update_item" for an agent's change.
+    event: str
+    conversation: str
+    text: str
+
+    def json(self) -> dict[str, Any]:
+        return self._asdict() | {"timestamp": iso(self.timestamp)}
+
+
+def is_ready(path: Path) -> bool:
+    """Whether the database can be read as it is: opening it would neither create, upgrade nor wait for it."""
+    try:
+        with closing(apsw.Connection(str(path), apsw.SQLITE_OPEN_READWRITE)) as connection:
+            connection.set_busy_timeout(BRIEF_WAIT_MS)
+            version = connection.pragma("user_version")
+    except apsw.Error:
+        return False
+    return bool(version == max(int(step.name.partition("_")[0]) for step in MIGRATIONS.glob("*.sql")))
+
+
+class AgentStore:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    @contextmanager
+    def brief_transaction(self) -> Iterator[None]:
+        """Raises `StoreError` rather than wait for another writer."""
+        self._db.execute(f"PRAGMA busy_timeout = {BRIEF_WAIT_MS}")
+        try:
+            with self._db.transaction():
+                yield
+        finally:
+            self._db.execute(f"PRAGMA busy_timeout = {BUSY_TIMEOUT_MS}")
+
+    def add_entry(self, concepts: Collection[int], threads: Collection[int], **values: Any) -> None:
+        """Nothing is kept if any of what it quotes has just been erased. Call it in a transaction."""
+        entry = self._db.insert("agent_log", **values)
+        quoted = sum(
+            self._db.execute(
+                f"INSERT INTO agent_log_quotes (entry_id, {name}_id) SELECT ?, id FROM {name}s WHERE id {_LISTED}",
+                [entry, ids],
+            )
+            for name, ids in (("concept", concepts), ("thread", threads))
+        )
+        stale = entry if quoted < len(concepts) + len(threads) else None
+        self._db.execute("DELETE FROM agent_log WHERE id <= ? OR id = ?", [entry - KEPT_ENTRIES, stale])
+
+    def entries(self, limit: int) -> list[LogEntry]:
+        rows = self._db.rows(f"SELECT * FROM agent_log ORDER BY id DESC {page(limit)}")
+        return [LogEntry(**row | {"timestamp": moment(row["timestamp"])}) for row in rows]
+
+    def told(self, conversation: str) -> set[int]:
+        return set(self._db.values("SELECT concept_id FROM agent_told WHERE conversation = ?", [conversation]))
+
+    def add_told(self, conversation: str, concepts: Collection[int]) -> None:
+        sql = "INSERT OR IGNORE INTO agent_told (conversation, concept_id) SELECT ?, value FROM json_each(?)"
+        self._db.execute(sql, [conversation, concepts])
+        self._db.execute("DELETE FROM agent_told WHERE id <= (SELECT max(id) FROM agent_told) - ?", [KEPT_TOLD])
+
+    def forget_told(self, conversation: str) -> None:
+        self._db.execute("DELETE FROM agent_told WHERE conversation = ?", [conversation])
+
+    def owed(self, first: date, last: date, where: Filter, limit: int) -> list[int]:
+        """The user's open items due on these days, as their writers count days. Latest first."""
+        conditions, values = concept_conditions(where)
+        return self._db.values(
+            f"""SELECT c.id FROM concepts c INDEXED BY concepts_due CROSS JOIN messages m ON m.id = c.message_id
+                WHERE c.due IS NOT NULL AND c.status = 'open' AND c.due >= :first AND c.due < :last || 'U'
+                AND c.owner = :me AND c.kind = 'action_item' AND {conditions} ORDER BY c.due DESC {page(limit)}""",
+            values | {"first": first, "last": last, "me": ME},
+        )
+
+    def holding(self, words: Sequence[str], where: Filter, limit: int) -> list[int]:
+        """The newest concepts, people aside, that hold all these words. Nothing is ranked, which is what costs."""
+        conditions, values = concept_conditions(where)
+        phrases = " AND ".join('"' + searchable(word).replace('"', " ") + '"' for word in words)
+        return self._db.values(
+            f"""SELECT c.id FROM (SELECT rowid AS key FROM concept_search WHERE concept_search MATCH :match
+                                  ORDER BY rowid DESC LIMIT {SCANNED_MATCHES}) f
+                CROSS JOIN concepts c ON c.id = f.key & {_ID_MASK} CROSS JOIN messages m ON m.id = c.message_id
+                WHERE c.kind != 'person' AND {conditions} {page(limit)}""",
+            values | {"match": phrases},
+        )
+
+    def sources_of(self, messages: Collection[int]) -> dict[int, list[int]]:
+        """Every source that brought each message, the earliest added first."""
+        found: dict[int, list[int]] = {}
+        for row in self._db.rows(f"SELECT * FROM copies WHERE message_id {_LISTED} ORDER BY source_id", [messages]):
+            found.setdefault(row["message_id"], []).append(row["source_id"])
+        return found
+
+    def last_moves(self, concepts: Collection[int]) -> dict[int, int]:
+        """The message that last gave each concept a date, for those where a later message did."""
+        rows = self._db.rows(
+            f"""SELECT concept_id, message_id FROM receipts CROSS JOIN messages m ON m.id = message_id
+                WHERE concept_id {_LISTED} AND role = 'moved' ORDER BY m.at, m.id""",
+            [concepts],
+        )
+        return {row["concept_id"]: row["message_id"] for row in rows}
