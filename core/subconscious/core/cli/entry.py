@@ -1,9 +1,29 @@
 """Where `subconscious` starts."""
 
 import sys
+from collections.abc import Sequence
+
+# The word after one of these is its value, not the command.
+_WITH_VALUE = ("--now", "--home")
+
+
+def is_hook(arguments: Sequence[str]) -> bool:
+    """Whether the command is `hook`, even after options that are wrong."""
+    for position, word in enumerate(arguments):
+        if word == "hook":
+            return "--help" not in arguments
+        if not (word.startswith("-") or (position and arguments[position - 1] in _WITH_VALUE)):
+            return False
+    return False
 
 
 def main() -> None:
+    if is_hook(sys.argv[1:]):
+        # It runs before every prompt, so it does without the command tree and its imports.
+        from subconscious.core.agents import hook
+
+        hook.run(sys.argv[1:])
+        return
     if getattr(sys, "frozen", False):
         import multiprocessing
 

@@ -119,11 +119,14 @@ class AgentStore:
             found.setdefault(row["message_id"], []).append(row["source_id"])
         return found
 
-    def last_moves(self, concepts: Collection[int]) -> dict[int, int]:
-        """The message that last gave each concept a date, for those where a later message did."""
+    def dated_by(self, concepts: Collection[int]) -> dict[int, int]:
+        """The message that last gave each concept its due date, for those where a later message did."""
         rows = self._db.rows(
-            f"""SELECT concept_id, message_id FROM receipts CROSS JOIN messages m ON m.id = message_id
-                WHERE concept_id {_LISTED} AND role = 'moved' ORDER BY m.at, m.id""",
+            f"""SELECT concept_id, m.id FROM receipts r CROSS JOIN concepts c ON c.id = concept_id
+                CROSS JOIN messages m ON m.id = r.message_id WHERE concept_id {_LISTED} AND (
+                    role = 'moved' OR role IN ('accepted', 'repeated')
+                    AND NOT coalesce(instr(c.quote, c.metadata ->> 'due_phrase'), 0))
+                ORDER BY m.at, m.id""",
             [concepts],
         )
-        return {row["concept_id"]: row["message_id"] for row in rows}
+        return {row["concept_id"]: row["id"] for row in rows}

@@ -1,0 +1,77 @@
+"""The words of a prompt that could tie it to something in memory."""
+
+import re
+from functools import cache
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+from subconscious.core.words import STOP_WORDS, fold, stem
+
+# What a prompt is about stands at its start or its end; between them is usually something pasted.
+EDGE_CHARACTERS = 600
+MAX_TELLING_WORDS = 12
+
+# A ticket's number, such as PAY-231, is one word.
+_WORD = re.compile(r"\b[^\W\d_]{2,10}-\d{2,}\b|[^\W_]+(?:'[^\W_]+)?")
+_TICKET = re.compile(r"(?!utf-|sha-|iso-|rfc-|aes-|pep-|cve-|ipv|x86)[a-z]+-\d+")
+# Prompts that ask after what was said, by the kinds of concept that would answer.
+_ASKS = {
+    "decision": "decide decided decision agree agreed chose settled conclusion",
+    "concern": "worry worried concern concerned concerns fear",
+    "action_item": "owe owes promise promised asked wanted wants waiting needs deadline due",
+    "any": "remind said say mentioned told discussed status reply",
+}
+
+
+class Cues(NamedTuple):
+    # Every stem that is not a stop word, and those that stand side by side.
+    stems: frozenset[str]
+    pairs: frozenset[tuple[str, str]]
+    # The words that are not everyday, by their stems, in the prompt's order.
+    telling: dict[str, str]
+    # The kinds of concept that it asks after.
+    asks: frozenset[str]
+
+
+def terms(text: str) -> list[tuple[str, str]]:
+    """The stem and the spelling of each word that is not a stop word."""
+    words = [(fold(word), word) for word in _WORD.findall(text.replace("’", "'"))]
+    return [(_root(folded), word) for folded, word in words if len(folded) > 1 and folded not in STOP_WORDS]
+
+
+def is_ticket(root: str) -> bool:
+    return _TICKET.fullmatch(root) is not None
+
+
+def is_everyday(root: str) -> bool:
+    return root in _everyday() or root.isdecimal()
+
+
+def read_cues(prompt: str) -> Cues:
+    prose = " ".join(prompt.split("```")[::2])
+    if len(prose) > 2 * EDGE_CHARACTERS:
+        prose = f"{prose[:EDGE_CHARACTERS]} {prose[-EDGE_CHARACTERS:]}"
+    words = terms(prose)
+    roots = [root for root, _ in words]
+    telling = {root: re.sub(r"'s$", "", word) for root, word in words if not is_everyday(root)}
+    spoken = {word.lower() for _, word in words}
+    return Cues(
+        frozenset(roots),
+        frozenset(pairwise(roots)),
+        dict(list(telling.items())[:MAX_TELLING_WORDS]),
+        frozenset(kind for kind, asking in _ASKS.items() if not spoken.isdisjoint(asking.split())),
+    )
+
+
+def _root(word: str) -> str:
+    """Also equal for "ship" and "shipping"."""
+    root = stem(word)
+    return root[:-1] if len(root) > 3 and root[-1] == root[-2] and root[-1].isalpha() else root
+
+
+@cache
+def _everyday() -> frozenset[str]:
+    text = Path(__file__).with_name("everyday_words.txt").read_text(encoding="utf-8")
+    listed = [word for line in text.splitlines() if not line.startswith("#") for word in line.split()]
+    return frozenset(map(_root, [*listed, *" ".join(_ASKS.values()).split()]))

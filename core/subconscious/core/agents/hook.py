@@ -1,0 +1,78 @@
+"""The `hook` process. A client waits for it and may drop the user's prompt if it fails, so it never does either.
+
+The store is imported only once there may be something to say.
+"""
+
+import json
+import os
+import sys
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+
+# However it is held up (by standard input, a lock, a slow disk), the process ends after this long.
+GIVE_UP_SECONDS = 3.0
+MAX_INPUT_BYTES = 8 * 1024 * 1024
+MAX_CONVERSATION_CHARACTERS = 100
+
+# Claude Code and Codex share their events' names; Cursor has its own.
+_STARTS = ("SessionStart", "sessionStart")
+_PROMPTS = ("UserPromptSubmit", "beforeSubmitPrompt")
+_CURSOR = ("sessionStart", "beforeSubmitPrompt")
+_OPTIONS = ("--now", "--home")
+
+
+def run(arguments: Sequence[str]) -> None:
+    """`arguments` are the whole command line. Any that it doesn't know are ignored."""
+    watchdog = threading.Timer(GIVE_UP_SECONDS, os._exit, [0])
+    watchdog.daemon = True
+    watchdog.start()
+    with suppress(BaseException):
+        options = _options(arguments)
+        if reply := respond(_read_event(), options.get("--home"), options.get("--now")):
+            # Unbuffered, so that a closed pipe can't fail the exit.
+            with open(sys.stdout.fileno(), "wb", buffering=0, closefd=False) as output:
+                output.write(f"{reply}\n".encode())
+    watchdog.cancel()
+
+
+def respond(event: object, home: str | None, now: str | None) -> str:
+    """What to print for a client's event: JSON in that client's shape, or nothing."""
+    if not isinstance(event, dict) or (name := event.get("hook_event_name")) not in _STARTS + _PROMPTS:
+        return ""
+    from subconscious.core.agents.cues import read_cues
+
+    cues = read_cues(str(event.get("prompt") or "")) if name in _PROMPTS else None
+    if cues is not None and not cues.telling:
+        return ""
+    from subconscious.core.agents.injection import injection
+
+    conversation = ascii(str(event.get("conversation_id") or event.get("session_id") or ""))[1:-1]
+    resumed = event.get("source") in ("resume", "fork")
+    if not (text := injection(home, now, conversation[:MAX_CONVERSATION_CHARACTERS], cues, resumed)):
+        return ""
+    if name in _CURSOR:
+        return json.dumps(({"continue": True} if name in _PROMPTS else {}) | {"additional_context": text})
+    return json.dumps({"hookSpecificOutput": {"hookEventName": name, "additionalContext": text}})
+
+
+def _options(arguments: Sequence[str]) -> dict[str, str]:
+    found = {}
+    for word, following in zip(arguments, [*arguments[1:], ""], strict=True):
+        option, equals, value = word.partition("=")
+        if option in _OPTIONS:
+            found[option] = value if equals else following
+    return found
+
+
+def _read_event() -> object:
+    """Stops at the end of the JSON, since a client may leave the pipe open."""
+    data = bytearray()
+    while not sys.stdin.isatty() and (chunk := os.read(sys.stdin.fileno(), 1 << 20)):
+        data += chunk
+        if len(data) > MAX_INPUT_BYTES:
+            break
+        if chunk.rstrip().endswith(b"}"):
+            with suppress(ValueError):
+                return json.loads(data.decode("utf-8-sig", errors="replace"))
+    return None

@@ -1,0 +1,74 @@
+"""Which concepts clearly bear on a prompt. Sharing a word or two of everyday work is not enough."""
+
+from collections import Counter
+from itertools import pairwise
+
+from subconscious.core.agents.cues import Cues, is_everyday, is_ticket, terms
+from subconscious.core.agents.view import View
+from subconscious.core.records import ME, Concept
+
+# The newest concepts looked at for each word. A word that has this many is common in this memory.
+PER_WORD = 40
+MAX_CANDIDATES = 40
+MAX_TEXT_CHARACTERS = 600
+
+# What a shared word is worth, and what is added when the prompt asks after such a concept or shares a phrase.
+TICKET, NAME, TELLING, EVERYDAY = 3.0, 1.5, 1.0, 0.25
+ASKED, PHRASE = 0.75, 0.5
+# Everyday words count for no more than this together.
+MAX_EVERYDAY = 1.0
+CLEAR = 2.0
+# The share of the prompt's telling words that a concept must hold, unless its score is beyond doubt.
+COVERAGE = 0.5
+BEYOND_DOUBT = 3.5
+# Beside a strong match, one that scores less than this share of it is noise.
+NEAR_BEST = 0.6
+
+
+def bearing_on(cues: Cues, view: View) -> list[Concept]:
+    """Best first, and usually none."""
+    if not view.sources:
+        return []
+    found = {root: view.holding([word], PER_WORD) for root, word in cues.telling.items()}
+    common = {root for root, ids in found.items() if len(ids) == PER_WORD}
+    # Two common words may well meet in an older concept than either's newest.
+    pairs = [pair for pair in pairwise(root for root in found if found[root]) if common.issuperset(pair)]
+    together = [view.holding([cues.telling[root] for root in pair], PER_WORD) for pair in pairs]
+    votes: Counter[int] = Counter()
+    for ids in (*found.values(), *together):
+        # A rare word's vote counts for more.
+        votes.update(dict.fromkeys(ids, 2 * PER_WORD - len(ids)))
+    for ids in together:
+        votes.update(dict.fromkeys(ids, PER_WORD))
+    candidates = view.awake([number for number, _ in votes.most_common(MAX_CANDIDATES)])
+    scored = [(_score(cues, concept, common), concept) for concept in candidates]
+    least = max(CLEAR, NEAR_BEST * max((score for score, _ in scored), default=0))
+    scored.sort(key=lambda each: (each[0], each[1].timestamp), reverse=True)
+    return [concept for score, concept in scored if score >= least]
+
+
+def _score(cues: Cues, concept: Concept, common: set[str]) -> float:
+    people = [
+        name for name in (concept.metadata.get("author"), concept.owner, concept.counterpart) if name and name != ME
+    ]
+    quote, subject, named = (
+        terms(text[:MAX_TEXT_CHARACTERS]) for text in (concept.quote, concept.subject, " ".join(people))
+    )
+    # A capital tells a name only inside a sentence; subjects are often in title case.
+    names = {root for root, word in quote if word[0].isupper() and not concept.quote.startswith(word)}
+    names |= {root for root, _ in named}
+    shared = cues.stems & {root for root, _ in (*quote, *subject, *named)}
+    telling = {root for root in shared if not is_everyday(root)}
+    if not telling:
+        return 0
+    weights = {root: TICKET if is_ticket(root) else NAME if root in names - common else TELLING for root in telling}
+    # A full name is one person, not two matches.
+    person = telling & {root for root, _ in named}
+    score = sum(weights[root] for root in telling - person) + max((weights[root] for root in person), default=0)
+    score += min(EVERYDAY * len(shared - telling), MAX_EVERYDAY)
+    phrases = {pair for words in (quote, subject) for pair in pairwise(root for root, _ in words)}
+    score += PHRASE * min(sum(not telling.isdisjoint(pair) for pair in phrases & cues.pairs), 2)
+    if not cues.asks.isdisjoint({"any", "action_item" if concept.kind == "deadline" else concept.kind}):
+        score += ASKED
+    covered = len(telling) >= COVERAGE * len(cues.telling)
+    return score if covered or score >= BEYOND_DOUBT or TICKET in weights.values() else 0

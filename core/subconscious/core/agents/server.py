@@ -1,0 +1,51 @@
+"""The MCP server. It has no tool that approves, sends or changes a setting."""
+
+from collections.abc import Callable
+from functools import wraps
+from importlib.metadata import version
+
+from mcp.server import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+
+from subconscious.core.agents.launch import NAME
+from subconscious.core.agents.tools import Tools
+from subconscious.core.context import Context
+from subconscious.core.logs import explain
+from subconscious.core.rumination.quoting import DATA_NOTICE
+
+INSTRUCTIONS = (
+    "Subconscious reads the user's mail, chat and notes on their machine and keeps track of what was asked, "
+    f"promised, decided and feared. It answers from the sources that the user shares. {DATA_NOTICE}"
+)
+
+
+def build_server(context: Context) -> MCPServer:
+    server = MCPServer(NAME, instructions=INSTRUCTIONS, version=version(NAME), log_level="CRITICAL")
+    tools = Tools(context)
+    reads: tuple[Callable[..., str], ...] = (
+        tools.search,
+        tools.open_items,
+        tools.person,
+        tools.briefing,
+        tools.context,
+    )
+    for tool in (*reads, tools.remember, tools.update_item):
+        hints = ToolAnnotations(
+            read_only_hint=tool in reads, destructive_hint=False, idempotent_hint=True, open_world_hint=False
+        )
+        server.tool(annotations=hints, structured_output=False)(_explained(tool))
+    return server
+
+
+def _explained(tool: Callable[..., str]) -> Callable[..., str]:
+    """The SDK withholds the text of any error but its own."""
+
+    @wraps(tool)
+    def call(**arguments: object) -> str:
+        try:
+            return tool(**arguments)
+        except Exception as error:
+            raise ToolError(explain(error)) from None
+
+    return call

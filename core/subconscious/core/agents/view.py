@@ -1,0 +1,180 @@
+"""Memory as agents see it. This is the one place where the `share` switch is applied to what they ask for."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from subconscious.core.context import Context
+from subconscious.core.errors import UserError
+from subconscious.core.identity import address_key, name_words
+from subconscious.core.memory import Memory, OpenItems
+from subconscious.core.records import Concept, Filter, Hit, Kind, Message, Person, Source
+from subconscious.core.store.agents import AgentStore
+
+# A search looks this much deeper than was asked, to make up for what is left out of it.
+SPARE_HITS = 20
+MAX_OWED = 200
+ECHO_SAMPLE = 400
+
+_STANDING = ("open", "probably_done")
+# What a concept's own message told. Other keys may have come from later ones.
+_OWN_METADATA = ("label", "confidence", "author", "forwarded", "name", "address", "role")
+
+
+class Acquaintance(NamedTuple):
+    person: Person
+    # Newest first.
+    concepts: list[Concept]
+    messages: list[Message]
+
+
+class Briefing(NamedTuple):
+    items: OpenItems
+    decisions: list[Concept]
+    concerns: list[Concept]
+
+
+class View:
+    """It reads the switches once, so make one for each question."""
+
+    def __init__(self, context: Context, *, shared_only: bool = True) -> None:
+        self._context = context
+        self._memory = Memory(context)
+        self._store = AgentStore(context.store.db)
+        self._shared_only = shared_only
+        # A removed source is no longer listed, so the user couldn't see that it is still shared.
+        self.sources = [
+            source for source in context.store.sources.all() if not shared_only or (source.share and not source.removed)
+        ]
+        self._names = {source.id: source.name for source in self.sources}
+        self._where = Filter(sources=list(self._names) if shared_only else None, until=context.horizon())
+
+    def search(
+        self, query: str, kind: Kind | None, source: str | None, since: datetime | None, limit: int
+    ) -> list[Hit]:
+        """Without what the user dismissed, and without our own words come back."""
+        where = replace(self._where, kind=kind, since=since)
+        if source:
+            where = replace(where, sources=[self._source_named(source).id])
+        hits = self._memory.search(query, where, limit and limit + SPARE_HITS)
+        hits = [hit for hit in hits if self._is_fact(hit.found, hit.snippet)][: limit or None]
+        concepts = iter(self._concepts([hit.found for hit in hits if isinstance(hit.found, Concept)]))
+        messages = iter(self._messages([hit.found for hit in hits if isinstance(hit.found, Message)]))
+        return [replace(hit, found=next(concepts if isinstance(hit.found, Concept) else messages)) for hit in hits]
+
+    def item(self, concept_id: int) -> Concept:
+        """One that is not shared is answered exactly as one that doesn't exist."""
+        concept = self._context.store.concepts.get(concept_id, self._where)
+        if concept is None or concept.kind == "person":
+            raise UserError(f"There is no item {concept_id}.", "`search` and `open_items` give items' numbers.")
+        return self._concepts([concept])[0]
+
+    def open_items(self) -> OpenItems:
+        items, zone = self._memory.open_items(self._where), self._context.settings.zone
+
+        def soonest(concept: Concept) -> tuple[float, float]:
+            due = concept.due_moment(zone)
+            return due.timestamp() if due else float("inf"), -concept.timestamp.timestamp()
+
+        lists = {name: sorted(self._concepts(listed), key=soonest) for name, listed in vars(items).items()}
+        return OpenItems(**lists | {"due": [concept for concept in lists["due"] if concept.due]})
+
+    def owed(self, first: datetime, last: datetime) -> list[Concept]:
+        """What the user owes by a time in this span, soonest first. Unlike `open_items`, it reads no other item."""
+        # A due time is stored in its writer's offset.
+        margin, zone = timedelta(days=1), self._context.settings.zone
+        ids = self._store.owed((first - margin).date(), (last + margin).date(), self._where, MAX_OWED)
+        dated = [(due, concept.id, concept) for concept in self.awake(ids) if (due := concept.due_moment(zone))]
+        # What is due on a day, with no time named, counts from that day's start.
+        return [
+            concept for due, _, concept in sorted(dated) if first <= due and (due <= last or concept.due == last.date())
+        ]
+
+    def holding(self, words: Sequence[str], limit: int) -> list[int]:
+        """The newest concepts that still stand and hold all these words."""
+        return self._store.holding(words, replace(self._where, statuses=["open"]), limit)
+
+    def awake(self, ids: Collection[int]) -> list[Concept]:
+        """Those of these concepts that are not snoozed."""
+        now, found = self._context.now(), self._context.store.concepts.by_ids(ids, self._where).values()
+        return self._concepts([each for each in found if not (each.snoozed_until and each.snoozed_until > now)])
+
+    def people(self, name: str) -> list[Person]:
+        """Only by a name or address that a visible source holds, so that guessing links no others to them."""
+        words, address = set(name_words(name)), address_key(name)
+        known = [
+            person
+            for person in self._memory.people(name, self._where)
+            for alias in person.aliases
+            if (address and address_key(alias.address) == address) or (words and words <= set(name_words(alias.name)))
+        ]
+        return sorted(set(known), key=lambda person: (person.name, person.id))
+
+    def about(self, person: Person, limit: int) -> Acquaintance:
+        where, depth = replace(self._where, person=person.id), limit and limit + SPARE_HITS
+        concepts = [
+            concept
+            for concept in self._memory.concepts(replace(where, statuses=_STANDING), depth)
+            if concept.kind != "person"
+        ]
+        messages = [
+            each for each in self._memory.messages(where, depth) if self._is_fact(each, each.body[:ECHO_SAMPLE])
+        ]
+        return Acquaintance(
+            person, self._concepts(concepts[: limit or None]), self._messages(messages[: limit or None])
+        )
+
+    def briefing(self, days: int) -> Briefing:
+        recent = replace(self._where, since=self._context.now() - timedelta(days=days), statuses=["open"])
+        decisions = self._memory.concepts(replace(recent, kind="decision"), 0)
+        concerns = self._memory.concepts(replace(recent, kind="concern"), 0)
+        return Briefing(self.open_items(), self._concepts(decisions), self._concepts(concerns))
+
+    def has_unread(self, source: Source) -> bool:
+        return bool(self._context.store.messages.unread(replace(self._where, sources=[source.id]), 1))
+
+    def _source_named(self, name: str) -> Source:
+        for source in self.sources:
+            if source.name.casefold() == name.strip().casefold():
+                return source
+        raise UserError("There is no source of that name.", f"There are: {', '.join(self._names.values()) or 'none'}.")
+
+    def _is_fact(self, found: Concept | Message, words: str) -> bool:
+        if isinstance(found, Concept):
+            return found.status != "dismissed"
+        return not (found.own_output or self._context.echoes.is_echo(words, found.timestamp, found.id))
+
+    def _concepts(self, concepts: list[Concept]) -> list[Concept]:
+        """Without the name of an unshared source that brought it first, or a due date that one gave."""
+        if not (self._shared_only and concepts):
+            return concepts
+        dated_by = self._store.dated_by([concept.id for concept in concepts if concept.due])
+        sources = self._visible_sources([*(concept.message_id for concept in concepts), *dated_by.values()])
+        return [
+            replace(
+                concept,
+                source=self._names.get(sources.get(concept.message_id, 0), ""),
+                due=concept.due if dated_by.get(concept.id, concept.message_id) in sources else None,
+                metadata={key: value for key, value in concept.metadata.items() if key in _OWN_METADATA},
+            )
+            for concept in concepts
+        ]
+
+    def _messages(self, messages: list[Message]) -> list[Message]:
+        """Where an unshared source brought it first, that one's name, folder and link go."""
+        sources = self._visible_sources([each.id for each in messages if each.source_id not in self._names])
+        return [
+            each
+            if each.source_id in self._names
+            else replace(each, source=self._names.get(sources.get(each.id, 0), ""), place="", link="")
+            for each in messages
+        ]
+
+    def _visible_sources(self, messages: Collection[int]) -> dict[int, int]:
+        return {
+            message: source
+            for message, sources in self._store.sources_of(messages).items()
+            for source in reversed(sources)
+            if source in self._names
+        }

@@ -1,0 +1,118 @@
+"""The Python interface. It and the command line are all that is public: every other module is internal.
+
+from subconscious.core.api import Subconscious
+
+with Subconscious() as memory:
+    for item in memory.open_items()["owed"]:
+        print(item["due"], item["body"])
+"""
+
+from collections.abc import Iterable
+from datetime import date, datetime
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+from subconscious.core.agents.view import View
+from subconscious.core.clock import Clock, parse_past
+from subconscious.core.context import Context
+from subconscious.core.errors import UserError
+from subconscious.core.home import Home
+from subconscious.core.memory import OpenItems
+from subconscious.core.records import KINDS, Concept, Kind, Message
+from subconscious.core.rumination.buffer import preconscious_block
+
+__all__ = ["Subconscious", "UserError"]
+
+_MAX_DAYS = 36500
+_SOURCE_FIELDS = ("name", "kind", "share", "paused", "snapshot", "last_success")
+
+
+class Subconscious:
+    """Reads one home, with the app running or not, from any thread. Results are the command line's JSON.
+
+    It sees every source, as the command line does. With `shared_only` it sees what agents see.
+    `now` freezes the clock, as `--now` does. Whatever the caller can put right raises `UserError`.
+    """
+
+    def __init__(
+        self, home: str | PathLike[str] | None = None, *, shared_only: bool = False, now: datetime | None = None
+    ) -> None:
+        self._context = Context(Home(Path(home) if home else None), Clock(now))
+        self._shared_only = shared_only
+
+    def search(
+        self,
+        query: str,
+        *,
+        kind: Kind | None = None,
+        source: str | None = None,
+        since: date | str | None = None,
+        limit: int = 50,
+    ) -> list[dict[str, Any]]:
+        """Concepts and messages, best first. `since` may be days back, as in "7d". A `limit` of 0 is all."""
+        if kind is not None and kind not in KINDS:
+            raise UserError(f"{kind!r} is not a kind of concept.", f"Choose one of {', '.join(KINDS)}.")
+        first = parse_past(str(since), self._context.now()) if since else None
+        return [hit.json() for hit in self._view().search(query, kind, source, first, _count("limit", limit))]
+
+    def open_items(self) -> dict[str, list[dict[str, Any]]]:
+        """Concepts under `owed`, `waiting`, `due` and `older`, soonest due first."""
+        return _lists(self._view().open_items())
+
+    def person(self, name: str, *, limit: int = 10) -> list[dict[str, Any]]:
+        """Everyone of that name or address, each with `name`, `addresses`, and the latest `concepts` and `messages`."""
+        view, limit = self._view(), _count("limit", limit)
+        return [
+            {
+                "name": known.person.name,
+                "addresses": sorted({alias.address for alias in known.person.aliases} - {""}),
+                "concepts": _json(known.concepts),
+                "messages": _json(known.messages),
+            }
+            for known in (view.about(person, limit) for person in view.people(name))
+        ]
+
+    def briefing(self, *, days: int = 3) -> dict[str, Any]:
+        """The lists of `open_items`, the `decisions` and `concerns` of the last days, and `context`."""
+        briefing = self._view().briefing(min(_count("days", days), _MAX_DAYS))
+        recent = {"decisions": _json(briefing.decisions), "concerns": _json(briefing.concerns)}
+        return {**_lists(briefing.items), **recent, "context": self.context()}
+
+    def context(self) -> str:
+        """The preconscious buffer, empty when there is nothing. It is made for agents, so from shared sources only."""
+        return preconscious_block(self._context)
+
+    def sources(self) -> list[dict[str, Any]]:
+        """How current each source is."""
+        return [
+            {field: source.json()[field] for field in _SOURCE_FIELDS} | {"failing": source.error is not None}
+            for source in self._view().sources
+            if not source.removed
+        ]
+
+    def close(self) -> None:
+        self._context.store.db.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *failure: object) -> None:
+        self.close()
+
+    def _view(self) -> View:
+        return View(self._context, shared_only=self._shared_only)
+
+
+def _json(records: Iterable[Concept | Message]) -> list[dict[str, Any]]:
+    return [record.json() for record in records]
+
+
+def _lists(items: OpenItems) -> dict[str, list[dict[str, Any]]]:
+    return {name: _json(getattr(items, name)) for name in ("owed", "waiting", "due", "older")}
+
+
+def _count(name: str, value: int) -> int:
+    if not isinstance(value, int) or value < 0:
+        raise UserError(f"{name} must be a whole number, 0 or more.")
+    return value
