@@ -1,0 +1,88 @@
+"""Cards: a write that waits for Go Ahead, and what became of it."""
+
+from datetime import datetime
+
+from subconscious.core.app import App
+from subconscious.core.tasks.records import DRAFTS, SLACK_SELF, Approval, Grant, Write
+from subconscious.core.words import one_line, printable
+from subconscious.desktop.content import Action, Block, Detail, Ref, Row, facts, section
+from subconscious.desktop.details.messages import evidence, preview
+from subconscious.desktop.theme import Tone
+from subconscious.desktop.wording import capital, for_window, moment, stamp
+
+_VERBS = {
+    "slack.post": "Post to {} in Slack",
+    "mail.draft": "Draft a mail to {}",
+    "mail.send": "Send a mail to {}",
+    "mail.forward": "Forward a mail to {}",
+}
+STATUSES: dict[str, tuple[str, Tone]] = {
+    "pending": ("Needs your approval", "accent"),
+    "sending": ("Being sent", "accent"),
+    "sent": ("Sent", "good"),
+    "skipped": ("Skipped", "muted"),
+    "expired": ("Expired", "muted"),
+    "withdrawn": ("Withdrawn", "muted"),
+    "failed": ("Not sent", "bad"),
+    "unknown": ("May have been sent", "warning"),
+}
+
+
+def headline(write: Write | Grant) -> str:
+    destination = {DRAFTS: "anyone", SLACK_SELF: "yourself"}.get(write.destination, write.destination)
+    return one_line(_VERBS[write.action].format(destination))
+
+
+def approval_row(card: Approval, now: datetime) -> Row:
+    note, tone = STATUSES[card.status]
+    return Row(
+        headline(card),
+        Ref("approval", card.id),
+        "approval",
+        note=note,
+        tone=tone,
+        detail=one_line(card.subject or card.text, 200),
+        side=stamp(card.timestamp, now),
+        faint=not card.open,
+    )
+
+
+def particulars(card: Approval, now: datetime) -> list[Block]:
+    """The warnings and the facts."""
+    warnings = [*card.flags, *([for_window(card.note)] if card.note else [])]
+    return [
+        *(Block("text", printable(warning), tone="bad" if card.open else "warning") for warning in warnings),
+        *facts(
+            ("Why", printable(card.reason)),
+            ("To", one_line(card.destination)),
+            ("Through", card.account),
+            ("Task", card.task_title),
+            ("Expires", capital(moment(card.expires, now)) if card.open else None),
+        ),
+    ]
+
+
+def grounds(app: App, card: Approval) -> list[Block]:
+    forwarded = app.memory.message(card.about) if card.about and card.action == "mail.forward" else None
+    return [
+        *section("Forwards the whole of this mail", [preview(forwarded, app.context.now())] if forwarded else []),
+        *section("Evidence", evidence(app, ((each.message_id, each.quote, "") for each in card.evidence))),
+    ]
+
+
+def approval_detail(app: App, ref: Ref) -> Detail:
+    card = app.tasks.approval(ref.id)
+    status, tone = STATUSES[card.status]
+    content = [Block("quote", printable(card.text), one_line(card.subject))] if card.text or card.subject else []
+    blocks = [
+        Block("text", status, tone=tone),
+        Block("title", headline(card)),
+        *particulars(card, app.context.now()),
+        *section("Content", content),
+        *grounds(app, card),
+    ]
+    actions = [
+        Action("Review…", lambda window: window.review(card.id), "Return"),
+        Action("Skip", lambda window: window.perform(lambda app: app.tasks.skip(card.id), "Skipped."), "X"),
+    ]
+    return Detail(blocks, actions if card.open else [])

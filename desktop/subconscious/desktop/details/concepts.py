@@ -1,0 +1,172 @@
+"""What was asked, promised, decided or feared, and the people behind it."""
+
+from datetime import UTC, datetime
+from functools import partial
+from typing import TYPE_CHECKING
+
+from subconscious.core.app import App
+from subconscious.core.errors import UserError
+from subconscious.core.records import ME, Concept, Filter, Person, Status
+from subconscious.core.words import one_line
+from subconscious.desktop.content import Action, Block, Detail, Ref, Row, facts, section
+from subconscious.desktop.details.messages import MAX_LISTED, evidence, in_context, original, preview
+from subconscious.desktop.theme import Tone
+from subconscious.desktop.wording import SOURCE_TYPES, capital, joined, moment, stamp
+
+if TYPE_CHECKING:
+    from subconscious.desktop.window import MainWindow
+
+TITLE_CHARACTERS = 240
+KINDS = {
+    "action_item": "Action item",
+    "deadline": "Deadline",
+    "decision": "Decision",
+    "concern": "Concern",
+    "person": "Person",
+}
+STATUSES = {"open": "Open", "probably_done": "Probably done", "done": "Done", "dismissed": "Dismissed"}
+_RECEIPTS = {
+    "repeated": "Raised again",
+    "accepted": "Accepted",
+    "moved": "Date moved",
+    "delivered": "Delivered",
+    "cancelled": "Called off",
+    "superseded": "Replaced",
+}
+
+
+def concept_row(concept: Concept, now: datetime) -> Row:
+    note, tone = _standing(concept, now)
+    icon: str = concept.kind
+    if concept.kind == "action_item" and concept.owner != ME:
+        icon = "waiting"
+    return Row(
+        one_line(concept.body, TITLE_CHARACTERS),
+        Ref("concept", concept.id),
+        "done" if concept.status in ("done", "probably_done") else icon,
+        note=note,
+        tone=tone,
+        detail=one_line(joined(_parties(concept), concept.source)),
+        side=stamp(concept.timestamp, now),
+        faint=concept.status != "open",
+    )
+
+
+def concept_detail(app: App, ref: Ref) -> Detail:
+    concept, now = app.memory.concept(ref.id), app.context.now()
+    if concept.kind == "person" and (person := app.memory.person_of(concept.id)):
+        return _person_page(app, person)
+    message, (note, tone) = app.memory.message(concept.message_id), _standing(concept, now)
+    blocks = [
+        Block("text", joined(KINDS[concept.kind], SOURCE_TYPES[concept.source_type]), tone="muted"),
+        Block("title", one_line(concept.body, TITLE_CHARACTERS)),
+    ]
+    if note:
+        blocks.append(Block("fact", note, "Status", "plain" if tone == "muted" else tone))
+    if concept.due and (concept.status != "open" or _snoozed(concept, now)):
+        blocks += facts(("Due", capital(moment(concept.due, now))))
+    for name, who in (("Who acts", concept.owner), ("For", concept.counterpart)):
+        if who:
+            link = None if who == ME else Ref("person", name=who)
+            blocks.append(Block("fact", "You" if who == ME else one_line(who), name, link=link))
+    blocks += facts(("Subject", one_line(concept.subject, TITLE_CHARACTERS)))
+    blocks += section(
+        "In their words" if message and not message.from_me else "In your words",
+        [in_context(message, concept.quote, now)] if message else [],
+    )
+    later = evidence(app, ((each.message_id, each.quote, _RECEIPTS[each.role]) for each in concept.receipts))
+    return Detail([*blocks, *section("Since then", later)], [*_corrections(concept, now), *original(message)])
+
+
+def person_detail(app: App, ref: Ref) -> Detail:
+    people = app.memory.people(ref.name)
+    if not people:
+        raise UserError(f"Nothing more is known of {one_line(ref.name, 60)}.")
+    # A first name alone may be several people's, and the wrong one's page would mislead.
+    exact = [each for each in people if any(ref.name in (alias.name, alias.address) for alias in each.aliases)]
+    if len(people) == 1 or exact:
+        return _person_page(app, (exact or people)[0])
+    links = [Block("text", one_line(each.name), link=Ref("person", name=each.name)) for each in people[:MAX_LISTED]]
+    return Detail([Block("title", f"Which {one_line(ref.name, 60)}?"), *links])
+
+
+def _person_page(app: App, person: Person) -> Detail:
+    now, theirs = app.context.now(), Filter(person=person.id)
+    items, messages = app.memory.open_items(theirs), app.memory.messages(theirs, MAX_LISTED)
+    names = {name for alias in person.aliases for name in (alias.name, alias.address)}
+
+    def linked(concepts: list[Concept]) -> list[Block]:
+        between_us = [each for each in concepts if {each.owner, each.counterpart} & names]
+        return [
+            Block(
+                "quote",
+                one_line(each.body, TITLE_CHARACTERS),
+                joined(_standing(each, now)[0], each.source, moment(each.timestamp, now)),
+                link=Ref("concept", each.id),
+            )
+            for each in between_us[:MAX_LISTED]
+        ]
+
+    blocks = [
+        Block("text", "Person", tone="muted"),
+        Block("title", one_line(person.name, TITLE_CHARACTERS)),
+        *facts(
+            ("Also", one_line(", ".join(sorted(names - {person.name, ""})), TITLE_CHARACTERS)),
+            ("Lately in", ", ".join(dict.fromkeys(message.source for message in messages))),
+        ),
+        *section("You owe them", linked(items.owed)),
+        *section("You are waiting for", linked(items.waiting)),
+        *section("Older", linked(items.older)),
+        *section("Recent messages", [preview(message, now) for message in messages]),
+    ]
+    return Detail(blocks, [Action("Search Their Messages", lambda window: window.search_person(person), "F")])
+
+
+def _snoozed(concept: Concept, now: datetime) -> datetime | None:
+    return concept.snoozed_until if concept.snoozed_until and concept.snoozed_until > now else None
+
+
+def _standing(concept: Concept, now: datetime) -> tuple[str, Tone]:
+    if concept.status != "open":
+        return STATUSES[concept.status], "muted" if concept.status == "dismissed" else "good"
+    if until := _snoozed(concept, now):
+        return f"Snoozed until {moment(until, now)}", "muted"
+    if concept.due is None or (due := concept.due_moment(now.tzinfo or UTC)) is None:
+        return "", "muted"
+    if due < now:
+        return f"Was due {moment(concept.due, now)}", "bad" if concept.kind == "action_item" else "muted"
+    return f"Due {moment(concept.due, now)}", "warning"
+
+
+def _parties(concept: Concept) -> str:
+    if concept.kind != "action_item":
+        author = concept.metadata.get("author")
+        return joined(KINDS[concept.kind], "You" if author == ME else author)
+    if concept.owner == ME:
+        return f"For {concept.counterpart}" if concept.counterpart not in (None, ME) else "Yours"
+    return f"From {concept.owner}" if concept.owner else "Nobody named"
+
+
+def _corrections(concept: Concept, now: datetime) -> list[Action]:
+    def settle(status: Status, said: str, window: "MainWindow") -> None:
+        window.perform(lambda app: app.memory.set_status(concept.id, status), said, undo)
+
+    def snooze(until: str, window: "MainWindow") -> None:
+        window.perform(lambda app: app.memory.snooze(concept.id, until), f"Snoozed until {until}.", undo)
+
+    def undo(app: App) -> None:
+        app.memory.set_status(concept.id, concept.status)
+        if until := _snoozed(concept, app.context.now()):
+            app.memory.snooze(concept.id, until.isoformat())
+
+    reopen = Action("Reopen", partial(settle, "open", "Reopened."), "R")
+    if concept.status in ("done", "dismissed"):
+        return [reopen]
+    done = Action("Done", partial(settle, "done", "Marked as done."), "D")
+    dismiss = Action("Dismiss", partial(settle, "dismissed", "Dismissed."), "X")
+    if concept.status == "probably_done" or _snoozed(concept, now):
+        return [done, reopen, dismiss]
+    if concept.kind == "decision":
+        return [dismiss]
+    next_week = Action("Next Week", partial(snooze, "next Monday"), "W")
+    return [done, Action("Snooze", partial(snooze, "tomorrow"), "S"), next_week, dismiss]

@@ -1,0 +1,98 @@
+"""Threads with the timeline of their evidence, and the candidates behind them."""
+
+from collections.abc import Callable, Sequence
+from datetime import datetime
+
+from subconscious.core.app import App
+from subconscious.core.rumination.records import ENDINGS, Evidence, Feedback, Insight, Thread
+from subconscious.core.words import counted, one_line, printable
+from subconscious.desktop.content import Action, Block, Detail, Ref, Row, facts, section
+from subconscious.desktop.details.messages import evidence, original
+from subconscious.desktop.wording import capital, joined, moment, stamp
+
+TIERS = {"preconscious": "Preconscious", "developing": "Developing", "fresh": "Fresh", "faded": "Faded"}
+_TIER_MEANINGS = {
+    "fresh": "Noticed once",
+    "developing": "New evidence has come",
+    "preconscious": "It keeps coming up, so your agents may be told",
+}
+_ROLES = {
+    "sign": "",
+    "usual": "As usual",
+    "change": "Changed just before",
+    "mention": "Mentioned",
+    "settled": "Settled",
+}
+_VERDICTS = {"good_catch": "Good catch", "not_useful": "Not useful", None: ""}
+
+
+def thread_row(thread: Thread, now: datetime) -> Row:
+    ended = ENDINGS[thread.ended_reason] if thread.ended_reason else ""
+    return Row(
+        one_line(thread.title),
+        Ref("thread", thread.id),
+        "insight",
+        note=ended or f"Score {thread.score}",
+        tone="muted" if ended else "accent",
+        detail=joined(counted(len(thread.evidence), "quote"), "Good catch" * (thread.feedback == "good_catch")),
+        side=stamp(thread.state.last_evidence, now),
+        faint=bool(ended),
+    )
+
+
+def thread_detail(app: App, ref: Ref) -> Detail:
+    thread, now = app.rumination.thread(ref.id), app.context.now()
+    standing = ENDINGS[thread.ended_reason] if thread.ended_reason else _TIER_MEANINGS.get(thread.tier)
+    blocks = [
+        Block("text", joined(f"{TIERS[thread.tier]} insight", standing), tone="muted"),
+        Block("title", one_line(thread.title)),
+        *([Block("text", printable(thread.text))] if thread.text != thread.title else []),
+        *facts(
+            ("Score", joined(f"{thread.score} of 5", _VERDICTS[thread.feedback])),
+            ("Noticed", f"{capital(moment(thread.started, now))}, with evidence in {counted(thread.cycles, 'cycle')}"),
+        ),
+    ]
+    if thread.concept_id:
+        blocks.append(Block("fact", "Show the item", "About", link=Ref("concept", thread.concept_id)))
+    actions = _verdicts(thread.feedback, lambda app, verdict: app.rumination.feedback(thread.id, verdict))
+    latest = app.memory.message(thread.evidence[-1].message_id) if thread.evidence else None
+    return Detail([*blocks, *_timeline(app, thread.evidence)], [*actions, *original(latest)])
+
+
+def candidate_row(insight: Insight, threshold: int, now: datetime) -> Row:
+    passes = insight.score >= threshold
+    return Row(
+        one_line(insight.text, 240),
+        Ref("candidate", insight.id),
+        "insight",
+        note=f"Score {insight.score}",
+        tone="accent" if passes else "muted",
+        detail=joined("Kept" if insight.kept else "Dropped", _VERDICTS[insight.feedback], one_line(insight.reason)),
+        side=stamp(insight.timestamp, now),
+        faint=not passes,
+    )
+
+
+def candidate_detail(app: App, ref: Ref) -> Detail:
+    insight = app.rumination.insight(ref.id)
+    blocks = [
+        Block("text", joined("Candidate", moment(insight.timestamp, app.context.now())), tone="muted"),
+        Block("title", f"{'Kept' if insight.kept else 'Dropped'}, with a score of {insight.score}"),
+        Block("text", printable(insight.text)),
+        *facts(("Because", printable(insight.reason)), ("You said", _VERDICTS[insight.feedback])),
+    ]
+    if insight.thread_id:
+        blocks.append(Block("fact", "Show its thread", "Thread", link=Ref("thread", insight.thread_id)))
+    actions = _verdicts(insight.feedback, lambda app, verdict: app.rumination.insight_feedback(insight.id, verdict))
+    return Detail([*blocks, *_timeline(app, insight.evidence)], actions)
+
+
+def _timeline(app: App, quotes: Sequence[Evidence]) -> list[Block]:
+    return section("Timeline", evidence(app, ((each.message_id, each.quote, _ROLES[each.role]) for each in quotes)))
+
+
+def _verdicts(given: Feedback | None, give: Callable[[App, Feedback], object]) -> list[Action]:
+    good = Action("Good Catch", lambda window: window.perform(lambda app: give(app, "good_catch"), "Noted."), "G")
+    said = "Noted. It won't come up again."
+    useless = Action("Not Useful", lambda window: window.perform(lambda app: give(app, "not_useful"), said), "X")
+    return {None: [good, useless], "good_catch": [useless], "not_useful": []}[given]

@@ -1,0 +1,108 @@
+"""Messages, and quotes shown where they stand in one."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from subconscious.core.app import App
+from subconscious.core.errors import UserError
+from subconscious.core.records import Filter, Message
+from subconscious.core.words import one_line, printable
+from subconscious.desktop.content import Action, Block, Detail, Ref, Row, facts, section
+from subconscious.desktop.wording import SOURCE_TYPES, capital, joined, moment, stamp
+
+CHARACTERS_BEFORE = 400
+CHARACTERS_AFTER = 700
+MAX_SHOWN_CHARACTERS = 100_000
+MAX_LISTED = 12
+PREVIEW_CHARACTERS = 200
+_ICONS = {"mail": "mail", "note": "note", "notion": "note"}
+
+
+def writer(message: Message) -> str:
+    return "You" if message.from_me else one_line(message.sender.label, 60)
+
+
+def message_row(message: Message, now: datetime) -> Row:
+    return Row(
+        one_line(message.subject or joined(message.place) or message.source, PREVIEW_CHARACTERS),
+        Ref("message", message.id),
+        _ICONS.get(message.source_type, "chat"),
+        note=writer(message),
+        detail=one_line(message.body[: 2 * PREVIEW_CHARACTERS], PREVIEW_CHARACTERS),
+        side=stamp(message.timestamp, now),
+    )
+
+
+def message_detail(app: App, ref: Ref) -> Detail:
+    message, now = app.memory.message(ref.id), app.context.now()
+    if message is None:
+        raise UserError("This message has been erased.")
+    sender = message.sender
+    address = f" <{sender.address}>" if sender.name and sender.address else ""
+    blocks = [
+        Block("text", joined(SOURCE_TYPES[message.source_type], message.source), tone="muted"),
+        Block("title", one_line(message.subject or message.place or "Message", PREVIEW_CHARACTERS)),
+        Block("fact", one_line(writer(message) + address), "From", link=person_link(message)),
+        *facts(
+            ("To", one_line(", ".join(party.label for party in message.recipients), PREVIEW_CHARACTERS)),
+            ("Date", capital(moment(message.timestamp, now))),
+            ("In", one_line(message.place)),
+        ),
+        Block("quote", _part(message.body, 0, MAX_SHOWN_CHARACTERS) or "(No text)"),
+    ]
+    around = app.memory.messages(Filter(conversation=message.conversation, until=message.timestamp), 4)
+    earlier = [preview(each, now) for each in around if message.conversation and each.id != message.id]
+    return Detail([*blocks, *section("Before it", earlier)], original(message))
+
+
+def person_link(message: Message) -> Ref | None:
+    return None if message.from_me else Ref("person", name=message.sender.address or message.sender.name)
+
+
+def original(message: Message | None) -> list[Action]:
+    link = message.link if message else ""
+    return [Action("Open Original", lambda window: window.open_link(link), "O")] if link else []
+
+
+def quoted(message: Message, text: str, now: datetime, label: str = "") -> Block:
+    """Its caption opens the message."""
+    caption = joined(label, writer(message), message.source, moment(message.timestamp, now))
+    return Block("quote", printable(text), caption, link=Ref("message", message.id))
+
+
+def preview(message: Message, now: datetime, label: str = "") -> Block:
+    return quoted(message, one_line(message.text[: 2 * PREVIEW_CHARACTERS], PREVIEW_CHARACTERS), now, label)
+
+
+def in_context(message: Message, quote: str, now: datetime, label: str = "", *, brief: bool = False) -> Block:
+    """The quote, marked, among the words around it."""
+    text = message.body if quote in message.body else message.text
+    start, share = text.find(quote), 4 if brief else 1
+    if start < 0:
+        return quoted(message, quote, now, label)
+    end = start + len(quote)
+    before = _part(text[:start], start - CHARACTERS_BEFORE // share, start).lstrip()
+    after, quote = _part(text[end:], 0, CHARACTERS_AFTER // share).rstrip(), printable(quote)
+    block = quoted(message, "", now, label)
+    marks = ((len(before), len(before) + len(quote)),)
+    return Block("quote", before + quote + after, block.caption, marks=marks, link=block.link)
+
+
+def evidence(app: App, quotes: Iterable[tuple[int, str, str]]) -> list[Block]:
+    """Each is a message's id, its quote and a label."""
+    now = app.context.now()
+    return [
+        in_context(message, quote, now, label, brief=True)
+        for message_id, quote, label in quotes
+        if (message := app.memory.message(message_id))
+    ]
+
+
+def _part(text: str, start: int, end: int) -> str:
+    """Cut at words, with a mark where something is left out."""
+    part = text[max(start, 0) : end]
+    if start > 0:
+        part = "… " + (part.partition(" ")[2] or part)
+    if end < len(text):
+        part = (part.rpartition(" ")[0] or part) + " …"
+    return printable(part)

@@ -1,0 +1,98 @@
+"""Sources: how current each is, and what can be done to it."""
+
+from datetime import datetime
+from functools import partial
+from typing import TYPE_CHECKING
+
+from subconscious.core.app import App
+from subconscious.core.records import Source
+from subconscious.core.sources.kinds import SOURCE_KINDS
+from subconscious.desktop.content import Action, Block, Detail, Ref, Row, facts
+from subconscious.desktop.dialogs.reconnect import ReconnectDialog
+from subconscious.desktop.dialogs.source_options import SourceOptionsDialog
+from subconscious.desktop.theme import Tone
+from subconscious.desktop.widgets import confirm
+from subconscious.desktop.wording import OPTION_LABELS, capital, day, for_window, moment
+
+if TYPE_CHECKING:
+    from subconscious.desktop.window import MainWindow
+
+_ICONS = {"imap": "mail", "slack": "chat", "imessage": "chat", "notion": "note", "folder": "note"}
+_OTHER_KINDS = {"import": "Imported files", "remember": "Notes from agents"}
+
+
+def source_row(source: Source, now: datetime) -> Row:
+    note, tone = _standing(source)
+    return Row(
+        source.name,
+        Ref("source", name=source.name),
+        _ICONS.get(source.kind, "source"),
+        note=note,
+        tone=tone,
+        detail=for_window(source.error) if source.error else _kind(source),
+        side=capital(moment(source.last_success, now)) if source.last_success else "",
+        faint=source.paused,
+    )
+
+
+def source_detail(app: App, ref: Ref) -> Detail:
+    source, now = app.sources.named(ref.name), app.context.now()
+    note, tone = _standing(source)
+    blocks = [
+        Block("text", _kind(source), tone="muted"),
+        Block("title", source.name),
+        *([Block("text", for_window(source.error), tone="bad")] if source.error else []),
+        Block("fact", note, "Status", "plain" if tone == "muted" else tone),
+        *facts(
+            ("Last success", capital(moment(source.last_success, now)) if source.last_success else "Never"),
+            ("Last tried", capital(moment(source.last_attempt, now)) if source.error and source.last_attempt else None),
+            ("Reads from", capital(day(source.since.astimezone(now.tzinfo).date(), now)) if source.live else None),
+            *((label, str(source.options.get(key) or "")) for key, label in OPTION_LABELS.items()),
+            ("Agents", "May see it" if source.share else "Can't see it"),
+            ("Left out", ", ".join(source.exclude)),
+        ),
+    ]
+    actions = []
+    if source.live:
+        actions.append(Action("Test", partial(_test, source), "T"))
+        if SOURCE_KINDS[source.kind].secret:
+            actions.append(
+                Action("Reconnect…", lambda window: ReconnectDialog(window, window.session, source).open(), "R")
+            )
+        actions.append(Action("Resume" if source.paused else "Pause", partial(_pause, source), "P"))
+    actions.append(Action("Options…", lambda window: SourceOptionsDialog(window, window.session, source).open(), "O"))
+    return Detail(blocks, [*actions, Action("Remove…", partial(_remove, source), "X")])
+
+
+def _test(source: Source, window: "MainWindow") -> None:
+    window.perform_slowly(
+        lambda app: app.sources.test(source.name), f"Testing {source.name}…", f"{source.name} answers."
+    )
+
+
+def _pause(source: Source, window: "MainWindow") -> None:
+    window.perform(lambda app: app.sources.set(source.name, "paused", not source.paused))
+
+
+def _remove(source: Source, window: "MainWindow") -> None:
+    def remove(erase: bool) -> None:
+        said = f"Removed {source.name}" + (" and erased its messages." if erase else ". Its messages are kept.")
+        window.perform_slowly(lambda app: app.sources.remove(source.name, erase), f"Removing {source.name}…", said)
+
+    detail = "What was read from it can stay searchable, or be erased from this computer. The originals are untouched."
+    choices = {"Remove and Keep": lambda: remove(False), "Remove and Erase": lambda: remove(True)}
+    confirm(window, f"Remove {source.name}?", detail, {**choices})
+
+
+def _kind(source: Source) -> str:
+    return _OTHER_KINDS.get(source.kind) or SOURCE_KINDS[source.kind].title
+
+
+def _standing(source: Source) -> tuple[str, Tone]:
+    if source.paused:
+        return "Paused", "muted"
+    if source.error:
+        return "Needs attention", "bad"
+    if not source.live:
+        return "Snapshot" if source.snapshot else "Stored", "muted"
+    return ("Connected", "good") if source.last_success else ("Not read yet", "warning")

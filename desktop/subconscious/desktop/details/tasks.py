@@ -1,0 +1,132 @@
+"""Tasks, and the log of their runs."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from subconscious.core.app import App
+from subconscious.core.tasks.records import LogEntry, Task
+from subconscious.core.words import counted, one_line, printable
+from subconscious.desktop.content import Action, Block, Detail, Ref, Row, facts, section
+from subconscious.desktop.details.approvals import headline
+from subconscious.desktop.details.messages import original, preview
+from subconscious.desktop.theme import Tone
+from subconscious.desktop.widgets import confirm
+from subconscious.desktop.wording import capital, for_window, joined, moment, stamp
+
+if TYPE_CHECKING:
+    from subconscious.desktop.window import MainWindow
+
+RECENT_RUNS = 5
+_CITATION = re.compile(r"\[message (\d{1,18})\]")
+_STATES: dict[str, tuple[str, Tone, str]] = {
+    "in_progress": ("In progress", "accent", "waiting"),
+    "noop": ("Nothing to do", "muted", "action_item"),
+    "act": ("Acted", "good", "done"),
+    "escalate": ("Escalated", "accent", "insight"),
+    "failed": ("Failed", "bad", "concern"),
+    "cancelled": ("Cancelled", "warning", "action_item"),
+}
+
+
+def task_row(task: Task, now: datetime) -> Row:
+    note, tone = _standing(task)
+    return Row(
+        one_line(task.title),
+        Ref("task", task.id),
+        "task",
+        note=note,
+        tone=tone,
+        detail=capital(task.schedule.words),
+        side=f"Ran {moment(task.last_run, now)}" if task.last_run else "",
+        faint=not task.enabled,
+    )
+
+
+def task_detail(app: App, ref: Ref) -> Detail:
+    task, now = app.tasks.get(ref.id), app.context.now()
+    runs = [
+        Block(
+            "quote",
+            one_line(_CITATION.sub("", entry.result), 300),
+            joined(_state(entry), moment(entry.timestamp, now)),
+            link=Ref("entry", entry.id),
+        )
+        for entry in app.tasks.log(RECENT_RUNS, task=task.id)
+    ]
+    trouble = task.error or task.waiting
+    blocks = [
+        Block("text", joined("Built-in task" if task.system else "Your task", _standing(task)[0]), tone="muted"),
+        Block("title", one_line(task.title)),
+        *([Block("text", for_window(trouble), tone=_standing(task)[1])] if trouble else []),
+        *facts(
+            ("Runs", capital(task.schedule.words)),
+            ("Next", capital(moment(coming, now)) if (coming := task.retry or task.next_run) else None),
+            ("Draws on", "All sources" if task.source_ids is None else ", ".join(task.sources) or "No source"),
+            ("May, unasked", "\n".join(map(headline, task.grants)) or "Only tell you"),
+        ),
+        *section("Recent runs", runs),
+    ]
+
+    def switch(window: "MainWindow") -> None:
+        window.perform(lambda app: (app.tasks.disable if task.enabled else app.tasks.enable)(task.id))
+
+    def remove(window: "MainWindow") -> None:
+        choice = {"Remove": lambda: window.perform(lambda app: app.tasks.remove(task.id), "Task removed.")}
+        confirm(window, f"Remove “{one_line(task.title, 80)}”?", "What it was allowed to send goes with it.", choice)
+
+    actions = [Action("Turn Off" if task.enabled else "Turn On", switch, "T")]
+    return Detail(blocks, actions if task.system else [*actions, Action("Remove…", remove, "X")])
+
+
+def entry_row(entry: LogEntry, now: datetime) -> Row:
+    _, tone, icon = _STATES[entry.state]
+    return Row(
+        one_line(entry.task_title),
+        Ref("entry", entry.id),
+        icon,
+        note=_state(entry),
+        tone=tone,
+        detail=one_line(_CITATION.sub("", entry.result[:400])),
+        side=stamp(entry.timestamp, now),
+        faint=entry.state == "noop",
+    )
+
+
+def entry_detail(app: App, ref: Ref) -> Detail:
+    entry, now = app.tasks.entry(ref.id), app.context.now()
+    report = app.tasks.report(entry.id)
+    result = for_window(entry.result) if entry.state == "failed" else entry.result
+    blocks = [
+        Block("text", _state(entry), tone=_STATES[entry.state][1]),
+        Block("title", one_line(entry.task_title)),
+        *facts(
+            ("Ran", capital(moment(entry.timestamp, now))),
+            ("Since", capital(moment(entry.since, now)) if entry.runs > 1 else None),
+        ),
+        *cited(app, result, entry.messages),
+        *section("The report it worked from", [Block("quote", printable(report), tone="muted")] if report else []),
+    ]
+    return Detail(blocks, original(app.memory.message(entry.messages[0])) if len(entry.messages) == 1 else [])
+
+
+def cited(app: App, result: str, messages: Sequence[int]) -> list[Block]:
+    """A result with numbered citations, and then the messages under those numbers."""
+    numbers, now = {str(message): f"[{place}]" for place, message in enumerate(messages, 1)}, app.context.now()
+    text = _CITATION.sub(lambda found: numbers.get(found[1], found[0]), printable(result))
+    previews = [preview(found, now, numbers[str(each)]) for each in messages if (found := app.memory.message(each))]
+    lines = [Block("text", line) for line in text.splitlines() if line.strip()]
+    return [*section("Result", lines), *section("Messages", previews)]
+
+
+def _state(entry: LogEntry) -> str:
+    return _STATES[entry.state][0] + f" in {counted(entry.runs, 'run')}" * (entry.runs > 1)
+
+
+def _standing(task: Task) -> tuple[str, Tone]:
+    if not task.enabled:
+        return "Off", "muted"
+    if task.error:
+        return "Failed", "bad"
+    return ("Waiting", "warning") if task.waiting else ("On", "good")

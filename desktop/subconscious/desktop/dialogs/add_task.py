@@ -1,0 +1,207 @@
+"""A task in plain words, shown back as it was understood, with what it may read and send."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QListWidget, QListWidgetItem, QWidget
+
+from subconscious.core.app import App
+from subconscious.core.tasks.records import Proposal, Task
+from subconscious.core.words import one_line, printable
+from subconscious.desktop.content import Block, section
+from subconscious.desktop.details.approvals import headline
+from subconscious.desktop.details.tasks import cited
+from subconscious.desktop.document import Document
+from subconscious.desktop.session import Session
+from subconscious.desktop.widgets import (
+    MARGIN,
+    STRETCH,
+    Card,
+    Dialog,
+    Label,
+    Outcome,
+    button,
+    clear,
+    column,
+    form,
+    literal,
+    row,
+)
+from subconscious.desktop.wording import capital, for_window, moment
+
+TYPING_PAUSE_MS = 250
+EXAMPLES = (
+    "Tell me when anyone mentions the lease",
+    "Check urgent emails",
+    "Every weekday at 8:30 list what I owe people",
+    "Send daily summary to Slack",
+)
+
+
+@dataclass(frozen=True)
+class Choices:
+    text: str
+    schedule: str | None
+    sources: list[str] | None
+    allow: list[str]
+
+
+class AddTaskDialog(Dialog):
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        super().__init__(parent, "Add Task", 620)
+        self._session = session
+        self._proposal: Proposal | None = None
+        self._sends = False
+        self._previewed: Choices | None = None
+        self.added: Task | None = None
+        self.grants: dict[str, QCheckBox] = {}
+        self.words, self.schedule = QLineEdit(), QLineEdit(placeholderText="Read from your words, or say it here")
+        self.words.setAccessibleName("What should it do?")
+        self.words.setTextMargins(6, 5, 6, 5)
+        self._understood, self._grants, self.outcome = Label(), column(), Outcome()
+        self.sources = QListWidget(flow=QListWidget.Flow.LeftToRight, isWrapping=True, spacing=3)
+        self.sources.setFixedHeight(3 * self.fontMetrics().height() + 16)
+        for source in session.state.status.sources if session.state else ():
+            QListWidgetItem(source.name, self.sources).setCheckState(Qt.CheckState.Checked)
+        self.sources.itemChanged.connect(self._chosen)
+        self.preview = Document("Preview", margin=2)
+        self.preview.viewport().setAutoFillBackground(False)
+        self._preview_card = Card(column(self.preview))
+        self._preview_card.setMinimumHeight(220)
+        self._try, self.add = button("Preview", self._start_preview), button("Add Task", self._add)
+        self.add.setDefault(True)
+        fields = form()
+        fields.addRow("&When", self.schedule)
+        fields.addRow("&Draws on", self.sources)
+        layout = column(
+            Label("What should it do?", scale=1.3, bold=True),
+            self.words,
+            Card(column(self._understood), "accent"),
+            fields,
+            self._grants,
+            self._preview_card,
+            self.outcome,
+            STRETCH,
+            row(self._try, STRETCH, button("Cancel", self.reject), self.add),
+            spacing=12,
+            margin=MARGIN,
+        )
+        layout.setStretch(5, 100)
+        self.setLayout(layout)
+        self._preview_card.hide()
+        self._pause = QTimer(self, singleShot=True, interval=TYPING_PAUSE_MS)
+        self._pause.timeout.connect(self._propose)
+        for field in (self.words, self.schedule):
+            field.textChanged.connect(self._typed)
+        self._propose()
+
+    def _typed(self) -> None:
+        self._proposal = None
+        self._pause.start()
+        self._chosen()
+
+    def _propose(self) -> None:
+        choices, tasks = self._choices(), self._session.app.tasks
+        if choices.text:
+            self._session.background.read(
+                self,
+                lambda: tasks.propose(choices.text, choices.schedule),
+                lambda proposal: self._pause.isActive() or self._show(proposal),
+                lambda problem: self._understood.say(problem, "bad"),
+            )
+        else:
+            self._understood.say("For example:\n" + "\n".join(f"  “{each}”" for each in EXAMPLES), "muted")
+            self._chosen()
+
+    def _show(self, proposal: Proposal) -> None:
+        self._proposal, state = proposal, self._session.state
+        first = f", first {moment(proposal.first_run, state.now)}" if proposal.first_run and state else ""
+        lines = [proposal.understood, f"{capital(proposal.schedule.words)}{first}.", *map(for_window, proposal.notes)]
+        self._understood.say("\n".join(lines), "plain")
+        if proposal.needs_sources != self._sends:
+            self._sends = proposal.needs_sources
+            for item in self._source_items():
+                item.setCheckState(Qt.CheckState.Unchecked if self._sends else Qt.CheckState.Checked)
+        if list(self.grants) != [str(grant) for grant in proposal.grants]:
+            clear(self._grants)
+            self.grants = {}
+            for grant in proposal.grants:
+                tick = self.grants[str(grant)] = QCheckBox(literal(f"{headline(grant)} without asking each time"))
+                tick.toggled.connect(self._chosen)
+                self._grants.addWidget(tick)
+            if self.grants:
+                self._grants.addWidget(Label("Unticked, each one waits under Approval Needed.", "muted", 0.92))
+        self._chosen()
+
+    def _source_items(self) -> list[QListWidgetItem]:
+        return [self.sources.item(place) for place in range(self.sources.count())]
+
+    def _choices(self) -> Choices:
+        ticked = [item.text() for item in self._source_items() if item.checkState() == Qt.CheckState.Checked]
+        everything = len(ticked) == self.sources.count() and not self._sends
+        allow = [grant for grant, tick in self.grants.items() if tick.isChecked()]
+        return Choices(
+            self.words.text().strip(), self.schedule.text().strip() or None, None if everything else ticked, allow
+        )
+
+    def _chosen(self) -> None:
+        choices = self._choices()
+        ready = self._proposal is not None and choices.sources != []
+        # Only a write that will go to others unasked has to be seen first. Any other is seen on its card.
+        unseen = self._sends and bool(choices.allow) and not self._seen(choices)
+        self._try.setEnabled(ready)
+        self.add.setEnabled(ready and not unseen)
+        self._preview_card.setVisible(self._seen(choices))
+        if self._proposal and not ready:
+            reason = "It sends to other people, so tick" if self._sends else "Tick"
+            self.outcome.say(f"{reason} the sources that it may draw on.", "warning")
+        else:
+            self.outcome.say("Preview what it would send before you allow it." if ready and unseen else "", "warning")
+
+    def _seen(self, choices: Choices) -> bool:
+        seen = self._previewed
+        return seen is not None and (seen.text, seen.sources) == (choices.text, choices.sources)
+
+    def _start_preview(self) -> None:
+        choices, app = self._choices(), self._session.app
+        self._try.setEnabled(False)
+        self.outcome.say("Working out a real result. Nothing is sent…", "muted")
+
+        def show(blocks: list[Block]) -> None:
+            self._previewed = choices
+            self.preview.display(blocks)
+            self._chosen()
+
+        self._session.background.slow(self, lambda: _preview(app, choices), show, self._failed)
+
+    def _failed(self, problem: str) -> None:
+        self._chosen()
+        self.outcome.fail(problem)
+
+    def _add(self) -> None:
+        choices, tasks = self._choices(), self._session.app.tasks
+        self.add.setEnabled(False)
+        self._session.background.change(
+            self,
+            lambda: tasks.add(choices.text, choices.schedule, choices.sources, choices.allow),
+            self._added,
+            self._failed,
+        )
+
+    def _added(self, task: Task) -> None:
+        self.added = task
+        self.accept()
+
+
+def _preview(app: App, choices: Choices) -> list[Block]:
+    preview = app.tasks.preview(choices.text, choices.schedule, choices.sources, choices.allow)
+    writes = [
+        block
+        for write in preview.writes
+        for block in (
+            *(Block("text", printable(flag), tone="bad") for flag in write.flags),
+            Block("quote", printable(write.text), one_line(f"{headline(write)} {write.subject}")),
+        )
+    ]
+    blocks = [*section("It would send", writes), *cited(app, preview.result or "Nothing, for now.", preview.messages)]
+    return [Block(each.style, each.text, each.caption, each.tone, each.marks) for each in blocks]

@@ -1,0 +1,140 @@
+"""The only place with Go Ahead. It shows the reason, the evidence, the destination and the exact content."""
+
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
+
+from subconscious.core.app import App
+from subconscious.core.tasks.records import Approval
+from subconscious.desktop.content import Block, Ref
+from subconscious.desktop.details.approvals import STATUSES, grounds, headline, particulars
+from subconscious.desktop.details.messages import message_detail
+from subconscious.desktop.document import Document
+from subconscious.desktop.session import Session
+from subconscious.desktop.widgets import MARGIN, STRETCH, Card, Dialog, Label, Outcome, button, column, row
+from subconscious.desktop.wording import for_window
+
+
+class ApprovalDialog(Dialog):
+    def __init__(self, parent: QWidget | None, session: Session, approval_id: int) -> None:
+        super().__init__(parent, "Approval Needed", 640)
+        self._session, self._id = session, approval_id
+        self._card: Approval | None = None
+        self._blocks: list[Block] = []
+        self._opened: list[Block] = []
+        self._busy = False
+        self._title, self.outcome = Label("Loading…", scale=1.3, bold=True), Outcome()
+        self.reasons = Document("Reason and evidence", margin=2)
+        self.reasons.viewport().setAutoFillBackground(False)
+        self.reasons.followed.connect(self._open_message)
+        self.subject, self.text = QLineEdit(), QPlainTextEdit(tabChangesFocus=True)
+        self.subject.setAccessibleName("Subject")
+        self.subject.setPlaceholderText("Subject")
+        self.text.setAccessibleName("Text to send")
+        # Enter does nothing here: sending takes a deliberate press.
+        self.go_ahead, self.skip = button("Go Ahead", self._approve), button("Skip", self._skip)
+        self._later = button("Not Now", self.reject)
+        content = Label("Exactly this will be sent. You can edit it first.", "muted", 0.95, bold=True)
+        buttons = row(self.skip, STRETCH, self._later, self.go_ahead)
+        layout = column(
+            self._title,
+            Card(column(self.reasons)),
+            content,
+            self.subject,
+            self.text,
+            self.outcome,
+            buttons,
+            spacing=10,
+            margin=MARGIN,
+        )
+        layout.setStretch(1, 5)
+        layout.setStretch(4, 2)
+        self.setLayout(layout)
+        self.resize(660, 680)
+        self._allow(False)
+        session.changed.connect(self._reload)
+        self._reload()
+
+    def _reload(self) -> None:
+        app = self._session.app
+        self._session.background.read(self, lambda: _read(app, self._id), self._fill, self._gone)
+
+    def _fill(self, found: tuple[Approval, list[Block]]) -> None:
+        card, self._blocks = found
+        self._title.setText(headline(card))
+        self.reasons.display(self._blocks + self._opened, keep_place=True)
+        if self._card is None:
+            self._card = card
+            self.subject.setText(card.subject)
+            self.subject.setCursorPosition(0)
+            self.subject.setVisible(card.action != "slack.post")
+            self.text.setPlainText(card.text)
+        if not self._busy:
+            self._allow(card.open)
+            if not card.open:
+                self._settled(card)
+
+    def _gone(self, problem: str) -> None:
+        self._allow(False)
+        self.outcome.fail(problem)
+
+    def _open_message(self, ref: Ref) -> None:
+        def add(blocks: list[Block]) -> None:
+            self._opened = [Block("heading", "The whole message"), *blocks]
+            bottom = self.reasons.document().size().height()
+            self.reasons.display(self._blocks + self._opened)
+            self.reasons.verticalScrollBar().setValue(round(bottom))
+
+        def whole() -> list[Block]:
+            return [each for each in message_detail(self._session.app, ref).blocks if each.style == "quote"][:1]
+
+        self._session.background.read(self.reasons, whole, add, self.outcome.fail)
+
+    def _allow(self, allowed: bool) -> None:
+        for each in (self.go_ahead, self.skip):
+            each.setEnabled(allowed)
+        self.subject.setReadOnly(not allowed)
+        self.text.setReadOnly(not allowed)
+
+    def _approve(self) -> None:
+        # What wasn't touched is left to the card: a text field would normalise its line ends and spaces.
+        subject = self.subject.text() if self.subject.isModified() else None
+        text = self.text.toPlainText() if self.text.document().isModified() else None
+        tasks, self._busy = self._session.app.tasks, True
+        self._allow(False)
+        self.outcome.say("Sending…", "muted")
+        self._session.background.slow(
+            self, lambda: tasks.approve(self._id, subject=subject, text=text), self._answered, self._refused
+        )
+
+    def _answered(self, card: Approval) -> None:
+        self._busy = False
+        if card.status == "sent":
+            self._session.said.emit(f"Done: {headline(card)}.")
+            self.accept()
+        else:
+            self._allow(card.open)
+            self._settled(card)
+
+    def _refused(self, problem: str) -> None:
+        self._busy = False
+        self.outcome.fail(problem)
+        self._reload()
+
+    def _settled(self, card: Approval) -> None:
+        status, tone = STATUSES[card.status]
+        self.outcome.say(f"{status}. {for_window(card.note or '')}".strip(), tone)
+        if not card.open:
+            self._later.setText("Close")
+
+    def _skip(self) -> None:
+        tasks = self._session.app.tasks
+        self._session.background.change(self, lambda: tasks.skip(self._id), lambda _: self.accept(), self.outcome.fail)
+
+    def reject(self) -> None:
+        # It stays until it can say whether the content went.
+        if not self._busy:
+            super().reject()
+
+
+def _read(app: App, approval_id: int) -> tuple[Approval, list[Block]]:
+    card = app.tasks.approval(approval_id)
+    return card, [*particulars(card, app.context.now()), *grounds(app, card)]

@@ -1,0 +1,50 @@
+"""Shows the change to an agent's settings before making it, and asks which sources to share."""
+
+from PySide6.QtGui import QFontDatabase
+from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QWidget
+
+from subconscious.core.agents.service import CLOUD_WARNING, Plan
+from subconscious.desktop.session import Session
+from subconscious.desktop.widgets import MARGIN, STRETCH, Card, Dialog, Label, Outcome, button, column, literal, row
+
+
+class ConnectAgentDialog(Dialog):
+    def __init__(self, parent: QWidget, session: Session, plan: Plan) -> None:
+        verb = "Disconnect" if plan.undo else "Connect"
+        super().__init__(parent, f"{verb} {plan.title}", 660)
+        self._session, self._plan = session, plan
+        sources = session.state.status.sources if session.state and not plan.undo else []
+        self.shared = {each.name: QCheckBox(literal(f"Share {each.name}"), checked=each.share) for each in sources}
+        self.change, self.outcome = QPlainTextEdit(readOnly=True, tabChangesFocus=True), Outcome()
+        self.change.setPlainText(plan.text or "Nothing needs changing.")
+        self.change.setAccessibleName("The change")
+        self.change.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        layout = column(
+            Label(self.windowTitle(), scale=1.3, bold=True),
+            *([] if plan.undo else [Card(column(Label(CLOUD_WARNING)), "warning"), *self.shared.values()]),
+            Label("This is the whole change. The rest of its settings stay.", "muted"),
+            self.change,
+            self.outcome,
+            row(STRETCH, button("Cancel", self.reject), button(verb, self._apply)),
+            spacing=10,
+            margin=MARGIN,
+        )
+        self.setLayout(layout)
+        self.resize(660, 560)
+
+    def _apply(self) -> None:
+        agents, plan = self._session.app.agents, self._plan
+        shared = {name: tick.isChecked() for name, tick in self.shared.items()}
+
+        def apply() -> Plan:
+            for name in (name for name, on in shared.items() if not on):
+                agents.set_shared(name, False)
+            if plan.undo:
+                return agents.undo(plan.client)
+            return agents.connect(plan.client, [name for name, on in shared.items() if on])
+
+        self._session.background.change(self, apply, self._applied, self.outcome.fail)
+
+    def _applied(self, plan: Plan) -> None:
+        self._session.said.emit(plan.next_step)
+        self.accept()

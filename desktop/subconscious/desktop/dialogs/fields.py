@@ -1,0 +1,52 @@
+"""Fields that the source forms share."""
+
+import html
+import re
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
+
+from subconscious.desktop.widgets import Label, button, row
+
+_ADDRESS = re.compile(r"https://[^\s/]+\S*|\b(?:myaccount\.google|account\.apple)\.com[\w/]*")
+
+
+class Help(Label):
+    """Our own help text, with its web addresses as links. Never a message's text."""
+
+    def __init__(self) -> None:
+        super().__init__("", "muted", 0.92)
+        self.setTextFormat(Qt.TextFormat.RichText)
+        self.setOpenExternalLinks(True)
+        self.setTextInteractionFlags(Qt.TextInteractionFlag.TextBrowserInteraction)
+
+    def explain(self, text: str) -> None:
+        def link(found: re.Match[str]) -> str:
+            address = found[0].removeprefix("https://")
+            return f'<a href="https://{address}">{address.partition("?")[0]}</a>'
+
+        self.say(_ADDRESS.sub(link, html.escape(text)))
+
+
+class PathField(QWidget):
+    def __init__(self, name: str, *, folder: bool, hint: str = "") -> None:
+        super().__init__()
+        self._name, self._folder = name, folder
+        self.field = QLineEdit(placeholderText=hint)
+        self.field.setAccessibleName(name)
+        self.setLayout(row(self.field, button("Choose…", self._choose)))
+        self.setFocusProxy(self.field)
+
+    def text(self) -> str:
+        return self.field.text()
+
+    def _choose(self) -> None:
+        if self._folder:
+            path = QFileDialog.getExistingDirectory(self, self._name)
+        else:
+            path, _ = QFileDialog.getOpenFileName(self, self._name)
+        self.field.setText(path or self.field.text())
+
+
+def secret_field() -> QLineEdit:
+    return QLineEdit(echoMode=QLineEdit.EchoMode.Password, placeholderText="Kept in your system's keyring")

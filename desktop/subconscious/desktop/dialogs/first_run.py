@@ -1,0 +1,146 @@
+"""The first run: what it is, where to start, who the user is, and a model."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QButtonGroup, QCheckBox, QLabel, QPlainTextEdit, QRadioButton, QStackedWidget, QWidget
+
+from subconscious.core.model_manager import ModelChoice
+from subconscious.desktop import theme
+from subconscious.desktop.dialogs.add_source import AddSourceDialog
+from subconscious.desktop.download import BEST, Download
+from subconscious.desktop.session import Session
+from subconscious.desktop.system import login
+from subconscious.desktop.views.setting_rows import Line
+from subconscious.desktop.widgets import (
+    STRETCH,
+    Card,
+    Dialog,
+    Label,
+    Outcome,
+    Part,
+    button,
+    clear,
+    column,
+    holding,
+    row,
+)
+from subconscious.desktop.wording import size
+
+_POINTS = {
+    "It keeps track": "Of what was asked, promised, decided and feared in your mail, chat and notes.",
+    "It speaks up rarely": "It thinks things over while you are away, and stays silent unless it matters.",
+    "It stays on this computer": "The model runs here. Nothing is sent unless you allow it, and there is no telemetry.",
+}
+WELCOME, IDENTITY, MODEL = range(3)
+
+
+class FirstRun(Dialog):
+    sample_chosen = Signal()
+
+    def __init__(self, session: Session, download: Download) -> None:
+        super().__init__(None, "Welcome to Subconscious", 640)
+        self._session, self._download = session, download
+        self._connected = False
+        self._choices: list[ModelChoice] = []
+        self.outcome, self.pages = Outcome(), QStackedWidget()
+        for page in (self._welcome(), self._identity(), self._model()):
+            self.pages.addWidget(page)
+        self.setLayout(column(self.pages, self.outcome, margin=28))
+        self.resize(660, 560)
+        session.background.read(self.pages, session.app.models.all, self._offer, self.outcome.fail)
+
+    def _welcome(self) -> QWidget:
+        icon = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
+        icon.setPixmap(theme.app_icon().pixmap(88))
+        title = Label("Welcome to Subconscious", scale=1.9, bold=True)
+        title.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        points = [column(Label(name, bold=True), Label(text, "muted"), spacing=2) for name, text in _POINTS.items()]
+        connect = button("Connect a Source…", self._connect)
+        connect.setDefault(True)
+        sample = button("Try the Sample Week", self._try_sample)
+        note = Label("The sample is made up, and never mixes with your own data.", "muted", 0.92)
+        note.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        card = Card(column(*points, spacing=14))
+        card.setContentsMargins(6, 8, 6, 8)
+        return holding(
+            column(icon, title, STRETCH, card, STRETCH, row(STRETCH, sample, connect, STRETCH), note, spacing=12)
+        )
+
+    def _identity(self) -> QWidget:
+        self.me = QPlainTextEdit(tabChangesFocus=True, placeholderText="Alex Kim\nalex@example.org")
+        self.me.setAccessibleName("Your names and addresses")
+        about = "This tells what you owe from what you are owed. Add your name, addresses and numbers, one a line."
+        return _step("Is this you?", about, self.me, row(STRETCH, button("Continue", self._confirm_identity)))
+
+    def _model(self) -> QWidget:
+        self._models, self.models = column(spacing=10), QButtonGroup(self)
+        self.at_login = QCheckBox()
+        about = "It words what is found and runs your tasks. It downloads in the background; the rest works meanwhile."
+        starting = Card(column(Line("Start at login", "So that it keeps up while you work.", self.at_login)))
+        buttons = row(button("Back", self._back), STRETCH, button("Finish", self._finish))
+        return _step("Choose a model", about, Card(self._models), starting, STRETCH, buttons)
+
+    def _offer(self, choices: list[ModelChoice]) -> None:
+        self._choices = choices
+        clear(self._models)
+        ready = next((choice for choice in choices if choice.in_use and choice.path), None)
+        for place, choice in enumerate(choices):
+            entry = choice.entry
+            name = entry.title + " (best for this computer)" * choice.recommended
+            cost = "Already here." if choice.path else f"{size(entry.download_bytes)} to download."
+            self._add_choice(
+                place, name, f"{entry.description} {cost}", choice is ready if ready else choice.recommended
+            )
+        self._add_choice(len(choices), "None for now", "Items stay as quotes. Settings offers this again.", False)
+
+    def _add_choice(self, place: int, name: str, about: str, chosen: bool) -> None:
+        radio, detail = QRadioButton(name, checked=chosen), Label(about, "muted", 0.92)
+        radio.setAccessibleDescription(about)
+        detail.setIndent(22)
+        self.models.addButton(radio, place)
+        self._models.addWidget(holding(column(radio, detail, spacing=0)))
+
+    def _try_sample(self) -> None:
+        self.sample_chosen.emit()
+        self.pages.setCurrentIndex(MODEL)
+
+    def _connect(self) -> None:
+        dialog = AddSourceDialog(self, self._session)
+        app = self._session.app
+        dialog.accepted.connect(
+            lambda: self._session.background.read(self, lambda: app.settings.me, self._ask_identity)
+        )
+        dialog.open()
+
+    def _ask_identity(self, me: tuple[str, ...]) -> None:
+        self._connected = True
+        self.me.setPlainText("".join(f"{entry}\n" for entry in me))
+        self.me.moveCursor(self.me.textCursor().MoveOperation.End)
+        self.pages.setCurrentIndex(IDENTITY)
+        self.me.setFocus()
+
+    def _confirm_identity(self) -> None:
+        app, me = self._session.app, self.me.toPlainText()
+        self._session.background.change(
+            self, lambda: app.set_setting("me", me), lambda _: self.pages.setCurrentIndex(MODEL), self.outcome.fail
+        )
+
+    def _back(self) -> None:
+        self.pages.setCurrentIndex(IDENTITY if self._connected else WELCOME)
+
+    def _finish(self) -> None:
+        choice = dict(enumerate(self._choices)).get(self.models.checkedId())
+        models, at_login = self._session.app.models, self.at_login.isChecked()
+        if choice and not choice.path:
+            self._download.start(BEST if choice.recommended else choice.entry.name)
+
+        def apply() -> None:
+            if choice and choice.path:
+                models.use(choice.entry.name)
+            if at_login:
+                login.switch(True)
+
+        self._session.background.change(self, apply, lambda _: self.accept(), self.outcome.fail)
+
+
+def _step(title: str, about: str, *parts: Part) -> QWidget:
+    return holding(column(Label(title, scale=1.6, bold=True), Label(about, "muted"), *parts, spacing=12))

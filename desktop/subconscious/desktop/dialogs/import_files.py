@@ -1,0 +1,81 @@
+"""Imports files that were chosen or dropped."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
+
+from subconscious.core.index.intake import Intake
+from subconscious.core.words import counted, one_line
+from subconscious.desktop.session import Session
+from subconscious.desktop.widgets import MARGIN, STRETCH, Dialog, Label, Outcome, Progress, button, column, form, row
+from subconscious.desktop.wording import OPTION_LABELS, for_window
+
+PROBLEMS_SHOWN = 6
+
+
+class ImportDialog(Dialog):
+    def __init__(self, parent: QWidget, session: Session, paths: Sequence[Path]) -> None:
+        super().__init__(parent, "Import", 540)
+        self._session, self._paths = session, paths
+        self.name = QLineEdit(placeholderText="imported")
+        self.me = QLineEdit(placeholderText="Your name as a chat export spells it")
+        self.order = QComboBox()
+        for text, order in (("Automatic", None), ("Day first", "dmy"), ("Month first", "mdy")):
+            self.order.addItem(text, order)
+        fields = form()
+        fields.addRow("Call it", self.name)
+        fields.addRow("You are", self.me)
+        fields.addRow(OPTION_LABELS["date_order"], self.order)
+        self.outcome, self._progress = Outcome(), Progress("Importing")
+        self._start, self._close = button("Import", self._import), button("Cancel", self.reject)
+        self._start.setDefault(True)
+        what = one_line(paths[0].name, 60) if len(paths) == 1 else counted(len(paths), "item")
+        title = Label(f"Import {what}", scale=1.3, bold=True)
+        about = Label("Mail files, chat exports and notes are recognised by their content, and read once.", "muted")
+        parts = (title, about, fields, self.outcome, self._progress, STRETCH, row(STRETCH, self._close, self._start))
+        self.setLayout(column(*parts, spacing=12, margin=MARGIN))
+
+    def _import(self) -> None:
+        session, paths = self._session, self._paths
+        name, me, order = self.name.text().strip() or None, [self.me.text()], self.order.currentData()
+        count = session.background.relay(self, lambda seen: self.outcome.say(f"{counted(seen, 'message')}…", "muted"))
+        # Told to the session, since the dialog may be closed while a large import goes on.
+        finished = session.background.relay(session, lambda intake: _announce(session, intake))
+
+        def work() -> Intake:
+            intake = session.app.sources.import_paths(paths, name, me, order, count)
+            finished(intake)
+            return intake
+
+        self._start.setEnabled(False)
+        self._close.setText("Close")
+        self._progress.follow(True)
+        session.background.slow(self, work, self._imported, self._failed)
+
+    def _imported(self, intake: Intake) -> None:
+        if not intake.problems:
+            self.accept()
+            return
+        hidden = intake.problems[PROBLEMS_SHOWN:]
+        problems = [
+            *map(for_window, intake.problems[:PROBLEMS_SHOWN]),
+            *([f"And {len(hidden):,} more."] if hidden else []),
+        ]
+        self._failed("\n".join([_haul(intake), *problems]))
+
+    def _failed(self, problem: str) -> None:
+        self._start.setEnabled(True)
+        self._progress.follow(False)
+        self.outcome.fail(problem)
+
+
+def _haul(intake: Intake) -> str:
+    known = intake.seen - intake.new
+    return f"Imported {counted(intake.new, 'new message')}" + (f"; {known:,} already there." if known else ".")
+
+
+def _announce(session: Session, intake: Intake) -> None:
+    session.said.emit(_haul(intake) + f" {counted(len(intake.problems), 'file')} failed." * bool(intake.problems))
+    if intake.new:
+        session.run_now(["index"])

@@ -1,0 +1,85 @@
+"""Draws a row: an icon, a title and a second line, with search matches marked."""
+
+from PySide6.QtCore import QModelIndex, QObject, QPersistentModelIndex, QPointF, QRect, Qt
+from PySide6.QtGui import QFont, QFontMetrics, QPainter, QTextCharFormat, QTextLayout, QTextOption
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from subconscious.desktop import theme
+from subconscious.desktop.content import Marks, Row
+from subconscious.desktop.theme import Tone
+
+ROW = Qt.ItemDataRole.UserRole
+ICON = 20
+# More than any window is wide.
+MAX_CHARACTERS = 400
+
+
+class RowPainter(QStyledItemDelegate):
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._title, self._small, self._heading = theme.font(1.05), theme.font(0.95), theme.font(0.95, bold=True)
+        self._line = QFontMetrics(self._title).height()
+        self.row_height = 2 * self._line + 26
+        self.heading_height = self._line + 20
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
+    ) -> None:
+        row: Row | None = index.data(ROW)
+        box = option.rect.adjusted(10, 1, -10, -1)
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if option.state & QStyle.StateFlag.State_Selected:
+            focused = option.state & QStyle.StateFlag.State_HasFocus
+            painter.setPen(theme.wash("accent", 0.55) if focused else theme.wash("accent", 0.12))
+            painter.setBrush(theme.wash("accent", 0.12))
+            painter.drawRoundedRect(box.toRectF().adjusted(0.5, 0.5, -0.5, -0.5), 7, 7)
+        box.adjust(10, 10, -10, -10)
+        if row is None:
+            _write(painter, box, "Loading…", self._small, "muted")
+        elif row.ref is None:
+            _write(painter, box.translated(0, 4), row.title, self._heading, "muted")
+        else:
+            self._paint_item(painter, box, row)
+        painter.restore()
+
+    def _paint_item(self, painter: QPainter, box: QRect, row: Row) -> None:
+        icon = QRect(box.left(), box.center().y() - ICON // 2, ICON, ICON)
+        theme.draw_glyph(painter, icon, row.icon, theme.colour(row.tone))
+        box.setLeft(icon.right() + 12)
+        _write(painter, box, row.title, self._title, "muted" if row.faint else "plain", row.title_marks)
+        box.translate(0, self._line + 4)
+        side = QFontMetrics(self._small).horizontalAdvance(row.side) + 2
+        _write(painter, box.adjusted(box.width() - side, 0, 0, 0), row.side, self._small, "muted")
+        box.adjust(0, 0, -side - 10, 0)
+        if row.note:
+            box.setLeft(box.left() + _write(painter, box, row.note, self._small, row.tone) + 10)
+        if box.width() > 2 * ICON:
+            _write(painter, box, row.detail, self._small, "muted", row.detail_marks)
+
+
+def _write(painter: QPainter, box: QRect, text: str, font: QFont, tone: Tone, marks: Marks = ()) -> int:
+    """One line, cut to fit. Returns its width."""
+    text = " ".join(text[:MAX_CHARACTERS].splitlines())
+    text = QFontMetrics(font).elidedText(text, Qt.TextElideMode.ElideRight, box.width())
+    layout, option = QTextLayout(text, font), QTextOption(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignAbsolute)
+    option.setWrapMode(QTextOption.WrapMode.NoWrap)
+    layout.setTextOption(option)
+    layout.setFormats([_marked(text, start, end) for start, end in marks])
+    layout.beginLayout()
+    line = layout.createLine()
+    line.setLineWidth(box.width())
+    layout.endLayout()
+    painter.setPen(theme.colour(tone))
+    layout.draw(painter, QPointF(box.topLeft()))
+    return round(line.naturalTextWidth())
+
+
+def _marked(text: str, start: int, end: int) -> QTextLayout.FormatRange:
+    span, style = QTextLayout.FormatRange(), QTextCharFormat()
+    style.setBackground(theme.marker())
+    style.setForeground(theme.colour("plain"))
+    # Qt counts in UTF-16 units, in which an emoji is two.
+    span.start, span.length = (len(part.encode("utf-16-le")) // 2 for part in (text[:start], text[start:end]))
+    span.format = style
+    return span

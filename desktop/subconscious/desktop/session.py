@@ -1,0 +1,170 @@
+"""One home as the windows see it: its facade, its latest state, and word of every change."""
+
+import threading
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal, SignalInstance
+
+from subconscious.core.app import App
+from subconscious.core.errors import UserError
+from subconscious.core.health import Status
+from subconscious.core.jobs import JOB_NAMES, JobName, Outcome
+from subconscious.core.logs import explain
+from subconscious.core.sample.replay import is_sample
+from subconscious.core.settings import Settings
+from subconscious.core.words import counted
+from subconscious.desktop.background import Background
+from subconscious.desktop.wording import for_window
+
+POLL_SECONDS = 2.0
+# Held notices, snoozes and due dates move by time alone.
+REFRESH_SECONDS = 60.0
+STOP_SECONDS = 8.0
+
+
+@dataclass(frozen=True)
+class State:
+    status: Status
+    settings: Settings
+    approvals: int
+    now: datetime
+
+
+class Session(QObject):
+    changed = Signal()
+    # A list of notices to put on the screen.
+    notices = Signal(object)
+    # A sentence on how something ended.
+    said = Signal(str)
+
+    def __init__(self, app: App, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.app = app
+        self.sample = is_sample(app.home)
+        self.background = Background(self)
+        self.state: State | None = None
+        # Why the state can't be read, as with a mistyped setting.
+        self.problem: str | None = None
+        self._runs: list[str] = []
+        self._wake = threading.Event()
+        self._stopping = threading.Event()
+        self._threads: list[threading.Thread] = []
+        self.background.worked.connect(self.refresh)
+
+    def start(self, *, engine: bool) -> None:
+        """The sample is only watched: nothing in it runs by itself."""
+        # Made here, because two threads that each made one would not share it.
+        serve = self.app.engine.serve
+        targets: list[Callable[[], None]] = [self._watch, serve] if engine else [self._watch]
+        self._threads = [threading.Thread(target=target, daemon=True) for target in targets]
+        for thread in self._threads:
+            thread.start()
+
+    def close(self) -> None:
+        self._stopping.set()
+        self._wake.set()
+        self.app.engine.stop()
+        self.background.close()
+        for thread in self._threads:
+            thread.join(STOP_SECONDS)
+        self.app.close()
+
+    def refresh(self) -> None:
+        self._wake.set()
+
+    @property
+    def running_now(self) -> bool:
+        return bool(self._runs)
+
+    @property
+    def activity(self) -> str | None:
+        doing = self.state.status.activity if self.state else None
+        return doing or next(iter(self._runs), None)
+
+    @property
+    def paused(self) -> bool:
+        return self.state is not None and not self.state.status.enabled
+
+    @property
+    def attention(self) -> str | None:
+        """What needs the user, in a few words."""
+        if self.problem or not self.state:
+            return self.problem and "Stopped by a problem"
+        if self.state.approvals:
+            return f"{counted(self.state.approvals, 'approval')} needed"
+        problems = self.state.status.problems
+        return f"{counted(len(problems), 'problem')} to look at" if problems else None
+
+    @property
+    def summary(self) -> str:
+        if self.paused:
+            return "Paused"
+        if self.activity or self.attention or not self.state:
+            return self.activity or self.attention or "Starting"
+        status = self.state.status
+        if not status.sources:
+            return "No sources yet"
+        if status.unread:
+            return f"{counted(status.unread, 'message')} to read"
+        index = status.jobs.get("index")
+        if index is None or index.finished is None:
+            return "Not checked yet"
+        verb = "Checked with problems" if index.problems else "Checked"
+        return f"{verb} at {index.finished.astimezone(self.state.now.tzinfo):%H:%M}"
+
+    def set_paused(self, paused: bool) -> None:
+        self.background.change(self, lambda: self.app.set_setting("enabled", not paused))
+
+    def run_now(self, jobs: Sequence[JobName] = JOB_NAMES) -> None:
+        self.work("Running", lambda: _told(self.app.run(jobs)))
+
+    def work(self, doing: str, job: Callable[[], str]) -> None:
+        """A long job that the tray and the window show. It returns what to tell the user, if anything."""
+
+        def ended(tell: SignalInstance, text: str) -> None:
+            self._runs.remove(doing)
+            self.changed.emit()
+            if text:
+                tell.emit(text)
+
+        self._runs.append(doing)
+        self.changed.emit()
+        self.background.slow(self, job, partial(ended, self.said), partial(ended, self.background.failed))
+
+    def _watch(self) -> None:
+        show, tell = self.background.relay(self, self._show), self.background.relay(self, self.notices.emit)
+        seen, next_refresh, asked = None, 0.0, True
+        while not self._stopping.is_set():
+            try:
+                mark = self.app.change_mark()
+                if asked or mark != seen or time.monotonic() >= next_refresh:
+                    seen, next_refresh = mark, time.monotonic() + REFRESH_SECONDS
+                    show(self._read_state())
+                    if not self.sample and (due := self.app.notices.take_due()):
+                        tell(due)
+            except Exception as error:
+                show(for_window(explain(error)))
+            if asked := self._wake.wait(POLL_SECONDS):
+                self._wake.clear()
+
+    def _read_state(self) -> State:
+        app = self.app
+        return State(app.status(), app.settings, len(app.tasks.approvals(0, open_only=True)), app.context.now())
+
+    def _show(self, found: State | str) -> None:
+        if isinstance(found, State):
+            self.state, self.problem = found, None
+        else:
+            self.problem = found
+        self.changed.emit()
+
+
+def _told(outcomes: dict[JobName, Outcome]) -> str:
+    problems = [problem for outcome in outcomes.values() for problem in outcome.problems]
+    if problems:
+        raise UserError(problems[0], f"({len(problems) - 1} more under Activity.)" * (len(problems) > 1))
+    return " ".join(dict.fromkeys(outcome.summary for outcome in outcomes.values()))

@@ -1,0 +1,152 @@
+"""Ties the desktop app together: the tray, the one window, notifications, the first run and the sample."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QSystemTrayIcon, QWidget
+
+from subconscious.core.app import App
+from subconscious.core.sample.replay import fresh_home, replay
+from subconscious.core.store.notices import Notice
+from subconscious.desktop import theme
+from subconscious.desktop.content import Ref
+from subconscious.desktop.download import Download
+from subconscious.desktop.notifications import notifications
+from subconscious.desktop.preferences import preferences
+from subconscious.desktop.session import Session
+from subconscious.desktop.system.notifier import Notifier
+from subconscious.desktop.tray import Tray
+from subconscious.desktop.wording import for_window
+
+if TYPE_CHECKING:  # a tray that is never opened doesn't pay for the windows
+    from subconscious.desktop.dialogs.first_run import FirstRun
+    from subconscious.desktop.window import MainWindow
+
+
+class Shell(QObject):
+    quit_asked = Signal()
+
+    def __init__(self, app: App) -> None:
+        super().__init__()
+        self._preferences = preferences(app.home)
+        self.session = Session(app, self)
+        self.download = Download(self.session)
+        self.notifier = Notifier(self)
+        self.tray = Tray(self)
+        self.window: MainWindow | None = None
+        self.first_run: FirstRun | None = None
+        self.sample: Session | None = None
+        self._visiting = False
+        self.session.notices.connect(self._notify)
+        self.notifier.unsupported.connect(self.tray.show_plainly)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)
+        self._restyle()
+
+    def start(self, *, hidden: bool = False, engine: bool = True) -> None:
+        self.session.start(engine=engine and not self.session.sample)
+        self.download.resume_interrupted()
+        self.tray.show()
+        if hidden and QSystemTrayIcon.isSystemTrayAvailable():
+            return
+        if self._preferences.contains("welcomed"):
+            self.open_window()
+        else:
+            app = self.session.app
+            self.session.background.read(
+                self,
+                app.status,
+                lambda status: self._greet(bool(status.sources or status.messages)),
+                lambda _: self.open_window(),
+            )
+
+    def close(self) -> None:
+        self.download.cancel()
+        for window in (self.first_run, self.window):
+            if window:
+                window.blockSignals(True)
+                window.close()
+        self.tray.hide()
+        for session in (self.sample, self.session):
+            if session:
+                session.close()
+
+    def come_forward(self) -> None:
+        _raise(self.first_run or self.open_window())
+
+    def open_window(self) -> "MainWindow":
+        from subconscious.desktop.window import MainWindow
+
+        session = self.sample if self._visiting and self.sample else self.session
+        if self.window and self.window.session is not session:
+            self.window.close()
+            self.window.deleteLater()
+            self.window = None
+        self.window = self.window or MainWindow(self, session)
+        _raise(self.window)
+        return self.window
+
+    def window_closed(self) -> None:
+        """With no tray, nothing would show that the app is still there."""
+        if not QSystemTrayIcon.isSystemTrayAvailable():
+            self.quit_asked.emit()
+
+    def reveal(self, ref: Ref) -> None:
+        """Notifications are about the user's own data."""
+        self.leave_sample().reveal(ref)
+
+    def visit_sample(self) -> None:
+        """Its days appear in the window as they are replayed."""
+        self._visiting = True
+        if self.sample is None:
+            self.session.background.slow(
+                self, lambda: App(fresh_home(self.session.app.home.folder / "sample")), self._replay
+            )
+        elif not self.first_run:
+            self.open_window()
+
+    def leave_sample(self) -> "MainWindow":
+        self._visiting = False
+        return self.open_window()
+
+    def _replay(self, app: App) -> None:
+        if self.sample:
+            return
+        sample = self.sample = Session(app, self)
+        sample.start(engine=False)
+        sample.work("Replaying the sample week", lambda: " ".join(map(for_window, replay(app)[:1])))
+        if not self.first_run:
+            self.open_window()
+
+    def _greet(self, in_use: bool) -> None:
+        if in_use:
+            self.open_window()
+            return
+        from subconscious.desktop.dialogs.first_run import FirstRun
+
+        self.first_run = FirstRun(self.session, self.download)
+        self.first_run.sample_chosen.connect(self.visit_sample)
+        self.first_run.finished.connect(self._greeted)
+        self.first_run.show()
+
+    def _greeted(self, finished: int) -> None:
+        self.first_run = None
+        if finished:
+            self._preferences.setValue("welcomed", True)
+        if self.session.state and self.session.state.status.sources:
+            self._visiting = False
+        self.open_window()
+
+    def _notify(self, notices: list[Notice]) -> None:
+        state = self.session.state
+        for notification in notifications(self, notices, state is None or state.settings.hide_notification_content):
+            self.notifier.send(notification)
+
+    def _restyle(self) -> None:
+        theme.set_appearance(str(self._preferences.value("appearance", "")))
+
+
+def _raise(window: QWidget) -> None:
+    window.showNormal() if window.isMinimized() else window.show()
+    window.raise_()
+    window.activateWindow()

@@ -1,0 +1,95 @@
+"""The list of pages, with the engine's state and Run Now below it."""
+
+from collections.abc import Mapping
+
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import (
+    QFrame,
+    QListWidget,
+    QListWidgetItem,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QWidget,
+)
+
+from subconscious.desktop import theme
+from subconscious.desktop.download import Download
+from subconscious.desktop.session import Session
+from subconscious.desktop.theme import Role
+from subconscious.desktop.widgets import STRETCH, Label, Progress, button, column, row
+
+_ICON = Qt.ItemDataRole.UserRole
+# Also what a screen reader says after the name.
+_BADGE = Qt.ItemDataRole.AccessibleDescriptionRole
+
+
+class Sidebar(QWidget):
+    def __init__(self, icons: Mapping[str, str], session: Session, download: Download) -> None:
+        super().__init__()
+        self._session, self._download = session, download
+        self.pages = QListWidget(frameShape=QFrame.Shape.NoFrame)
+        self.pages.setAccessibleName("Pages")
+        self.pages.setItemDelegate(_PagePainter(self.pages))
+        self.pages.viewport().setAutoFillBackground(False)
+        self.pages.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._items = {title: QListWidgetItem(title, self.pages) for title in icons}
+        for title, icon in icons.items():
+            self._items[title].setData(_ICON, icon)
+        self._fetching, self._fetched = Label("", "muted", 0.9), Progress("Model download")
+        self._status, self._working = Label("", "muted", 0.9), Progress("Working")
+        self._run = button("Run Now", lambda: session.set_paused(False) if session.paused else session.run_now())
+        state = column(self._fetching, self._fetched, self._status, self._working, row(self._run, STRETCH), margin=8)
+        self.setLayout(column(self.pages, state, margin=10))
+        self.setFixedWidth(max(map(self.fontMetrics().horizontalAdvance, icons)) + 100)
+        self.setAutoFillBackground(True)
+        self.setBackgroundRole(Role.Window)
+        session.changed.connect(self._follow)
+        download.changed.connect(self._follow)
+        self._follow()
+
+    def _follow(self) -> None:
+        session, download = self._session, self._download
+        self._status.say(session.summary, "warning" if session.summary == session.attention else "muted")
+        self._working.follow(session.activity is not None)
+        self._run.setText("Resume" if session.paused else "Run Now")
+        self._run.setEnabled(not session.running_now)
+        stopped = "The model download has stopped. Resume it in Settings." if download.name else ""
+        self._fetching.say(download.text if download.running else stopped)
+        self._fetched.follow(download.running, download.percent)
+        if state := session.state:
+            failing = sum(key.startswith("source:") for key in state.status.problems)
+            for title, count in (("Approval Needed", state.approvals), ("Sources", failing)):
+                self._items[title].setData(_BADGE, str(count or ""))
+
+
+class _PagePainter(QStyledItemDelegate):
+    def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
+        return QSize(0, option.fontMetrics.height() + 20)
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
+    ) -> None:
+        box, current = option.rect.adjusted(1, 1, -1, -1), option.state & QStyle.StateFlag.State_Selected
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if current:
+            focused = option.state & QStyle.StateFlag.State_HasFocus
+            painter.setPen(theme.wash("accent", 0.6 if focused else 0.16, Role.Window))
+            painter.setBrush(theme.wash("accent", 0.16, Role.Window))
+            painter.drawRoundedRect(box.toRectF().adjusted(0.5, 0.5, -0.5, -0.5), 7, 7)
+        icon = QRect(box.left() + 9, box.center().y() - 8, 18, 18)
+        theme.draw_glyph(painter, icon, index.data(_ICON), theme.colour("accent" if current else "muted"))
+        painter.setPen(theme.colour("plain"))
+        painter.drawText(box.adjusted(36, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, index.data())
+        if badge := index.data(_BADGE):
+            width = max(option.fontMetrics.horizontalAdvance(badge) + 10, 18)
+            pill = QRect(box.right() - width - 5, box.center().y() - 8, width, 18)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(option.palette.color(Role.Accent))
+            painter.drawRoundedRect(pill, 9, 9)
+            painter.setPen(Qt.GlobalColor.white)
+            painter.setFont(theme.font(0.85, bold=True))
+            painter.drawText(pill, Qt.AlignmentFlag.AlignCenter, badge)
+        painter.restore()

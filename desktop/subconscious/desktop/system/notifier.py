@@ -1,0 +1,92 @@
+"""Native notifications, with buttons where the system has them."""
+
+import asyncio
+import html
+import sys
+import threading
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from subconscious.core.logs import log
+from subconscious.desktop.theme import APP_ICON
+
+if TYPE_CHECKING:
+    from desktop_notifier import DesktopNotifier
+
+Callback = Callable[[], object]
+
+
+@dataclass(frozen=True)
+class Notification:
+    title: str
+    text: str
+    clicked: Callback
+    buttons: Mapping[str, Callback] = field(default_factory=dict)
+
+
+class Notifier(QObject):
+    """Its library and its event loop start with the first notification. Callbacks run on the UI thread."""
+
+    # The system has no service for this notification, as for an app outside a bundle on macOS.
+    unsupported = Signal(object)
+    _answered = Signal(object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._answered.connect(self._call, Qt.ConnectionType.QueuedConnection)
+
+    def send(self, notification: Notification) -> None:
+        asyncio.run_coroutine_threadsafe(self._send(notification), self._loop)
+
+    @cached_property
+    def _loop(self) -> asyncio.AbstractEventLoop:
+        loop = asyncio.new_event_loop()
+        threading.Thread(target=loop.run_forever, daemon=True).start()
+        return loop
+
+    @cached_property
+    def _native(self) -> "DesktopNotifier":
+        from desktop_notifier import DesktopNotifier, Icon
+
+        return DesktopNotifier("Subconscious", Icon(path=APP_ICON))
+
+    async def _send(self, notification: Notification) -> None:
+        try:
+            from desktop_notifier import Button
+
+            if await self._native.get_capabilities():
+                text = html.escape(notification.text, quote=False) if await _reads_markup() else notification.text
+                await self._native.send(
+                    notification.title,
+                    text,
+                    on_clicked=partial(self._answered.emit, notification.clicked),
+                    buttons=[
+                        Button(name, partial(self._answered.emit, call)) for name, call in notification.buttons.items()
+                    ],
+                )
+                return
+        except Exception as error:
+            log.warning("The system's notifications failed (%s).", type(error).__name__)
+        self._answered.emit(lambda: self.unsupported.emit(notification))
+
+    def _call(self, callback: Callback) -> None:
+        callback()
+
+
+async def _reads_markup() -> bool:
+    """Most Linux servers do, and the library neither escapes the text nor passes that on."""
+    if sys.platform != "linux":
+        return False
+    from dbus_fast import Message
+    from dbus_fast.aio import MessageBus
+
+    bus, service = await MessageBus().connect(), "org.freedesktop.Notifications"
+    try:
+        reply = await bus.call(Message(service, "/org/freedesktop/Notifications", service, "GetCapabilities"))
+        return "body-markup" in reply.body[0]
+    finally:
+        bus.disconnect()

@@ -1,0 +1,85 @@
+"""The tray icon and its menu."""
+
+import sys
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
+from PySide6.QtWidgets import QMenu, QSystemTrayIcon
+
+from subconscious.core.words import one_line
+from subconscious.desktop import theme
+from subconscious.desktop.system.notifier import Notification
+from subconscious.desktop.widgets import literal
+
+if TYPE_CHECKING:
+    from subconscious.desktop.shell import Shell
+
+_SIZES = (16, 22, 32, 44, 64)
+_GROUNDS = {"idle": "#5654d4", "working": "#5654d4", "attention": "#c9601a", "paused": "#74747e"}
+
+
+class Tray(QSystemTrayIcon):
+    def __init__(self, shell: "Shell") -> None:
+        super().__init__(shell)
+        self._shell, session = shell, shell.session
+        self._last: Notification | None = None
+        self.state = ""
+        self.menu = QMenu()
+        self._status = self.menu.addAction("")
+        self._status.setEnabled(False)
+        self.menu.addSeparator()
+        self.menu.addAction("Open Subconscious", shell.open_window)
+        self._run = self.menu.addAction("Run Now", lambda: session.run_now())
+        self._pause = self.menu.addAction("Pause", lambda: session.set_paused(not session.paused))
+        self.menu.addSeparator()
+        self.menu.addAction("Settings…", lambda: shell.open_window().turn_to("Settings"))
+        self.menu.addAction("Quit", shell.quit_asked.emit)
+        self.setContextMenu(self.menu)
+        self.activated.connect(self._activated)
+        self.messageClicked.connect(lambda: self._last and self._last.clicked())
+        session.changed.connect(self._follow)
+        self._follow()
+
+    def show_plainly(self, notification: Notification) -> None:
+        """Without buttons. Qt doesn't say which message was clicked, so a click opens the last."""
+        self._last = notification
+        self.showMessage(notification.title, notification.text, theme.app_icon())
+
+    def _follow(self) -> None:
+        session = self._shell.session
+        summary = one_line(session.summary, 60)
+        self._status.setText(literal(summary))
+        self._run.setEnabled(not session.running_now and not session.paused)
+        self._pause.setText("Resume" if session.paused else "Pause")
+        states = {"attention": session.attention, "paused": session.paused, "working": session.activity}
+        state = next((name for name, holds in states.items() if holds), "idle")
+        if state != self.state:
+            self.state = state
+            self.setIcon(tray_icon(state, template=sys.platform == "darwin"))
+        self.setToolTip(f"Subconscious: {summary.replace('<', '‹')}")
+
+    def _activated(self, reason: QSystemTrayIcon.ActivationReason) -> None:
+        # On macOS a click opens the menu.
+        if reason == QSystemTrayIcon.ActivationReason.Trigger and sys.platform != "darwin":
+            self._shell.open_window()
+
+
+def tray_icon(state: str, template: bool) -> QIcon:
+    """macOS colours a template itself. Other panels may be any colour, so there it brings its own ground."""
+    icon = QIcon()
+    for size in _SIZES:
+        pixmap = QPixmap(size, size)
+        pixmap.fill(Qt.GlobalColor.transparent)
+        with QPainter(pixmap) as painter:
+            inset = 0 if template else size // 8
+            if not template:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(QColor(_GROUNDS[state]))
+                painter.drawRoundedRect(pixmap.rect(), size / 4.5, size / 4.5)
+            box = pixmap.rect().adjusted(inset, inset, -inset, -inset)
+            theme.draw_glyph(painter, box, f"tray-{state}", QColor("black" if template else "white"))
+        icon.addPixmap(pixmap)
+    icon.setIsMask(template)
+    return icon

@@ -1,0 +1,52 @@
+"""Today: at most ten ranked items, then what the user owes, is waiting for, and Older."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime
+
+from subconscious.core.app import App
+from subconscious.core.records import Concept
+from subconscious.core.rumination.records import Thread
+from subconscious.core.today import Pick, Rank, today
+from subconscious.desktop.content import Empty, Listing, Row, grouped
+from subconscious.desktop.details.approvals import approval_row
+from subconscious.desktop.details.concepts import concept_row
+from subconscious.desktop.details.insights import thread_row
+from subconscious.desktop.theme import Tone
+from subconscious.desktop.views.page import ListPage, nothing_yet
+
+_TONES: dict[Rank, Tone] = {
+    Rank.APPROVAL: "accent",
+    Rank.INSIGHT: "accent",
+    Rank.OVERDUE: "bad",
+    Rank.LONG_OVERDUE: "bad",
+    Rank.NEW_REQUEST: "accent",
+}
+
+
+class TodayPage(ListPage):
+    title = "Today"
+    icon = "today"
+
+    def query(self) -> Callable[[App], Listing]:
+        return _today
+
+
+def _today(app: App) -> Listing:
+    found, now = today(app), app.context.now()
+    lists = {"You owe": found.owed, "You are waiting for": found.waiting, "Older": found.older}
+    rows = grouped(
+        ("First", [_pick_row(pick, now) for pick in found.picks]),
+        *((f"{name} ({len(items):,})", [concept_row(each, now) for each in items]) for name, items in lists.items()),
+    )
+    clear = Empty("Nothing needs you", "No approvals, nothing due and nothing owed. Search has all that was found.")
+    return Listing(rows, clear if rows else nothing_yet(app, clear), f"{now:%A} {now.day} {now:%B}")
+
+
+def _pick_row(pick: Pick, now: datetime) -> Row:
+    item = pick.item
+    if isinstance(item, Concept):
+        row = concept_row(item, now)
+    else:
+        row = thread_row(item, now) if isinstance(item, Thread) else approval_row(item, now)
+    return replace(row, note=pick.why, tone=_TONES.get(pick.rank, "warning"))

@@ -1,0 +1,246 @@
+"""Small parts that every window uses. None of them ever reads text as markup."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QDialog,
+    QFormLayout,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QMessageBox,
+    QProgressBar,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QTabBar,
+    QVBoxLayout,
+    QWidget,
+)
+
+from subconscious.desktop import theme
+from subconscious.desktop.theme import Role, Tone
+
+MARGIN = 20
+# In a row or a column, takes up the spare room.
+STRETCH = None
+Part = QWidget | QLayout | None
+
+
+class Label(QLabel):
+    def __init__(
+        self, text: str = "", tone: Tone = "plain", scale: float = 1, *, bold: bool = False, wrap: bool = True
+    ) -> None:
+        super().__init__()
+        self._tone = tone
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setWordWrap(wrap)
+        self.setFont(theme.font(scale, bold=bold))
+        self.setText(text)
+        self._recolour()
+
+    def say(self, text: str, tone: Tone | None = None) -> None:
+        """With nothing to say, it takes no room."""
+        self._tone = tone or self._tone
+        self._recolour()
+        self.setText(text)
+        self.setVisible(bool(text))
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange:
+            self._recolour()
+        super().changeEvent(event)
+
+    def _recolour(self) -> None:
+        palette, ink = self.palette(), theme.colour(self._tone)
+        if palette.color(Role.WindowText) != ink:
+            palette.setColor(Role.WindowText, ink)
+            self.setForegroundRole(Role.WindowText)
+            self.setPalette(palette)
+
+
+class Outcome(Label):
+    """How a form's last step went. It can be copied, and is hidden until there is something to say."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.hide()
+
+    def fail(self, problem: str) -> None:
+        self.say(problem, "bad")
+
+
+class Card(QWidget):
+    """A rounded ground for a group of controls or, with a tone, for a notice."""
+
+    def __init__(self, layout: QLayout, tone: Tone | None = None) -> None:
+        super().__init__()
+        self.tone = tone
+        layout.setContentsMargins(14, 10, 14, 10)
+        self.setLayout(layout)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(theme.wash(self.tone, 0.35) if self.tone else theme.wash("plain", 0.13))
+            painter.setBrush(theme.wash(self.tone, 0.1) if self.tone else theme.wash("plain", 0.02))
+            painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 8, 8)
+
+
+class Rule(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFixedHeight(1)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), theme.wash("plain", 0.12))
+
+
+class Progress(QProgressBar):
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setTextVisible(False)
+        self.setFixedHeight(6)
+        self.hide()
+
+    def follow(self, running: bool, percent: int | None = None) -> None:
+        self.setMaximum(0 if running and percent is None else 100)
+        self.setValue(percent or 0)
+        self.setVisible(running)
+
+
+class Switcher(QTabBar):
+    """Chooses between a page's lists or parts."""
+
+    switched = Signal()
+
+    def __init__(self, *names: str) -> None:
+        super().__init__()
+        self.setAccessibleName("Show")
+        self.setDrawBase(False)
+        self.setExpanding(False)
+        self.setUsesScrollButtons(False)
+        for name in names:
+            self.addTab(name)
+        self.currentChanged.connect(lambda: self.switched.emit())
+
+    def tabSizeHint(self, index: int) -> QSize:
+        metrics = self.fontMetrics()
+        return QSize(metrics.horizontalAdvance(self.tabText(index)) + 28, metrics.height() + 14)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for index in range(self.count()):
+                box, current = QRectF(self.tabRect(index)).adjusted(0.5, 0.5, -0.5, -0.5), index == self.currentIndex()
+                if current:
+                    painter.setPen(theme.wash("accent", 0.55 if self.hasFocus() else 0.14))
+                    painter.setBrush(theme.wash("accent", 0.14))
+                    painter.drawRoundedRect(box, 7, 7)
+                painter.setPen(theme.colour("accent" if current else "muted"))
+                painter.drawText(box, Qt.AlignmentFlag.AlignCenter, self.tabText(index))
+
+
+class Dialog(QDialog):
+    def __init__(self, parent: QWidget | None, title: str, width: int) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setMinimumWidth(width)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+
+    def event(self, event: QEvent) -> bool:
+        # Qt doesn't grow a window for text that wraps, so a long error would squeeze the fields.
+        handled = super().event(event)
+        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Show) and (layout := self.layout()):
+            needed = layout.totalHeightForWidth(self.width())
+            if needed > self.height():
+                self.resize(self.width(), needed)
+        return handled
+
+
+def literal(text: str) -> str:
+    """For a button, check box or menu, where & would mark a shortcut."""
+    return text.replace("&", "&&")
+
+
+def button(text: str, clicked: Callable[[], object]) -> QPushButton:
+    made = QPushButton(literal(text))
+    made.setAutoDefault(False)
+    made.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+    made.setMinimumHeight(made.fontMetrics().height() + 14)
+    made.setMinimumWidth(made.sizeHint().width() + 12)
+    made.clicked.connect(lambda: clicked())
+    return made
+
+
+def row(*parts: Part, spacing: int = 8, margin: int = 0) -> QBoxLayout:
+    return _filled(QHBoxLayout(), parts, spacing, margin)
+
+
+def column(*parts: Part, spacing: int = 8, margin: int = 0) -> QBoxLayout:
+    return _filled(QVBoxLayout(), parts, spacing, margin)
+
+
+def _filled(layout: QBoxLayout, parts: tuple[Part, ...], spacing: int, margin: int) -> QBoxLayout:
+    layout.setSpacing(spacing)
+    layout.setContentsMargins(margin, margin, margin, margin)
+    for part in parts:
+        if part is None:
+            layout.addStretch(1)
+        elif isinstance(part, QLayout):
+            layout.addLayout(part)
+        else:
+            layout.addWidget(part)
+    return layout
+
+
+def form() -> QFormLayout:
+    layout = QFormLayout()
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setHorizontalSpacing(12)
+    layout.setVerticalSpacing(8)
+    layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    return layout
+
+
+def holding(layout: QLayout) -> QWidget:
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
+
+
+def scrolling(layout: QLayout) -> QScrollArea:
+    area = QScrollArea()
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setWidgetResizable(True)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setBackgroundRole(Role.Base)
+    area.setWidget(holding(layout))
+    return area
+
+
+def clear(layout: QLayout) -> None:
+    while item := layout.takeAt(0):
+        if widget := item.widget():
+            widget.hide()
+            widget.deleteLater()
+
+
+def confirm(parent: QWidget, question: str, detail: str, choices: dict[str, Callable[[], object]]) -> None:
+    """Asks before what can't be undone. Enter and Escape both cancel."""
+    box = QMessageBox(QMessageBox.Icon.Warning, "Subconscious", "", QMessageBox.StandardButton.Cancel, parent)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(f"{question}\n\n{detail}")
+    for text, chosen in choices.items():
+        choice = box.addButton(literal(text), QMessageBox.ButtonRole.DestructiveRole)
+        choice.clicked.connect(lambda _=False, chosen=chosen: chosen())
+    box.setDefaultButton(QMessageBox.StandardButton.Cancel)
+    box.open()

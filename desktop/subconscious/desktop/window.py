@@ -1,0 +1,229 @@
+"""The main window: a sidebar and its pages, each built when it is first shown."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QTimer, QUrl
+from PySide6.QtGui import QCloseEvent, QDesktopServices, QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from subconscious.core.app import App
+from subconscious.core.records import Person
+from subconscious.desktop.banner import Banner
+from subconscious.desktop.content import Ref
+from subconscious.desktop.dialogs.add_source import AddSourceDialog
+from subconscious.desktop.dialogs.add_task import AddTaskDialog
+from subconscious.desktop.dialogs.approval import ApprovalDialog
+from subconscious.desktop.dialogs.health import HealthDialog
+from subconscious.desktop.dialogs.import_files import ImportDialog
+from subconscious.desktop.preferences import preferences
+from subconscious.desktop.session import Session
+from subconscious.desktop.sidebar import Sidebar
+from subconscious.desktop.theme import Role
+from subconscious.desktop.views.activity import ActivityPage
+from subconscious.desktop.views.approvals import ApprovalsPage
+from subconscious.desktop.views.insights import InsightsPage
+from subconscious.desktop.views.page import ListPage, Page
+from subconscious.desktop.views.privacy import PrivacyPage
+from subconscious.desktop.views.search import SearchPage
+from subconscious.desktop.views.settings import SettingsPage
+from subconscious.desktop.views.sources import SourcesPage
+from subconscious.desktop.views.tasks import TasksPage
+from subconscious.desktop.views.today import TodayPage
+from subconscious.desktop.widgets import column, holding, row
+from subconscious.desktop.wording import for_window
+
+if TYPE_CHECKING:
+    from subconscious.desktop.shell import Shell
+
+TOAST_MS = 8000
+_PAGES: tuple[type[Page], ...] = (
+    TodayPage,
+    SearchPage,
+    InsightsPage,
+    ApprovalsPage,
+    TasksPage,
+    ActivityPage,
+    SourcesPage,
+    SettingsPage,
+    PrivacyPage,
+)
+_HOMES = {"approval": "Approval Needed", "thread": "Insights", "task": "Tasks", "source": "Sources"}
+Work = Callable[[App], object]
+
+
+class MainWindow(QWidget):
+    def __init__(self, shell: "Shell", session: Session) -> None:
+        super().__init__()
+        # `session` is what the pages show, which is the sample while the user is visiting it.
+        self._shell, self.session, self.own_session, self.download = shell, session, shell.session, shell.download
+        self.visiting = session is not shell.session
+        self._undo: Work | None = None
+        self._pages: dict[int, Page] = {}
+        self._stack, self.sample_banner, self.problem_banner = QStackedWidget(), Banner(), Banner()
+        self.toast, self._toast_timer = Banner(closable=True), QTimer(self, singleShot=True, interval=TOAST_MS)
+        self._toast_timer.timeout.connect(self.toast.hide)
+        self.sidebar = Sidebar({page.title: page.icon for page in _PAGES}, session, self.download)
+        content = holding(column(self.sample_banner, self.problem_banner, self._stack, self.toast, spacing=0))
+        content.setAutoFillBackground(True)
+        content.setBackgroundRole(Role.Base)
+        self.setLayout(row(self.sidebar, content, spacing=0))
+        self.setWindowTitle("Subconscious" + " (sample week)" * session.sample)
+        self.setAcceptDrops(True)
+        self.setMinimumSize(900, 540)
+        self.resize(1200, 760)
+        if geometry := preferences(shell.session.app.home).value("geometry"):
+            self.restoreGeometry(geometry)
+        if session.sample:
+            text = "This is a made-up sample week. It never mixes with your own data."
+            self.sample_banner.say(text, "accent", "Leave the Sample" * self.visiting, shell.leave_sample)
+        for each in {session, shell.session}:
+            each.changed.connect(self._follow)
+            each.said.connect(self.tell)
+            each.background.failed.connect(self.complain)
+        self.download.changed.connect(self._follow_download)
+        self._add_shortcuts()
+        self.sidebar.pages.currentRowChanged.connect(self._turn)
+        self.sidebar.pages.itemClicked.connect(lambda: self.page.take_focus())
+        self.turn_to(_PAGES[0].title)
+        self._follow()
+
+    @property
+    def page(self) -> Page:
+        return self._pages[self.sidebar.pages.currentRow()]
+
+    def turn_to(self, title: str) -> Page:
+        self.sidebar.pages.setCurrentRow([page.title for page in _PAGES].index(title))
+        self.page.take_focus()
+        return self.page
+
+    def reveal(self, ref: Ref) -> None:
+        page = self.turn_to(_HOMES.get(ref.kind, "Activity"))
+        if isinstance(page, ListPage):
+            page.reveal(ref)
+
+    def search_person(self, person: Person) -> None:
+        page = self.turn_to("Search")
+        if isinstance(page, SearchPage):
+            page.only(person)
+
+    def show_problem(self) -> None:
+        status = self.session.state.status if self.session.state else None
+        failing = [each for each in status.sources if f"source:{each.id}" in status.problems] if status else []
+        if failing:
+            self.reveal(Ref("source", name=failing[0].name))
+        else:
+            HealthDialog(self, self.session).open()
+
+    def perform(self, work: Work, said: str = "", undo: Work | None = None) -> None:
+        self.session.background.change(self, partial(work, self.session.app), lambda _: self._done(said, undo))
+
+    def perform_slowly(self, work: Work, doing: str, said: str) -> None:
+        self.tell(doing, lasting=True)
+        self.session.background.slow(self, partial(work, self.session.app), lambda _: self._done(said, None))
+
+    def undo(self) -> None:
+        if work := self._undo:
+            self._undo = None
+            self.perform(work, "Undone.")
+
+    def tell(self, text: str, lasting: bool = False) -> None:
+        self.toast.say(text, "muted")
+        self._toast_timer.stop() if lasting else self._toast_timer.start()
+
+    def complain(self, problem: str) -> None:
+        self.toast.say(problem, "bad")
+        self._toast_timer.stop()
+
+    def open_link(self, link: str) -> None:
+        """Only ever on the user's word, and only a web page or something on this computer."""
+        url = QUrl(link)
+        allowed = url.scheme() in ("https", "http") or (url.isLocalFile() and not url.host())
+        if not (allowed and QDesktopServices.openUrl(url)):
+            self.complain("Nothing on this computer could open that.")
+
+    def review(self, approval_id: int) -> None:
+        ApprovalDialog(self, self.session, approval_id).open()
+
+    def add_task(self) -> None:
+        dialog = AddTaskDialog(self, self.session)
+        dialog.accepted.connect(lambda: dialog.added and self.reveal(Ref("task", dialog.added.id)))
+        dialog.open()
+
+    def add_source(self) -> None:
+        if window := self._own_window():
+            AddSourceDialog(window, window.session).open()
+
+    def import_paths(self, paths: Sequence[Path]) -> None:
+        if paths and (window := self._own_window()):
+            ImportDialog(window, window.session, paths).open()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        # Not within the drop, which the file manager waits for.
+        QTimer.singleShot(0, self, lambda: self.import_paths(paths))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        preferences(self.own_session.app.home).setValue("geometry", self.saveGeometry())
+        if event.spontaneous():
+            self._shell.window_closed()
+
+    def _own_window(self) -> "MainWindow | None":
+        """Real data never goes into the sample."""
+        if self.own_session.sample:
+            self.complain("This home holds the sample week, which never mixes with real data.")
+            return None
+        window = self._shell.leave_sample() if self.visiting else self
+        window.turn_to("Sources")
+        return window
+
+    def _done(self, said: str, undo: Work | None) -> None:
+        self._undo = undo
+        self.page.reload()
+        if said:
+            self.toast.say(said, "muted", "Undo" if undo else "", self.undo)
+            self._toast_timer.start()
+
+    def _add_shortcuts(self) -> None:
+        standard = QKeySequence.StandardKey
+        shortcuts: dict[str | QKeySequence.StandardKey, Callable[[], object]] = {
+            standard.Find: partial(self.turn_to, "Search"),
+            standard.Undo: self.undo,
+            standard.New: self.add_task,
+            "Ctrl+R": self.session.run_now,
+            "Ctrl+,": partial(self.turn_to, "Settings"),
+            "Ctrl+W": lambda: self.close() and self._shell.window_closed(),
+            "Ctrl+Q": self._shell.quit_asked.emit,
+        }
+        shortcuts |= {f"Ctrl+{number}": partial(self.turn_to, page.title) for number, page in enumerate(_PAGES, 1)}
+        for keys, call in shortcuts.items():
+            self.addAction("", QKeySequence(keys)).triggered.connect(lambda _=False, call=call: call())
+
+    def _turn(self, place: int) -> None:
+        if place not in self._pages:
+            self._pages[place] = _PAGES[place](self)
+            self._stack.addWidget(self._pages[place])
+        self._stack.setCurrentWidget(self._pages[place])
+
+    def _follow_download(self) -> None:
+        if isinstance(self.page, SettingsPage):
+            self._follow()
+
+    def _follow(self) -> None:
+        problems = list(self.session.state.status.problems.values()) if self.session.state else []
+        if problem := self.session.problem or self.own_session.problem:
+            settings = self.own_session.app.home.settings
+            label = "Open the File" if str(settings) in problem else ""
+            self.problem_banner.say(problem, "bad", label, lambda: self.open_link(settings.as_uri()))
+        elif problems:
+            more = f" ({len(problems) - 1} more.)" * (len(problems) > 1)
+            self.problem_banner.say(for_window(problems[0]) + more, "warning", "Show", self.show_problem)
+        else:
+            self.problem_banner.hide()
+        if self.isVisible():
+            self.page.reload()
