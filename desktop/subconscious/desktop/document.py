@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFrame, QTextBrowser
 from subconscious.desktop import theme
 from subconscious.desktop.content import Block, Ref
 from subconscious.desktop.theme import Tone
+from subconscious.desktop.widgets import slim_scroll_bar
 
 LINE_HEIGHT_PERCENT = 122
 # The room above each style of block.
@@ -27,6 +28,7 @@ class Document(QTextBrowser):
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setOpenLinks(False)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        slim_scroll_bar(self)
         self.anchorClicked.connect(self._follow)
 
     def display(self, blocks: Sequence[Block], keep_place: bool = False) -> None:

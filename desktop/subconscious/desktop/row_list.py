@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QAbstractItemView, QFrame, QHeaderView, QTableView
 from subconscious.desktop.background import Background
 from subconscious.desktop.content import Listing, Ref, Row
 from subconscious.desktop.row_painter import ROW, RowPainter
+from subconscious.desktop.widgets import slim_scroll_bar
 from subconscious.desktop.wording import joined
 
 PAGE = 200
@@ -96,6 +97,7 @@ class RowList(QTableView):
         self.verticalHeader().hide()
         self.verticalHeader().setMinimumSectionSize(1)
         self.verticalHeader().setDefaultSectionSize(self._painter.row_height)
+        slim_scroll_bar(self)
         self.selectionModel().currentChanged.connect(self._announce)
         self.rows.dataChanged.connect(self._announce)
         self.doubleClicked.connect(self.entered_row)

@@ -28,6 +28,7 @@ class RowPainter(QStyledItemDelegate):
         row: Row | None = index.data(ROW)
         box = option.rect.adjusted(10, 1, -10, -1)
         painter.save()
+        painter.fillRect(option.rect, option.palette.base())
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if option.state & QStyle.StateFlag.State_Selected:
             focused = option.state & QStyle.StateFlag.State_HasFocus

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import (
+    QAbstractScrollArea,
     QBoxLayout,
+    QCheckBox,
     QDialog,
     QFormLayout,
     QFrame,
@@ -29,6 +31,13 @@ MARGIN = 20
 # In a row or a column, takes up the spare room.
 STRETCH = None
 Part = QWidget | QLayout | None
+_SLIM_BAR = """
+    QScrollBar { width: 12px; background: transparent; border: none; }
+    QScrollBar::handle { margin: 3px; min-height: 36px; border-radius: 3px; background: rgba(128, 128, 140, 110); }
+    QScrollBar::handle:hover { background: rgba(128, 128, 140, 190); }
+    QScrollBar::add-line, QScrollBar::sub-line { height: 0; }
+    QScrollBar::add-page, QScrollBar::sub-page { background: none; }
+"""
 
 
 class Label(QLabel):
@@ -41,6 +50,7 @@ class Label(QLabel):
         self.setWordWrap(wrap)
         self.setFont(theme.font(scale, bold=bold))
         self.setText(text)
+        self.setForegroundRole(Role.WindowText)
         self._recolour()
 
     def say(self, text: str, tone: Tone | None = None) -> None:
@@ -59,7 +69,6 @@ class Label(QLabel):
         palette, ink = self.palette(), theme.colour(self._tone)
         if palette.color(Role.WindowText) != ink:
             palette.setColor(Role.WindowText, ink)
-            self.setForegroundRole(Role.WindowText)
             self.setPalette(palette)
 
 
@@ -90,6 +99,32 @@ class Card(QWidget):
             painter.setPen(theme.wash(self.tone, 0.35) if self.tone else theme.wash("plain", 0.13))
             painter.setBrush(theme.wash(self.tone, 0.1) if self.tone else theme.wash("plain", 0.02))
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 8, 8)
+
+
+class Toggle(QCheckBox):
+    """A check box drawn as a switch, for what applies at once."""
+
+    def sizeHint(self) -> QSize:
+        return QSize(44, 26)
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
+
+    def hitButton(self, position: QPoint) -> bool:
+        return self.rect().contains(position)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        track, on = QRectF(self.width() - 41, self.height() / 2 - 10, 38, 20), self.isChecked()
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            if self.hasFocus():
+                painter.setPen(theme.colour("accent"))
+                painter.drawRoundedRect(track.adjusted(-2.5, -2.5, 2.5, 2.5), 12.5, 12.5)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(self.palette().color(Role.Accent) if on else theme.wash("plain", 0.3))
+            painter.drawRoundedRect(track, 10, 10)
+            painter.setBrush(Qt.GlobalColor.white)
+            painter.drawEllipse(QRectF(track.left() + (20 if on else 2), track.top() + 2, 16, 16))
 
 
 class Rule(QWidget):
@@ -216,12 +251,19 @@ def holding(layout: QLayout) -> QWidget:
     return widget
 
 
+def slim_scroll_bar(area: QAbstractScrollArea) -> None:
+    """macOS and Windows have slim ones of their own."""
+    if area.style().name() == "fusion":
+        area.verticalScrollBar().setStyleSheet(_SLIM_BAR)
+
+
 def scrolling(layout: QLayout) -> QScrollArea:
     area = QScrollArea()
     area.setFrameShape(QFrame.Shape.NoFrame)
     area.setWidgetResizable(True)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setBackgroundRole(Role.Base)
+    slim_scroll_bar(area)
     area.setWidget(holding(layout))
     return area
 

@@ -144,7 +144,7 @@ def _parties(concept: Concept) -> str:
         return joined(KINDS[concept.kind], "You" if author == ME else author)
     if concept.owner == ME:
         return f"For {concept.counterpart}" if concept.counterpart not in (None, ME) else "Yours"
-    return f"From {concept.owner}" if concept.owner else "Nobody named"
+    return f"Owed by {concept.owner}" if concept.owner else "Nobody named"
 
 
 def _corrections(concept: Concept, now: datetime) -> list[Action]:

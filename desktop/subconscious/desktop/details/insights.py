@@ -44,10 +44,11 @@ def thread_detail(app: App, ref: Ref) -> Detail:
     thread, now = app.rumination.thread(ref.id), app.context.now()
     standing = ENDINGS[thread.ended_reason] if thread.ended_reason else _TIER_MEANINGS.get(thread.tier)
     blocks = [
-        Block("text", joined(f"{TIERS[thread.tier]} insight", standing), tone="muted"),
+        Block("text", f"{TIERS[thread.tier]} insight", tone="muted"),
         Block("title", one_line(thread.title)),
         *([Block("text", printable(thread.text))] if thread.text != thread.title else []),
         *facts(
+            ("Standing", standing),
             ("Score", joined(f"{thread.score} of 5", _VERDICTS[thread.feedback])),
             ("Noticed", f"{capital(moment(thread.started, now))}, with evidence in {counted(thread.cycles, 'cycle')}"),
         ),

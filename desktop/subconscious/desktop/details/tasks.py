@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from subconscious.desktop.window import MainWindow
 
 RECENT_RUNS = 5
+RESULT_LINES = 3
 _CITATION = re.compile(r"\[message (\d{1,18})\]")
 _STATES: dict[str, tuple[str, Tone, str]] = {
     "in_progress": ("In progress", "accent", "waiting"),
@@ -49,7 +50,7 @@ def task_detail(app: App, ref: Ref) -> Detail:
     runs = [
         Block(
             "quote",
-            one_line(_CITATION.sub("", entry.result), 300),
+            "\n".join(one_line(line, 160) for line in _CITATION.sub("", entry.result).splitlines()[:RESULT_LINES]),
             joined(_state(entry), moment(entry.timestamp, now)),
             link=Ref("entry", entry.id),
         )
@@ -64,7 +65,7 @@ def task_detail(app: App, ref: Ref) -> Detail:
             ("Runs", capital(task.schedule.words)),
             ("Next", capital(moment(coming, now)) if (coming := task.retry or task.next_run) else None),
             ("Draws on", "All sources" if task.source_ids is None else ", ".join(task.sources) or "No source"),
-            ("May, unasked", "\n".join(map(headline, task.grants)) or "Only tell you"),
+            ("Allowed to", "\n".join(map(headline, task.grants)) or "Tell you. Anything more needs your approval."),
         ),
         *section("Recent runs", runs),
     ]

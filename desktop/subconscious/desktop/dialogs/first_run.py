@@ -1,7 +1,7 @@
 """The first run: what it is, where to start, who the user is, and a model."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QButtonGroup, QCheckBox, QLabel, QPlainTextEdit, QRadioButton, QStackedWidget, QWidget
+from PySide6.QtWidgets import QButtonGroup, QLabel, QPlainTextEdit, QRadioButton, QStackedWidget, QWidget
 
 from subconscious.core.model_manager import ModelChoice
 from subconscious.desktop import theme
@@ -17,6 +17,7 @@ from subconscious.desktop.widgets import (
     Label,
     Outcome,
     Part,
+    Toggle,
     button,
     clear,
     column,
@@ -73,7 +74,7 @@ class FirstRun(Dialog):
 
     def _model(self) -> QWidget:
         self._models, self.models = column(spacing=10), QButtonGroup(self)
-        self.at_login = QCheckBox()
+        self.at_login = Toggle()
         about = "It words what is found and runs your tasks. It downloads in the background; the rest works meanwhile."
         starting = Card(column(Line("Start at login", "So that it keeps up while you work.", self.at_login)))
         buttons = row(button("Back", self._back), STRETCH, button("Finish", self._finish))

@@ -8,7 +8,7 @@ from subconscious.core.agents.service import CLOUD_WARNING, ClientStatus
 from subconscious.desktop.dialogs.connect_agent import ConnectAgentDialog
 from subconscious.desktop.session import Session
 from subconscious.desktop.views.setting_rows import Line, group
-from subconscious.desktop.widgets import Label, Outcome, button, clear, column
+from subconscious.desktop.widgets import Label, Outcome, Toggle, button, clear, column
 from subconscious.desktop.wording import joined
 
 _STATES = {"connected": "Connected", "outdated": "Needs connecting again"}
@@ -39,7 +39,7 @@ class AgentSettings(QWidget):
             clear(self._clients)
             self._clients.addWidget(group("Agents", *map(self._client, clients)))
         if list(shared) != list(self.shared) or not self._sources.count():
-            self.shared = {name: QCheckBox() for name in shared}
+            self.shared = {name: Toggle() for name in shared}
             for name, tick in self.shared.items():
                 tick.clicked.connect(lambda on, name=name: self._share(name, on))
             clear(self._sources)

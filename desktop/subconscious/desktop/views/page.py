@@ -14,7 +14,7 @@ from subconscious.desktop import theme
 from subconscious.desktop.content import Action, Empty, Listing, Ref
 from subconscious.desktop.detail_pane import DetailPane
 from subconscious.desktop.row_list import RowList
-from subconscious.desktop.widgets import MARGIN, STRETCH, Label, Rule, button, column, row
+from subconscious.desktop.widgets import MARGIN, STRETCH, Label, Rule, button, column, holding, row
 
 if TYPE_CHECKING:
     from subconscious.desktop.window import MainWindow
@@ -61,7 +61,9 @@ class ListPage(Page):
         self._wanted: Ref | None = None
         self._keep = True
         self._splitter = _Splitter()
-        self._splitter.addWidget(self.list)
+        listed = holding(column(self.list))
+        listed.setContentsMargins(0, 6, 0, 0)
+        self._splitter.addWidget(listed)
         self._splitter.addWidget(self.pane)
         self._splitter.setChildrenCollapsible(False)
         self._splitter.setSizes([5200, 4800])

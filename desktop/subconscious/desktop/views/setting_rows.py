@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QSpinBox, QWidget
 
 from subconscious.core.settings import DECLARED, Between, Settings
 from subconscious.desktop.session import Session
-from subconscious.desktop.widgets import Card, Label, Outcome, Part, Rule, column, confirm, holding, row
+from subconscious.desktop.widgets import Card, Label, Outcome, Part, Rule, Toggle, column, confirm, holding, row
 
-FIELD_WIDTH = 250
+FIELD_WIDTH = 290
 NUMBER_WIDTH = 150
 # A setting's name in the window, and its unit. One that is missing here goes by its key.
 _NAMES = {
@@ -59,6 +59,7 @@ class Line(QWidget):
             control.setAccessibleDescription(meaning)
             if isinstance(control, QSpinBox | QComboBox | QLineEdit | QCheckBox):
                 control.setAccessibleName(name)
+                control.setMinimumHeight(self.fontMetrics().height() + 12)
                 control.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
                 control.installEventFilter(self)
 
@@ -129,7 +130,7 @@ def _control(key: str, unit: str, edited: Callable[[Any], None]) -> QCheckBox | 
         choices.activated.connect(lambda: edited(choices.currentData()))
         return choices
     if isinstance(DECLARED[key].default, bool):
-        tick = QCheckBox()
+        tick = Toggle()
         tick.toggled.connect(edited)
         return tick
     if isinstance(check, Between):

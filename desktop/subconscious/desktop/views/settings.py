@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QLineEdit, QStackedWidget, QWidget
+from PySide6.QtWidgets import QComboBox, QFileDialog, QLineEdit, QStackedWidget, QWidget
 
 from subconscious.core.settings import DECLARED
 from subconscious.desktop import theme
@@ -13,7 +13,7 @@ from subconscious.desktop.views.agent_settings import AgentSettings
 from subconscious.desktop.views.model_chooser import ModelChooser
 from subconscious.desktop.views.page import Page
 from subconscious.desktop.views.setting_rows import FIELD_WIDTH, NUMBER_WIDTH, Line, SettingLine, group
-from subconscious.desktop.widgets import MARGIN, STRETCH, Progress, Switcher, button, column, row, scrolling
+from subconscious.desktop.widgets import MARGIN, STRETCH, Progress, Switcher, Toggle, button, column, row, scrolling
 from subconscious.desktop.wording import duration
 
 if TYPE_CHECKING:
@@ -104,7 +104,7 @@ class SettingsPage(Page):
         return [group("Finer tuning", *rest), group("Files", folder)]
 
     def _start_at_login(self) -> Line:
-        tick = QCheckBox()
+        tick = Toggle()
         line, background = (
             Line("Start at login", "It starts in the tray, with no window.", tick),
             self._session.background,

@@ -36,7 +36,7 @@ def _today(app: App) -> Listing:
     found, now = today(app), app.context.now()
     lists = {"You owe": found.owed, "You are waiting for": found.waiting, "Older": found.older}
     rows = grouped(
-        ("First", [_pick_row(pick, now) for pick in found.picks]),
+        ("Needs you", [_pick_row(pick, now) for pick in found.picks]),
         *((f"{name} ({len(items):,})", [concept_row(each, now) for each in items]) for name, items in lists.items()),
     )
     clear = Empty("Nothing needs you", "No approvals, nothing due and nothing owed. Search has all that was found.")
