@@ -8,11 +8,12 @@ from typing import cast
 from subconscious.core.context import Context
 from subconscious.core.errors import StoreError
 from subconscious.core.index.extract import Extractor
+from subconscious.core.index.loops.linker import Linker
 from subconscious.core.index.people import appearances
 from subconscious.core.index.voices import Sentence, read_sentences
 from subconscious.core.jobs import Run
 from subconscious.core.logs import explain
-from subconscious.core.records import Draft, Filter, Message
+from subconscious.core.records import Filter, Message
 from subconscious.core.sources.protocol import DateOrder
 from subconscious.core.words import counted
 from subconscious.models.language import ModelError
@@ -31,9 +32,13 @@ class Reader:
         self._store = context.store
         self._run = run
         self.read = 0
-        self.found = 0
+        self._linker = Linker(context)
         # By message id. These are tried again at the next run.
         self.problems: dict[int, str] = {}
+
+    @property
+    def found(self) -> int:
+        return self._linker.found
 
     def read_backlog(self, where: Filter) -> None:
         """Raises `ModelError` if the spotter can't run at all. What is unread then stays so."""
@@ -45,6 +50,20 @@ class Reader:
             ):
                 self._run.report(f"Reading {counted(self._store.messages.count_unread(), 'message')}")
                 self._read_batch(messages)
+            self._link_stale()
+
+    def _link_stale(self) -> None:
+        """Messages whose past has changed: an older one was read after them, or one was erased."""
+        while not self._run.stop.is_set() and (stale := self._linker.next_stale(skip=self.problems.keys())):
+            message, reading = stale
+            try:
+                with self._store.db.transaction():
+                    if self._store.messages.is_unchanged(message):
+                        self._linker.link_again(message, reading)
+            except StoreError:
+                raise
+            except Exception as error:
+                self._fail(message, error)
 
     def _follow_identity(self) -> None:
         """Owners depend on who the user is, so a change of that has the messages it bears on read again."""
@@ -68,9 +87,12 @@ class Reader:
                 for message in filter(self._store.messages.is_unchanged, messages):
                     self._read_batch([message])
                 return
-            problem = f"Message {messages[0].id} of {messages[0].source} could not be read. {explain(error)}"
-            self._store.messages.mark_failed(messages[0].id, problem)
-            self.problems[messages[0].id] = problem
+            self._fail(messages[0], error)
+
+    def _fail(self, message: Message, error: Exception) -> None:
+        problem = f"Message {message.id} of {message.source} could not be read. {explain(error)}"
+        self._store.messages.mark_failed(message.id, problem)
+        self.problems[message.id] = problem
 
     def _require_spotter(self) -> None:
         """Raises if the fault is the spotter's and not a message's."""
@@ -105,22 +127,6 @@ class Reader:
         elif not (message.bulk or message.own_output):
             order = cast(DateOrder | None, self._context.settings.date_order or None)
             spotted = [(each, spots[each.text]) for each in theirs if each.readable]
-            self._store_drafts(message, Extractor(message, identity, order).drafts(spotted))
             self._store.people.record(message.id, appearances(message, theirs, identity), message.conversation)
-
-    def _store_drafts(self, message: Message, drafts: list[Draft]) -> None:
-        """When a message is read again, its concepts keep their ids, bodies and the user's corrections."""
-        concepts = self._store.concepts
-        earlier = {each.quote: each for each in concepts.find(Filter(message=message.id)) if each.kind != "person"}
-        for draft in drafts:
-            if known := earlier.pop(draft.quote, None):
-                ticked = draft.metadata["label"] == "checkbox" and not known.corrected
-                status = draft.status if ticked else known.status
-                concepts.update(
-                    known.id, owner=draft.owner, counterpart=draft.counterpart, due=draft.due, status=status
-                )
-            else:
-                concepts.add(message, draft)
-                self.found += 1
-        for gone in earlier.values():
-            concepts.delete(gone.id)
+            said = [each.text for each in theirs if not each.voice.forwarded]
+            self._linker.keep(message, said, Extractor(message, identity, order).drafts(spotted))

@@ -24,7 +24,13 @@ _SELECT = f"""SELECT c.*, m.timestamp, m.subject, m.source_type, s.name AS sourc
               {_FROM} JOIN sources s ON s.id = m.source_id"""
 
 
-def _concept(row: Row, receipts: list[Receipt]) -> Concept:
+def _concept(row: Row, rows: list[Row]) -> Concept:
+    """`rows` are its receipts. The one that says what a fragment refers to is an earlier message, not a later."""
+    receipts = [Receipt(each["role"], each["message_id"], each["quote"], moment(each["timestamp"])) for each in rows]
+    metadata = json.loads(row["metadata"])
+    for each in rows:
+        if each["role"] == "context":
+            metadata |= {"about": each["quote"], "about_message": each["message_id"]}
     plain = ("id", "kind", "quote", "body", "owner", "counterpart", "status", "message_id")
     return Concept(
         **{name: row[name] for name in (*plain, "source", "source_type", "subject")},
@@ -33,8 +39,8 @@ def _concept(row: Row, receipts: list[Receipt]) -> Concept:
         touched=moment(row["touched_at"]),
         snoozed_until=moment(row["snoozed_until"]),
         corrected=bool(row["corrected"]),
-        metadata=json.loads(row["metadata"]),
-        receipts=tuple(receipts),
+        metadata=metadata,
+        receipts=tuple(receipt for receipt, each in zip(receipts, rows, strict=True) if each["role"] != "context"),
     )
 
 
@@ -56,6 +62,8 @@ class ConceptStore:
             owner=draft.owner,
             counterpart=draft.counterpart,
             due=draft.due,
+            first_due=draft.due,
+            first_owner=draft.owner,
             phrased=draft.metadata.get("label") == "checkbox",
             quote=draft.quote,
             body=draft.quote,
@@ -110,7 +118,8 @@ class ConceptStore:
         self.update(concept.id, body=one_line(body) if body else concept.quote, phrased=True)
 
     def add_receipt(self, concept_id: int, role: ReceiptRole, message: Message, quote: str) -> None:
-        self._db.execute("INSERT OR REPLACE INTO receipts VALUES (?, ?, ?, ?)", [concept_id, message.id, role, quote])
+        sql = "INSERT OR REPLACE INTO receipts (concept_id, message_id, role, quote) VALUES (?, ?, ?, ?)"
+        self._db.execute(sql, [concept_id, message.id, role, quote])
         self.touch(concept_id, message.timestamp)
 
     def touch(self, concept_id: int, when: datetime) -> None:
@@ -124,14 +133,13 @@ class ConceptStore:
         receipts = self._receipts([row["id"] for row in rows], Filter(sources=where.sources))
         return [_concept(row, receipts.get(row["id"], [])) for row in rows]
 
-    def _receipts(self, ids: list[int], where: Filter) -> dict[int, list[Receipt]]:
+    def _receipts(self, ids: list[int], where: Filter) -> dict[int, list[Row]]:
         conditions, values = message_conditions(where)
-        found: dict[int, list[Receipt]] = {}
+        found: dict[int, list[Row]] = {}
         for row in self._db.rows(
             f"""SELECT r.*, m.timestamp FROM receipts r CROSS JOIN messages m ON m.id = r.message_id
                 WHERE concept_id IN (SELECT value FROM json_each(:ids)) AND {conditions} ORDER BY m.at, m.id""",
             values | {"ids": ids},
         ):
-            receipt = Receipt(row["role"], row["message_id"], row["quote"], moment(row["timestamp"]))
-            found.setdefault(row["concept_id"], []).append(receipt)
+            found.setdefault(row["concept_id"], []).append(row)
         return found

@@ -1,0 +1,238 @@
+"""The ways of saying, in English, that something is done, put off, called off or still awaited."""
+
+import re
+from typing import Literal
+
+from subconscious.core.index.loops.topics import IRREGULAR_PAST
+from subconscious.core.index.wording import any_of, plain
+
+# From whoever is to act.
+OwnerCue = Literal["handed", "finished", "pending", "promised", "agreed", "declined", "called_off"]
+# From whoever is waiting.
+WaiterCue = Literal["called_off", "received", "missing", "chased"]
+
+
+_PAST = rf"(?:(?![a-z]*eed\b)[a-z]{{2,20}}ed|{IRREGULAR_PAST}|put|set up|read)"
+_ADVERB = r"(?:(?:just|already|now|finally|all|both|also|been|gone ahead and|went ahead and) ){0,3}"
+_OPENER = r"^\W{0,4}(?:(?:ok(?:ay)?|yes|yep|yup|yeah|sure|right|so|and|oh|sorry|hi \w+|hey|thanks)\W{1,3}){0,3}"
+
+_CLAUSE_BREAK = re.compile(
+    r";|,? \b(?:but|though|although|however)\b,?"
+    r"|(?:,| and| so| [-–—]) (?=(?:i|we)?['’]?(?:ll| ?will)\b)",
+    re.I,
+)
+LINK = re.compile(r"https?://\S|\[file: ")
+_HANDED = any_of(
+    r"attached|attaching|enclosed|see (?:the )?(?:attachment|below)",
+    r"here(?:'s| is| are| it is| they are| you go| ya go)|there you go|here you are|as (?:requested|promised)",
+    r"in your inbox|on your desk|link below|find below|voila",
+)
+_FINISHED = any_of(
+    rf"(?:i|we)(?:'ve| have)? {_ADVERB}{_PAST}|{_OPENER}{_ADVERB}{_PAST}",
+    rf"(?:\w+'s|\w+'re|is|are|was|were|has|have|got) {_ADVERB}{_PAST}",
+    rf"^(?:\w+ ){{1,3}}{_PAST}(?=\W*$| and | for | to | with )",
+    r"(?:\w+'s|\w+'re|is|are) (?:now |all )?(?:live|ready|up|in the (?:post|mail|folder|drive)|on \w+ way)",
+    r"all (?:set|done|sorted)|taken care of|good to go|went (?:out|through)|(?:should be|is) working (?:now|again)",
+    r"you should (?:now have|have \w+(?: \w+)? now)|you now have",
+)
+_TICK = re.compile("[✅✔☑]")
+# Past forms that report no result.
+_NO_RESULT = any_of(
+    r"tried|started|began|forgot|missed|wanted|hoped|planned|meant|needed|noted|understood|agreed|wondered|supposed",
+    r"swamped|delayed|blocked|tied up|buried|slammed|tired|interested|worried|concerned|confused|surprised|excited",
+    r"asked|chased|pinged|nudged|reminded|requested|received|realized|realised|noticed|promised|slipped|postponed",
+    r"got (?:it|your|back|to|a|an)|left (?:a|him a|her a|them a) (?:message|voicemail)|to my (?:\w+ )?list",
+)
+_PENDING = any_of(
+    r"not (?:yet|done|ready|finished|quite|sure)|haven'?t|hasn'?t|have not|has not|didn'?t|did not|isn'?t|aren'?t",
+    r"still|working on|in progress|waiting (?:on|for)|almost|nearly|half ?way|looking into|no luck|no answer|yet to",
+    r"started|tried|forgot|couldn'?t|could not|running (?:late|behind)|no idea|don'?t (?:know|have)",
+    r"to my (?:\w+ )?list|need (?:more|another|a (?:few|couple|bit)|to|until)|delayed|blocked|slipped|swamped",
+    r"bear with|once|as soon as",
+)
+PARTIAL = any_of(
+    r"the (?:rest|remainder|others?)|remaining|so far|partial(?:ly)?|half|part (?:one|1|of)|some of|most of|for now",
+    r"(?:one|two|three|four|\d+) (?:out )?of (?:the )?(?:\d+|two|three|four|five|six)|to follow",
+    r"(?:in the )?mean(?:time|while)|first (?:part|batch|few|two|three|section|chapter)|rough|preliminary|placeholder",
+    r"work in progress|wip|except",
+)
+_FUTURE = any_of(
+    r"will|\w+'ll|ill|shall|going to|gonna|about to|plan(?:ning)? to|aim(?:ing)? (?:to|for)|let me(?! know)|lemme",
+    r"(?:i|we) can(?! confirm| see)|can do|should (?:have|be|get)(?!.{0,30} (?:now|again))|expect|hope to|hoping to",
+    r"(?:sending|doing|calling|booking|paying|checking|getting) (?:\w+ ){0,3}(?:now|today|tonight|tomorrow|shortly)",
+)
+_AGREED = re.compile(
+    r"^\W{0,4}(?:sure|ok(?:ay)?|kk?|yes|yep|yup|yeah|of course|absolutely|certainly|no prob(?:lem)?|np|no worries"
+    r"|(?:i'm )?on it|got it|noted|happy to|sounds good|alright|you got it|leave it (?:with|to) me|consider it done"
+    r"|i got (?:it|this))\b|^\s*[👍👌]"
+)
+_DECLINED = any_of(
+    r"(?:i|we) (?:can'?t|cannot|won'?t|will not)|(?:won'?t|not) be able|unable to|have to (?:pass|decline)|no can do"
+)
+_CALLED_OFF = any_of(
+    r"never ?mind|nvm|no longer (?:need\w*|required|necessary|relevant|happening|going)",
+    r"not (?:needed|necessary|required)",
+    r"(?:don'?t|do not|won'?t|doesn'?t) (?:actually |really )?(?:need|have to|bother)|no need|don'?t worry about",
+    r"(?:scratch|scrap|cancel|forget|skip|drop) (?:that|this|it)|forget (?:about|the|i asked)|disregard|stand down",
+    r"ignore (?:that|this|my|the)|call(?:ed|ing) (?:it |this |that )?off",
+    r"(?:\w+'s|is|are) off(?! (?:on|to|sick|until|today))",
+    r"(?:\w+'(?:s|ve)|is|are|was|were|been|got|we|they) (?:now |just )?(?:cancell?ed|scrapped|withdrawn|shelved)",
+    r"(?:you can|please) (?:ignore|skip|drop|forget|stop)|off the hook|off your (?:list|plate)",
+    r"withdraw(?:ing)? (?:my|the)",
+)
+_DONE_ELSEWHERE = any_of(
+    rf"{_PAST} (?:\w+ ){{0,3}}(?:myself|ourselves)|(?:'ll|will) (?:\w+ ){{1,4}}(?:myself|ourselves)",
+    r"(?:i|we)'ll \w+ it myself|found (?:it|them|one)|figured (?:it|that) out",
+    rf"already (?:{_PAST}|have|has)",
+    r"(?:sorted|solved|fixed) (?:it|itself)",
+)
+_GOODWILL = r"(?:offer|agree|look|try|lett|tak|understand|volunteer)\w*ing|the (?:update|heads|offer|reminder)"
+_RECEIVED = any_of(
+    rf"(?:thanks|thank you|thx|ty|cheers)(?: \w+){{0,2}} for (?!{_GOODWILL})\w+",
+    r"received|arrived|came through|landed|got (?:them|the|your)|works now|(?:that|it) (?:worked|works now)",
+    r"working (?:now|again)|(?:just|exactly) what (?:i|we) (?:needed|wanted)",
+    r"(?:looks?|(?:this|these) (?:is|are)) (?:great|good|perfect)",
+)
+GOT_IT = any_of(r"got it")
+_MISSING = any_of(
+    r"(?:(?:did|have|has)(?:n'?t| not)|never) (?:\w+ )?(?:get|got|receive\w*|arrive\w*|come|came|attach\w*|seen?)",
+    r"(?:no|nothing|wrong|missing|empty|old|broken) (?:\w+ )?(?:attach\w+|file|link|version|one|document)",
+    r"forgot (?:the|to) attach\w*",
+    r"(?:can'?t|cannot|won'?t|doesn'?t|don'?t|isn'?t|not) (?:open\w*|work\w*|load\w*|see|access|find)|bounced",
+    r"corrupt\w*|(?:is|are|'s) (?:still )?(?:missing|wrong|broken|blank|empty|incomplete)",
+    r"still (?:broken|fail\w+|need\w*|not|no)|re-?send|(?:that's|that is|this is) (?:last \w+'s|not (?:the|what))",
+)
+CHASED = any_of(
+    r"any (?:update|news|progress|luck|word)s?|follow(?:ing)?[ -]up|remind(?:er|ing)|checking in|circling back",
+    r"bump(?:ing)?|nudge|chasing|still (?:need|wait)\w*|(?:had|get|got) a chance|did you|have you|were you able",
+    r"heard back|again|eta|where are we|status|don'?t forget",
+)
+POSTPONED = any_of(r"(?:mov|push|postpon|resched|extend|slip|shift|chang|delay|bump)\w*|brought forward|instead|now")
+MOVED = any_of(
+    POSTPONED.pattern,
+    r"make (?:it|that)|how about|what about|(?:is|'s|be) (?:fine|ok|okay|good|enough)|works|can wait|no (?:rush|hurry)",
+    r"(?:have|take) until|need|due|deadline|actually",
+)
+REVERSED = any_of(
+    r"instead|after all|(?:chang\w+) (?:of plans?|(?:our|my|their) minds?|course)|revers\w+|no longer|scrap\w*",
+    r"scratch that|actually|second thoughts?|switch\w*|revert\w*|overrul\w+|back to|rather than|reconsider\w*",
+    r"abandon\w*|supersed\w+",
+)
+# These overturn a decision without naming it.
+OVERTURNED = any_of(
+    r"chang(?:e|ed) (?:of plans?|(?:our|my|their) minds?)|scratch that|on second thoughts?",
+    r"(?:revers|overrul|overturn)(?:ed|ing)|(?:we're|we are) (?:not|no longer) (?:\w+ ){1,8}after all",
+)
+VALUE = any_of(r"\d+|(?:mon|tues|wednes|thurs|fri|satur|sun)day")
+NEGATED = any_of(r"not|never|no|\w+n't|against")
+ASIDE = any_of(
+    r"btw|by the way|unrelated|separately|also|another|(?:on a|a) (?:different|separate)|other news|as well|too"
+)
+NEW_SUBJECT = any_of(r"btw|by the way|unrelated|separately|on (?:a different|a separate|another) \w+|in other news")
+FOR_NOW = any_of(r"today|tonight|tomorrow|now|yet|until|till|before|by|this \w+|at the moment|\w+day|without")
+IT = any_of(r"it|them|that|this|those")
+# These close an item whatever else the sentence names.
+DONE_WITH_IT = any_of(
+    rf"{_OPENER}(?:all |that's |it's )?(?:done|sorted|{_PAST}(?=[,.!:]| [-–—]| and\b| it\b| them\b))",
+    r"here (?:you go|you are|it is|they are)|as (?:requested|promised)",
+)
+DROP_IT = any_of(
+    rf"{_OPENER}(?:actually\W{{1,3}})?(?:never ?mind|nvm|no need|don'?t bother|stand down)(?=[,.!]| [-–—])",
+    r"(?:scratch|scrap|cancel|forget|ignore|disregard|need|about) (?:that|this|it|them)|(?:ignore|disregard) my",
+)
+# "No need to print it" drops a detail, and the task stays.
+DROP_PART = any_of(r"(?:need|have) to|(?:need|about|for|bother with|ignore|skip|mind) (?:the|a|an|any)")
+DRAFT = any_of(r"draft|outline")
+ARRIVED = any_of(r"received|arrived|came through|landed|got|work(?:s|ed|ing)|sending")
+BY_THEN = any_of(r"by|before|until|latest|ideally|preferably|please|pls|if (?:possible|you can)")
+ASKS_WHETHER = any_of(r"if|whether|confirm|^(?:is|are|does|do)")
+DEFINITE = re.compile(r"\d|@|^(?:yes|no|yep|nope|confirmed)\b|\b(?:it's|it is|works|day|confirm)\b")
+_PLEASANTRY = re.compile(
+    r"(?:hi|hello|hey|dear|thanks|thank you|cheers|best|regards|sorry|hope"
+    r"|good (?:question|morning)|haha|lol|hmm+)\b[^\d]{0,30}"
+    r"|[a-z]+,"
+)
+_UNREAL = any_of(r"if|unless|whether|when(?:ever)?|would have|should have|thought|wish|maybe")
+ALL_OF_THEM = any_of(r"both|all|everything")
+STALLING = any_of(
+    r"get back to|let you know|look into|find out|check (?:with|and|on)|keep you posted|ask (?:around|\w+ and)"
+)
+_FACT = r"(?:address|number|name|code|password|email|date|time|figure|price|total|detail)"
+# A request that words can fulfil, and one that an opinion fulfils.
+ASKS_FOR_WORDS = any_of(
+    r"let (?:me|us) know|lmk|tell (?:me|us)|confirm|advise|clarify|explain|remind me|get back to|find out",
+    r"do you (?:know|have)|^(?:\w+, )?(?:what|when|where|which|who|how|why|is|are|does)",
+    r"check (?:if|whether|what|when|how)|what's",
+    rf"(?:send|give|text|share|get) (?:\S+ ){{0,5}}{_FACT}s?",
+)
+ASKS_FOR_OPINION = any_of(r"review|look|read|check|proofread|approve|sign off|feedback|thoughts|comments|think|ok")
+OPINION = any_of(
+    r"looks? (?:\w+ )?(?:good|fine|great|ok|okay|right|solid)|lgtm|approved?|go ahead|fine (?:by|with) me|reads well",
+    r"no (?:changes|comments|objections?|concerns|issues)",
+    r"(?:my|a few|some|two|one) (?:\w+ )?(?:comment|edit|note|nit|typo)s?|ship it|happy with|good to go|all good",
+)
+_QUESTION = re.compile(r"\?\W{0,3}$|^(?:did|have|has|can|could|would|do|does|is|are) (?:you|u|we|i|it|they|there)\b")
+_COURTESY = any_of(r"(?:let me know|lmk|shout|tell me|call me|ping me) if|feel free|hope (?:this|that|it) helps")
+
+
+def clauses(sentence: str) -> list[str]:
+    """ "Sorry, I haven't yet, but I'll do it tonight" says two things."""
+    return [part.strip() for part in _CLAUSE_BREAK.split(" ".join(sentence.split())) if part.strip()]
+
+
+def is_question(text: str) -> bool:
+    return bool(_QUESTION.search(plain(text)))
+
+
+def is_pleasantry(sentence: str) -> bool:
+    text = plain(sentence)
+    return bool(_PLEASANTRY.fullmatch(text) or _COURTESY.match(text))
+
+
+def owner_cue(clause: str) -> OwnerCue | None:
+    text = plain(clause)
+    text = text[: courtesy.start()] if (courtesy := _COURTESY.search(text)) else text
+    if _QUESTION.search(text) and not LINK.search(text):
+        return None
+    if _is_called_off(text) and not re.search(r"no need|worry|bother", text):
+        return "called_off"
+    if _DECLINED.search(text):
+        return "declined"
+    if _FUTURE.search(text) and not re.search(r"you(?:'ll| will) (?:find|see)", text):
+        return "promised"
+    if _PENDING.search(text) or PARTIAL.search(text):
+        return "pending"
+    if not re.search(r"\b(?:not|never|nothing|\w+n't)\b", text):
+        if (handed := _HANDED.search(text) or LINK.search(text)) and not _UNREAL.search(text, 0, handed.start()):
+            return "handed"
+        done = _FINISHED.search(text) or _TICK.search(text)
+        if done and not (_NO_RESULT.search(text, 0, done.end() + 12) or _UNREAL.search(text, 0, done.end())):
+            return "agreed" if "consider it" in text else "finished"
+    return "agreed" if _AGREED.search(text) else None
+
+
+def waiter_cue(clause: str) -> WaiterCue | None:
+    text = plain(clause)
+    asks = _QUESTION.search(text)
+    if not asks and (_is_called_off(text) or (_DONE_ELSEWHERE.search(text) and not _UNREAL.search(text))):
+        return "called_off"
+    if _MISSING.search(text):
+        return "missing"
+    if not asks and _RECEIVED.search(text) and not (NEGATED.search(text) or _UNREAL.search(text) or "advance" in text):
+        return "received"
+    return "chased" if CHASED.search(text) else None
+
+
+def _is_called_off(text: str) -> bool:
+    """ "No need to rush", "don't forget it" and "I don't need it until May" call nothing off."""
+    cue = _CALLED_OFF.search(text)
+    return (
+        cue is not None
+        and not re.search(r"(?:n't|\bnot|\bdont) $", text[: cue.start()])
+        and not _UNREAL.search(text, 0, cue.start())
+        and not re.search(
+            r"\b(?:until|till|before|yet|today|tonight|right (?:now|away)|rush|hurry"
+            r"|apologi\w+|reply|thank|urgently)\b",
+            text[cue.end() :],
+        )
+    )

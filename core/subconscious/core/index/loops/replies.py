@@ -1,0 +1,240 @@
+"""What a message's own words do to earlier tasks and deadlines: deliver, put off, call off or chase them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import date
+
+from subconscious.core.index.dates import find_due
+from subconscious.core.index.loops import cues
+from subconscious.core.index.loops.repeats import may_move
+from subconscious.core.index.loops.scene import CHATS, SAME_TOPIC, Candidate, Scene
+from subconscious.core.index.loops.topics import Topic
+from subconscious.core.index.wording import plain
+from subconscious.core.records import ReceiptRole, Status
+from subconscious.core.sources.protocol import DateOrder
+from subconscious.core.store.loops import Effect
+
+# Files that mail programs add by themselves.
+_DECORATION = ("image0", "logo", "signature", "smime", "winmail", "outlook-", "att0")
+_CLOSING: tuple[Status, ...] = ("done", "probably_done")
+
+
+class Replies:
+    def __init__(self, scene: Scene, order: DateOrder | None) -> None:
+        self._scene = scene
+        self._message = scene.message
+        self._order = order
+        self._tasks = [each for each in scene.candidates if each.loop.kind == "action_item"]
+        self._live = [each for each in self._tasks if each.loop.status != "done"]
+        self._owed = [each for each in self._live if each.by_owner]
+        self._files = [
+            name for name in self._message.metadata.get("attachments", ()) if not name.lower().startswith(_DECORATION)
+        ]
+        self._effects: dict[int, Effect] = {}
+
+    def effects(self, said: Sequence[str]) -> dict[int, Effect]:
+        """By item. Of several things said about one item, the last counts."""
+        aside = False
+        for sentence in said:
+            for clause in cues.clauses(sentence):
+                aside = aside or bool(cues.NEW_SUBJECT.search(plain(clause)))
+                topic = self._scene.topic(clause)
+                for effect in (
+                    *self._from_owner(clause, topic, aside),
+                    *self._from_waiter(clause, topic, aside),
+                    *self._on_deadlines(clause, topic),
+                ):
+                    self._add(replace(effect, quote=sentence))
+        for effect in self._without_cues(said):
+            known = self._effects.get(effect.concept_id)
+            if known is None or (known.role == "accepted" and not (known.status or known.due)):
+                self._effects[effect.concept_id] = effect
+        return self._effects
+
+    def _add(self, effect: Effect) -> None:
+        known = self._effects.get(effect.concept_id)
+        if known is None:
+            pass
+        elif known.status in _CLOSING:
+            if effect.status is None or (known.status == "done" and effect.status != "open"):
+                return
+        elif effect.status in _CLOSING:
+            if known.status == "open" and effect.role == "delivered":
+                effect = replace(effect, status="probably_done")
+        elif (known.due or known.status) and not effect.due:
+            effect = replace(known, status=known.status or effect.status)
+        self._effects[effect.concept_id] = effect
+
+    def _from_owner(self, clause: str, topic: Topic, aside: bool) -> Iterator[Effect]:
+        cue = cues.owner_cue(clause)
+        # Anyone who was asked along with others may take a task on.
+        among = self._owed + [
+            each for each in self._live if not each.loop.owner and each.in_thread and not each.by_waiter
+        ]
+        if not among:
+            return
+        if cue in ("handed", "finished"):
+            yield from self._deliveries(clause, topic, among, handed=cue == "handed", aside=aside)
+            return
+        due = self._due(clause)
+        partial = cues.PARTIAL.search(plain(clause))
+        named = self._scene.named(topic, among)
+        focus = [] if aside else self._scene.in_focus(among)
+        for each in named or focus:
+            about_it = topic.overlap(each.topic) >= SAME_TOPIC or (not topic.things and self._is_near(each))
+            closing = (known := self._effects.get(each.loop.id)) and known.status in _CLOSING
+            if cue == "called_off" and each.by_owner and about_it:
+                yield Effect(each.loop.id, "cancelled", "", "done" if each.heard else "probably_done")
+            elif cue == "declined" and each.by_owner and about_it:
+                # "I can't today" only puts it off.
+                later = cues.FOR_NOW.search(plain(clause))
+                yield Effect(each.loop.id, *(("accepted", "", "open") if later else ("cancelled", "", "probably_done")))
+            elif cue == "pending" and each.by_owner and (about_it or partial or (each.answered and not closing)):
+                yield self._kept_open(each, due if about_it and cues.MOVED.search(plain(clause)) else None)
+            elif cue == "promised" and (about_it or partial):
+                if not topic.other_action(each.topic) or (each.answered and not closing):
+                    yield self._kept_open(each, due)
+            elif cue in ("agreed", None) and about_it and (each.answered or named):
+                if due and not cues.ASKS_FOR_WORDS.search(plain(each.loop.quote)):
+                    if cue or not topic.things or cues.MOVED.search(plain(clause)):
+                        yield self._kept_open(each, due)
+                elif cue and each.loop.label == "request" and (each.by_owner or each.distance == 0):
+                    yield replace(self._kept_open(each, None), status=None)
+
+    def _kept_open(self, each: Candidate, due: date | None) -> Effect:
+        loop = each.loop
+        role: ReceiptRole = "moved" if due and loop.due and due != loop.due else "accepted"
+        return Effect(loop.id, role, "", "open", due, None if loop.owner else self._message.writer)
+
+    def _deliveries(
+        self, clause: str, topic: Topic, among: Sequence[Candidate], *, handed: bool, aside: bool
+    ) -> Iterator[Effect]:
+        text = plain(clause)
+        named = self._scene.named(topic, among) or (self._scene.named(self._file_topic(), among) if handed else [])
+        focus = [] if aside else self._scene.in_focus(among)
+        if not named:
+            doing = [each for each in among if each.in_thread and topic.same_action(each.topic)]
+            focus = doing if len(doing) == 1 and not (topic.things or aside) else focus
+        for each in named or focus:
+            sends = "send" in each.topic.actions or not each.topic.actions
+            fits = (
+                not topic.other_action(each.topic) or (handed and sends) or "send" in topic.actions & each.topic.actions
+            )
+            if named:
+                close = max(topic.overlap(each.topic), self._file_topic().overlap(each.topic)) >= SAME_TOPIC
+                close = close or (each.answered and topic.same_action(each.topic) and not sends)
+                sure = close and fits and len(named) == 1 and each.heard and (sends or not handed or each.in_thread)
+                if not each.in_thread and not (fits and (each.heard or not handed)):
+                    continue
+                if not (close or self._is_near(each)):
+                    continue
+            elif topic.things:
+                # It names something else, which may be the same thing in other words.
+                if not each.answered or len(focus) > 1 or topic.differs(each.topic):
+                    continue
+                if topic.same_action(each.topic) and each.topic.things and not handed and not cues.IT.search(text):
+                    continue
+                sure = fits and bool(cues.DONE_WITH_IT.search(text))
+            else:
+                only = len(focus) == 1 or bool(cues.ALL_OF_THEM.search(text))
+                sure = only and fits and self._is_near(each)
+                if not (fits or self._is_near(each)):
+                    continue
+            sure = sure and (each.by_owner or bool(named))
+            sure = sure and not (cues.DRAFT.search(text) and not cues.DRAFT.search(plain(each.loop.quote)))
+            yield Effect(each.loop.id, "delivered", "", "done" if sure else "probably_done")
+
+    def _from_waiter(self, clause: str, topic: Topic, aside: bool) -> Iterator[Effect]:
+        awaited = [each for each in self._tasks if each.by_waiter and (each.heard or each.in_thread)]
+        if not awaited:
+            return
+        text, cue, due = plain(clause), cues.waiter_cue(clause), self._due(clause)
+        among = [each for each in awaited if each.loop.status != "done" or (cue == "missing" and each.answered)]
+        named = self._scene.named(topic, among)
+        focus = [] if aside else self._scene.in_focus(among)
+        for each in named or focus:
+            loop = each.loop
+            about_it = topic.overlap(each.topic) >= SAME_TOPIC or (not topic.things and self._is_near(each))
+            only = len(named or focus) == 1 or bool(cues.ALL_OF_THEM.search(text))
+            # Thanks that come straight after a promise are for the promise.
+            just_promised = each.distance == 0 and loop.status == "open" and not named
+            if cue == "called_off" and not (due and cues.POSTPONED.search(text)):
+                whole = about_it or (self._is_near(each) and cues.DROP_IT.search(text))
+                if whole or (each.answered and not cues.DROP_PART.search(text)):
+                    yield Effect(loop.id, "cancelled", "", "done" if whole and only else "probably_done")
+            elif cue == "received" and (about_it or loop.status == "probably_done") and not cues.PARTIAL.search(text):
+                sure = only and about_it and (not just_promised or cues.ARRIVED.search(text))
+                yield Effect(loop.id, "delivered", "", "done" if sure else "probably_done")
+            elif cue is None and about_it and cues.GOT_IT.search(text) and loop.status == "probably_done":
+                yield Effect(loop.id, "delivered", "", "done")
+            elif (cue == "missing" and (about_it or each.answered)) or (cue == "chased" and about_it):
+                yield Effect(loop.id, "moved" if due and loop.due not in (None, due) else "repeated", "", "open", due)
+            elif due and about_it and (cues.MOVED.search(text) or (each.answered and cues.BY_THEN.search(text))):
+                yield Effect(loop.id, "moved", "", due=due)
+
+    def _on_deadlines(self, clause: str, topic: Topic) -> Iterator[Effect]:
+        scene, text = self._scene, plain(clause)
+        among = [each for each in scene.candidates if each.loop.kind == "deadline" and each.loop.status == "open"]
+        if not among or cues.is_question(text):
+            return
+        named = [each for each in scene.named(topic, among) if topic.overlap(each.topic) >= SAME_TOPIC]
+        for each in named or [each for each in scene.in_focus(among) if each.answered and not topic.things]:
+            if may_move(each, scene) and cues.POSTPONED.search(text) and (due := self._due(clause)):
+                yield Effect(each.loop.id, "moved", "", due=due)
+            elif may_move(each, scene) and cues.waiter_cue(clause) == "called_off":
+                yield Effect(each.loop.id, "cancelled", "", "done")
+            elif self._message.from_me and cues.owner_cue(clause) == "finished":
+                yield Effect(each.loop.id, "delivered", "", "probably_done")
+
+    def _without_cues(self, said: Sequence[str]) -> Iterator[Effect]:
+        """A file, a verdict or a plain answer delivers without saying so."""
+        spoken = [cues.owner_cue(clause) for sentence in said for clause in cues.clauses(sentence)]
+        stalls = not {"promised", "pending", "declined"}.isdisjoint(spoken)
+        statements = [each for each in said if not cues.is_question(each) and not cues.is_pleasantry(each)]
+        quote = next(iter(statements or said), self._message.subject)
+        named = self._scene.named(self._file_topic(), self._owed)
+        focus = self._scene.in_focus(self._owed)
+        if self._files and not any(cues.NEW_SUBJECT.search(plain(each)) for each in said):
+            for each in named or focus:
+                if each.heard and not (stalls and not named) and not self._file_topic().differs(each.topic):
+                    sure = len(named or focus) == 1 and "send" in each.topic.actions and bool(named) and not stalls
+                    yield Effect(each.loop.id, "delivered", quote, "done" if sure else "probably_done")
+        for each in focus:
+            if not (each.answered and each.heard and statements):
+                continue
+            asked = plain(each.loop.quote)
+            verdict = next((one for one in statements if cues.OPINION.search(plain(one))), None)
+            if verdict and cues.ASKS_FOR_OPINION.search(asked):
+                sure = len(focus) == 1 and not stalls
+                yield Effect(each.loop.id, "delivered", verdict, "done" if sure else "probably_done")
+            elif not stalls and (answer := self._answer(each, statements)):
+                sure = len(focus) == 1 and len(statements) == len([one for one in said if not cues.is_pleasantry(one)])
+                sure = sure and bool(cues.ASKS_FOR_WORDS.search(asked) and cues.DEFINITE.search(plain(answer)))
+                yield Effect(each.loop.id, "delivered", answer, "done" if sure else "probably_done")
+
+    def _answer(self, each: Candidate, statements: Sequence[str]) -> str | None:
+        asked = plain(each.loop.quote)
+        for sentence in statements:
+            text, topic = plain(sentence), self._scene.topic(sentence)
+            if cues.NEW_SUBJECT.search(text):
+                break
+            if cues.ASKS_FOR_WORDS.search(asked):
+                yes_or_no = cues.ASKS_WHETHER.search(asked) and cues.DEFINITE.search(text)
+                if topic.things or yes_or_no or self._due(sentence) or any(map(str.isdigit, text)):
+                    return sentence
+            elif topic.shared(each.topic) and (
+                cues.ASKS_FOR_OPINION.search(asked) or ("send" in each.topic.actions and any(map(str.isdigit, text)))
+            ):
+                return sentence
+        return None
+
+    def _is_near(self, each: Candidate) -> bool:
+        """Whether a bare "it" surely means this item. A mail thread keeps to its subject, and a chat wanders."""
+        return each.answered if self._message.source_type in CHATS else each.in_thread
+
+    def _file_topic(self) -> Topic:
+        return self._scene.topic(" the ".join(["", *(name.rpartition(".")[0] or name for name in self._files)]))
+
+    def _due(self, clause: str) -> date | None:
+        due = find_due(clause, self._message.timestamp, self._order)
+        return due.value if due else None

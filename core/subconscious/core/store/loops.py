@@ -1,0 +1,231 @@
+"""What open loops are worked out from: each message's reading, its ties to others, and what its receipts change."""
+
+import json
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+
+from subconscious.core.records import Draft, Kind, Message, ReceiptRole, Status, iso, parse_due
+from subconscious.core.store.database import Database, moment
+
+# A message bears on items this far back, and on no more than those of so many messages a tie.
+REACH = timedelta(days=60)
+REACH_MESSAGES = 30
+# So many later messages a tie are linked again when one arrives out of order.
+MAX_FOLLOWERS = 300
+
+_IN = "IN (SELECT value FROM json_each(:ids))"
+_EARLIER = "tie = :tie AND at >= :first AND (at, message_id) < (:at, :id) ORDER BY at DESC, message_id DESC"
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The sender's own opening sentences, and all that was found in the message."""
+
+    said: Sequence[str]
+    drafts: Sequence[Draft]
+
+
+@dataclass(frozen=True)
+class Turn:
+    """An earlier message of a thread."""
+
+    message_id: int
+    at: datetime
+    # Its sender's address, else name.
+    sender: str
+    said: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Effect:
+    """A receipt, and what it changes."""
+
+    concept_id: int
+    role: ReceiptRole
+    quote: str
+    status: Status | None = None
+    due: date | None = None
+    owner: str | None = None
+
+
+@dataclass(kw_only=True)
+class Loop:
+    """An item as it stood just before some message."""
+
+    id: int
+    kind: Kind
+    label: str
+    quote: str
+    # What a quote such as "can you do it?" refers to.
+    about: str
+    author: str
+    owner: str | None
+    counterpart: str | None
+    due: date | None
+    status: Status = "open"
+    # The user had marked it done before that message came.
+    ticked_off: bool
+    # Its own message, then those of its receipts.
+    messages: list[int]
+    last_heard: datetime
+
+
+class LoopStore:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def save(self, message: Message, reading: Reading, ties: Collection[int]) -> None:
+        at = message.timestamp.timestamp()
+        drafts = [{**vars(draft), "due": iso(draft.due), "metadata": dict(draft.metadata)} for draft in reading.drafts]
+        self._db.execute("DELETE FROM readings WHERE message_id = ?", [message.id])
+        self._db.insert("readings", message_id=message.id, at=at, said=reading.said, drafts=drafts)
+        self._db.execute("INSERT INTO ties SELECT value, ?, ?, 0 FROM json_each(?)", [at, message.id, ties])
+
+    def next_stale(self, skip: Collection[int]) -> tuple[int, Reading] | None:
+        """The oldest. One whose message was edited waits until that is read again."""
+        row = self._db.row(
+            f"""SELECT r.* FROM readings r CROSS JOIN messages m ON m.id = r.message_id
+                WHERE stale AND NOT m.unread AND m.error IS NULL
+                    AND m.id NOT {_IN} ORDER BY r.at, r.message_id LIMIT 1""",
+            {"ids": skip},
+        )
+        if row is None:
+            return None
+        drafts = [Draft(**values | {"due": parse_due(values["due"])}) for values in json.loads(row["drafts"])]
+        return row["message_id"], Reading(json.loads(row["said"]), drafts)
+
+    def mark_linked(self, message: Message, bearing: bool) -> None:
+        self._db.execute("UPDATE readings SET stale = 0 WHERE message_id = ? AND stale", [message.id])
+        self._db.execute("UPDATE ties SET bearing = ?1 WHERE message_id = ?2 AND bearing != ?1", [bearing, message.id])
+
+    def mark_followers(self, message: Message, ties: Collection[int], limit: int = MAX_FOLLOWERS) -> None:
+        """Have the messages that come after this one linked again."""
+        at = message.timestamp.timestamp()
+        for tie in ties:
+            self._db.execute(
+                """UPDATE readings SET stale = 1 WHERE NOT stale AND message_id IN (
+                       SELECT message_id FROM ties WHERE tie = ? AND (at, message_id) > (?, ?) AND at <= ?
+                       ORDER BY at, message_id LIMIT ?)""",
+                [tie, at, message.id, at + REACH.total_seconds(), limit],
+            )
+
+    def turns(self, message: Message, ties: Collection[int], limit: int) -> list[Turn]:
+        """Newest first."""
+        rows = self._db.rows(
+            f"""SELECT m.id, m.at, coalesce(nullif(m.sender_address, ''), m.sender_name) AS sender, r.said
+                FROM readings r CROSS JOIN messages m ON m.id = r.message_id
+                WHERE r.message_id {_IN} ORDER BY m.at DESC, m.id DESC LIMIT :limit""",
+            {"ids": self._earlier(message, ties, "1", limit), "limit": limit},
+        )
+        return [Turn(row["id"], moment(row["at"]), row["sender"], json.loads(row["said"])) for row in rows]
+
+    def bearing(self, message: Message, ties: Collection[int]) -> set[int]:
+        """The earlier messages in reach that hold an item or a receipt."""
+        return self._earlier(message, ties, "bearing", REACH_MESSAGES)
+
+    def loops(self, message: Message, earlier: Collection[int]) -> list[Loop]:
+        """The items of those messages, oldest first, without what this message or a later one did to them."""
+        rows = self._db.rows(
+            f"""SELECT c.id, message_id, at, kind, quote, first_owner, counterpart, first_due,
+                    status = 'done' AND corrected AND coalesce(:seq > corrected_seq, 1) AS ticked_off,
+                    metadata ->> 'label' AS label, metadata ->> 'author' AS author, metadata ->> 'about' AS about
+                FROM concepts c WHERE c.id IN (
+                    SELECT id FROM concepts WHERE message_id {_IN} AND +kind != 'person'
+                    UNION SELECT concept_id FROM receipts WHERE message_id {_IN} AND role != 'context')
+                AND label != 'checkbox' ORDER BY at, message_id, c.id""",
+            {"ids": earlier, "seq": message.seq},
+        )
+        loops = {
+            row["id"]: Loop(
+                **{name: row[name] for name in ("id", "kind", "label", "quote", "counterpart")},
+                about=row["about"] or "",
+                author=row["author"] or "",
+                owner=row["first_owner"],
+                due=parse_due(row["first_due"]),
+                ticked_off=bool(row["ticked_off"]),
+                messages=[row["message_id"]],
+                last_heard=moment(row["at"]),
+            )
+            for row in rows
+        }
+        for row in self._db.rows(
+            f"""SELECT r.*, r.seq <= c.corrected_seq AND coalesce(:seq > c.corrected_seq, 1) AS overruled
+                FROM dated_receipts r CROSS JOIN concepts c ON c.id = r.concept_id
+                WHERE concept_id {_IN} AND (r.at, r.message_id) < (:at, :id) ORDER BY r.at, r.message_id""",
+            {"ids": list(loops), "at": message.timestamp.timestamp(), "id": message.id, "seq": message.seq},
+        ):
+            loop = loops[row["concept_id"]]
+            if row["role"] == "context":
+                loop.about = row["quote"]
+                continue
+            if row["status"] and not row["overruled"]:
+                loop.status = row["status"]
+            loop.owner = row["owner"] or loop.owner
+            loop.due = parse_due(row["due"]) or loop.due
+            loop.messages.append(row["message_id"])
+            loop.last_heard = moment(row["at"])
+        return list(loops.values())
+
+    def set_effects(self, message: Message, effects: Collection[Effect]) -> bool:
+        """Replace what a message does to earlier items. Returns whether that changed."""
+        stored = {
+            Effect(row["concept_id"], row["role"], row["quote"], row["status"], parse_due(row["due"]), row["owner"])
+            for row in self._db.rows("SELECT * FROM receipts WHERE message_id = ? AND role != 'context'", [message.id])
+        }
+        for gone in stored - set(effects):
+            sql = "DELETE FROM receipts WHERE concept_id = ? AND message_id = ? AND role = ?"
+            self._db.execute(sql, [gone.concept_id, message.id, gone.role])
+        for effect in set(effects) - stored:
+            self._db.insert("receipts", message_id=message.id, **vars(effect))
+            self._settle(effect.concept_id)
+        return stored != set(effects)
+
+    def restate(self, concept_id: int, draft: Draft) -> bool:
+        """Follow a new reading of a concept's own message. Returns whether that changed it."""
+        changed = self._db.execute(
+            """UPDATE concepts SET (kind, first_owner, counterpart, first_due, metadata) = (?1, ?2, ?3, ?4, ?5)
+               WHERE id = ?6 AND (kind, first_owner, counterpart, first_due, metadata) IS NOT (?1, ?2, ?3, ?4, ?5)""",
+            [draft.kind, draft.owner, draft.counterpart, draft.due, draft.metadata, concept_id],
+        )
+        if changed:
+            self._settle(concept_id)
+        return bool(changed)
+
+    def set_context(self, concept_id: int, context: tuple[int, str] | None, body: str) -> bool:
+        """Say which message and words a fragment refers to. Returns whether that changed."""
+        mine = "FROM receipts WHERE concept_id = ? AND role = 'context'"
+        row = self._db.row(f"SELECT message_id, quote {mine}", [concept_id])
+        if context == (row and (row["message_id"], row["quote"])):
+            return False
+        self._db.execute(f"DELETE {mine}", [concept_id])
+        if context:
+            self._db.insert("receipts", concept_id=concept_id, message_id=context[0], role="context", quote=context[1])
+            self._db.update("concepts", concept_id, body=body, phrased=True)
+        return True
+
+    def hand_over(self, concept_id: int, heir_id: int) -> None:
+        """An item turned out to repeat an older one, which takes on what the user did with it."""
+        self._db.execute(
+            """UPDATE concepts SET status = old.status, corrected = 1 FROM concepts old
+               WHERE concepts.id = :heir AND old.id = :old AND old.corrected AND NOT concepts.corrected;
+               UPDATE concepts SET corrected_seq = old.corrected_seq,
+                   snoozed_until = coalesce(concepts.snoozed_until, old.snoozed_until)
+               FROM concepts old WHERE concepts.id = :heir AND old.id = :old
+                   AND (old.corrected_seq OR old.snoozed_until IS NOT NULL)""",
+            {"heir": heir_id, "old": concept_id},
+        )
+
+    def _settle(self, concept_id: int) -> None:
+        self._db.execute(
+            """UPDATE concepts SET (status, due, owner, touched_at) = (o.status, o.due, o.owner, o.touched_at)
+               FROM concept_outcomes o WHERE o.id = ?1 AND concepts.id = ?1""",
+            [concept_id],
+        )
+
+    def _earlier(self, message: Message, ties: Collection[int], condition: str, limit: int) -> set[int]:
+        at = message.timestamp.timestamp()
+        values = {"at": at, "id": message.id, "first": at - REACH.total_seconds(), "limit": limit}
+        index = "INDEXED BY ties_bearing" if condition == "bearing" else ""
+        sql = f"SELECT message_id FROM ties {index} WHERE {condition} AND {_EARLIER} LIMIT :limit"
+        return {found for tie in ties for found in self._db.values(sql, values | {"tie": tie})}

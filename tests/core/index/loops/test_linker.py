@@ -1,0 +1,168 @@
+import itertools
+from datetime import timedelta
+
+import pytest
+
+from subconscious.core.sources.protocol import Credit
+from tests.support.harness import ALEX, DANA, OMAR
+
+ASK = "Can you send me the signed lease by Thursday?"
+MINE = {"sender": ALEX, "recipients": (DANA,)}
+# Each in a source of its own, so that it can be erased alone.
+STORY = [
+    (ASK, {"subject": "Lease"}),
+    ("can you send the lease?", {"source_type": "slack"}),
+    ("I'll send it on Friday.", {"subject": "Re: Lease", **MINE}),
+    ("Here it is.", {"subject": "Re: Lease", **MINE}),
+]
+
+
+def tell(world, *parts):
+    for part in parts:
+        text, fields = STORY[part]
+        written = world.app.context.now() - timedelta(hours=len(STORY) - part)
+        world.receive(text, f"part{part}", timestamp=written, **fields)
+        world.index()
+
+
+def state(world):
+    return [(item.quote, item.status, str(item.due), [each.role for each in item.receipts]) for item in world.items()]
+
+
+def read_again(world):
+    world.app.context.store.db.execute("UPDATE messages SET unread = 1")
+    world.index()
+
+
+@pytest.mark.parametrize("order", list(itertools.permutations(range(len(STORY)))))
+def test_the_order_of_reading_makes_no_difference(world, order):
+    tell(world, *order)
+    assert state(world) == [(ASK, "done", "2026-03-13", ["repeated", "moved", "delivered"])]
+
+
+def test_reading_again_changes_nothing(world):
+    tell(world, 0, 1, 2, 3)
+    before = world.items()
+    read_again(world)
+    assert world.items() == before
+
+
+def test_erasing_a_receipt_undoes_it_at_once(app, world):
+    tell(world, 0, 1, 2, 3)
+    app.sources.remove("part3", erase=True)
+    assert state(world) == [(ASK, "open", "2026-03-13", ["repeated", "moved"])]
+    app.sources.remove("part2", erase=True)
+    assert state(world) == [(ASK, "open", "2026-03-12", ["repeated"])]
+
+
+def test_a_repetition_outlives_the_erased_original(app, world):
+    tell(world, 0, 1)
+    app.sources.remove("part0", erase=True)
+    world.index()
+    assert state(world) == [(STORY[1][0], "open", "None", [])]
+
+
+def test_erasing_what_a_fragment_refers_to_takes_it_out_of_the_body(app, world):
+    chat = {"source_type": "slack", "conversation": "chat"}
+    world.receive("The boiler is leaking", "first", **chat)
+    world.receive("can you fix it?", "second", **chat)
+    world.index()
+    assert "boiler" in world.items()[0].body
+    app.sources.remove("first", erase=True)
+    assert (world.items()[0].body, app.memory.search("boiler")) == ("can you fix it?", [])
+
+
+def test_an_edit_that_takes_a_delivery_back_reopens(world):
+    chat = {"source_type": "slack", "conversation": "chat"}
+    world.receive(ASK, **chat)
+    for text, status in (("done", "done"), ("not done yet", "open")):
+        world.send(text, remote_id="reply", **chat)
+        world.index()
+        assert world.items()[0].status == status
+
+
+def test_a_dismissal_outlasts_later_messages_and_an_older_original(app, world):
+    tell(world, 1)
+    app.memory.set_status(world.items()[0].id, "dismissed")
+    tell(world, 0, 2, 3)
+    read_again(world)
+    assert [(item.quote, item.status) for item in world.items()] == [(ASK, "dismissed")]
+
+
+def test_a_reopened_item_stays_open_until_something_new_closes_it(app, world):
+    tell(world, 0, 3)
+    app.memory.set_status(world.items()[0].id, "open")
+    tell(world, 2)
+    read_again(world)
+    assert [item.status for item in world.items()] == ["open"]
+    world.send("I've sent the lease by courier.")
+    world.index()
+    assert [item.status for item in world.items()] == ["done"]
+
+
+@pytest.mark.parametrize("by_hand", [True, False])
+def test_asking_again_after_it_was_done_is_a_new_item(app, world, by_hand):
+    tell(world, *([0] if by_hand else [0, 3]))
+    if by_hand:
+        app.memory.set_status(world.items()[0].id, "done")
+    world.receive(ASK)
+    world.index()
+    read_again(world)
+    assert [item.status for item in world.items()] == ["done", "open"]
+
+
+@pytest.mark.parametrize(
+    ("text", "fields"),
+    [
+        ("Can you sign the lease?", {}),
+        ("Can you send me the parking permit?", {}),
+        (ASK, {"sender": OMAR}),
+        (ASK, MINE),
+    ],
+)
+def test_another_task_or_other_parties_make_another_item(world, text, fields):
+    tell(world, 0)
+    world.receive(text, **fields)
+    world.index()
+    assert len(world.items()) == 2
+
+
+def test_a_forwarded_or_pasted_copy_is_a_receipt(app, world):
+    tell(world, 0)
+    world.receive(ASK, sender=OMAR, credits=(Credit(0, len(ASK), DANA, app.context.now(), (ALEX,)),))
+    world.note(ASK)
+    world.index()
+    assert state(world) == [(ASK, "open", "2026-03-12", ["repeated", "repeated"])]
+
+
+@pytest.mark.parametrize(
+    ("later", "sender", "statuses"),
+    [
+        ("We decided to hold the offsite in Porto instead.", DANA, ["done", "open"]),
+        ("We decided not to hold the offsite in Lisbon.", DANA, ["done", "open"]),
+        ("We agreed to hold the offsite in Lisbon.", DANA, ["open"]),
+        ("We decided to invite partners to the offsite.", DANA, ["open", "open"]),
+        ("We decided to hold the offsite in Porto instead.", OMAR, ["open", "open"]),
+    ],
+)
+def test_a_reversed_decision_is_superseded(world, later, sender, statuses):
+    world.receive("We decided to hold the offsite in Lisbon.", conversation="plans")
+    world.advance(days=1)
+    world.receive(later, sender=sender, conversation="plans" if sender == DANA else "other")
+    world.index()
+    assert [item.status for item in world.items()] == statuses
+
+
+def test_a_deadline_is_moved_by_whoever_announced_it(world):
+    world.receive("The grant application is due on March 20.")
+    world.advance(days=1)
+    world.receive("The grant application deadline has been extended to March 27.")
+    world.index()
+    assert state(world) == [("The grant application is due on March 20.", "open", "2026-03-27", ["moved"])]
+
+
+def test_a_concern_voiced_twice_stays_two(world):
+    for source_type in ("mail", "slack"):
+        world.receive("I'm worried about the roof.", source_type=source_type)
+    world.index()
+    assert len(world.items()) == 2
