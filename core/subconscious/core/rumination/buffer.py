@@ -75,11 +75,11 @@ def write_buffer_file(context: Context) -> None:
 
 def _line(thread: Thread, quotations: int, zone: tzinfo) -> str:
     """The latest sign comes first, then the change that went before it."""
-    latest = {each.role: each for each in thread.evidence}
-    ranked = [latest[role] for role in ("sign", "change", "mention", "usual") if role in latest]
-    chosen = {each.quote: each for each in reversed(thread.evidence) if each.role == "sign"}
-    extra = [each for each in chosen.values() if all(each.quote != other.quote for other in ranked)]
-    quotes = [quotation(each.quote, each.author, each.timestamp.astimezone(zone)) for each in ranked + extra]
+    newest = {each.quote: each for each in thread.evidence}.values()
+    firsts = {each.role: each for each in newest}.values()
+    order = ("sign", "change", "mention", "usual", "settled")
+    ranked = sorted(newest, key=lambda each: (each not in firsts, order.index(each.role), -each.timestamp.timestamp()))
+    quotes = [quotation(each.quote, each.author, each.timestamp.astimezone(zone)) for each in ranked]
     as_of = day_name(thread.state.last_evidence.astimezone(zone))
     return " ".join([f"As of {as_of}: {thread.text}", *quotes[:quotations]])
 

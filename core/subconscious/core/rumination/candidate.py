@@ -1,0 +1,46 @@
+"""What a signal or the model puts forward, before it is kept or dropped."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from subconscious.core.rumination.lines import Line, digest
+from subconscious.core.rumination.records import Role, Signal
+from subconscious.core.rumination.scoring import Grounds
+
+Cited = tuple[Role, Line]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Candidate:
+    signal: Signal
+    # Candidates that share an anchor are one finding, in this cycle or a later one.
+    anchors: frozenset[str]
+    title: str
+    # With dates, never "today", so that it stays true. Other people's words in it are `quoted`.
+    text: str
+    topic: frozenset[str]
+    cited: Sequence[Cited]
+    grounds: Grounds
+    # Of an absence: how often it has failed to come, and whether the first time was since we have been watching.
+    missed: int = 0
+    missed_live: bool = False
+    concept_id: int | None = None
+    # Why it is dropped whatever its score.
+    rejected: str = ""
+
+    @property
+    def score(self) -> int:
+        return 1 if self.rejected else self.grounds.score
+
+    @property
+    def signs(self) -> list[Line]:
+        return [line for role, line in self.cited if role == "sign"]
+
+    @property
+    def fingerprint(self) -> str:
+        """The same for as long as there is nothing new to log."""
+        return digest(self.signal, self.score, sorted(line.mark for line in self.signs))
+
+
+def cite(role: Role, lines: Iterable[Line | None]) -> list[Cited]:
+    return [(role, line) for line in dict.fromkeys(lines) if line]

@@ -1,0 +1,180 @@
+"""Connections that the model proposes over pairs of related lines. Code picks the pairs, checks and scores."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import timedelta
+
+from subconscious.core.context import Context
+from subconscious.core.index.sentences import is_prose
+from subconscious.core.inference import Model
+from subconscious.core.jobs import Run
+from subconscious.core.records import Filter
+from subconscious.core.rumination import cues
+from subconscious.core.rumination.candidate import Candidate, cite
+from subconscious.core.rumination.lines import Line, digest, is_copy, lines_of, mark_of
+from subconscious.core.rumination.quoting import inert, quoted
+from subconscious.core.rumination.recent import NEWS_WINDOW, Cursor, Recent
+from subconscious.core.rumination.records import Thread
+from subconscious.core.rumination.scoring import FAIR, WEAK, Grounds, because
+from subconscious.core.rumination.verify import flaw_in
+from subconscious.core.words import words_of
+from subconscious.models.language import Question
+
+# The model reads slowly, so a cycle asks about no more pairs than this, and no longer lines.
+MAX_PAIRS = 2
+MAX_LINE_CHARACTERS = 180
+MAX_ANSWER_TOKENS = 36
+# Only the newest lines look for a partner.
+FRESH = timedelta(days=3)
+MAX_SEEDS = 40
+BACKGROUND_HITS = 5
+# A word that more messages than this have is no tie between two of them.
+COMMON = 8
+MIN_WORDS = 5
+
+NOTHING = "Fine"
+_INSTRUCTIONS = f"If note B causes a problem for note A, say what it is in one sentence. If not, say {NOTHING}."
+_EXAMPLES = (
+    ("A: The choir sings in the chapel on Sunday.\nB: The chapel has new chairs.", NOTHING),
+    (
+        "A: Ola will drive the van to the fair.\nB: The van is at the garage all month.",
+        "Ola has no van for the fair, because it is at the garage.",
+    ),
+    ("A: Please print the menus.\nB: The menus are printed and look good.", NOTHING),
+)
+
+Pair = tuple[Line, Line]
+
+
+class Connections:
+    def __init__(self, context: Context, recent: Recent, run: Run) -> None:
+        self._context = context
+        self._recent = recent
+        self._run = run
+
+    def propose(self, cursor: Cursor, explained: set[int]) -> Iterator[Candidate]:
+        """Fresh thinking, about lines that are new and that no signal has `explained`.
+
+        Raises `ModelResting` or `ModelError`, and only if there is something to ask.
+        """
+        pairs = sorted(self._pairs(cursor, explained), key=lambda pair: -_promise(pair))
+        used: set[int] = set()
+        for pair in pairs:
+            ids = {line.message.id for line in pair}
+            if len(used) >= 2 * MAX_PAIRS or self._run.stop.is_set():
+                return
+            if used.isdisjoint(ids) and (model := self._model_for(ids)):
+                used |= ids
+                if thought := self._ask(model, pair[0].text, pair[1].text, ids):
+                    yield self._candidate(thought, pair)
+
+    def rethink(self, thread: Thread, line: Line) -> Candidate | None:
+        """The one place where an earlier thought is seen again: beside new evidence for its thread."""
+        signs = [each for each in thread.evidence if each.role == "sign"]
+        earlier = [found for each in signs if (found := self._recent.line(each.message_id, each.quote))]
+        ids = {line.message.id, *(each.message_id for each in thread.evidence)}
+        model = self._model_for(ids) if earlier else None
+        thought = model and self._ask(model, thread.text, line.text, ids)
+        if not thought:
+            return None
+        anchors = (
+            digest("connection", mark_of(each.quote, self._recent.local(each.timestamp).date())) for each in signs
+        )
+        return replace(self._candidate(thought, [*earlier, line]), anchors=frozenset(anchors))
+
+    def _model_for(self, messages: set[int]) -> Model | None:
+        """None if the model may not see them."""
+        inference = self._context.inference
+        model = inference.deep(self._run) if self._context.settings.deep_rumination else inference.local(self._run)
+        count = self._context.store.messages.count
+        return model if all(count(model.visible(Filter(message=number))) for number in messages) else None
+
+    def _ask(self, model: Model, first: str, second: str, about: set[int]) -> str | None:
+        self._run.report("Looking for connections")
+        text = f"A: {inert(first, MAX_LINE_CHARACTERS)}\nB: {inert(second, MAX_LINE_CHARACTERS)}"
+        question = Question(instructions=_INSTRUCTIONS, examples=_EXAMPLES, text=text, max_tokens=MAX_ANSWER_TOKENS)
+        answer = model.ask(question, about)
+        # What follows a first sentence is where a small model starts to ramble.
+        thought, *rest = re.split(r"(?<=[.!?])\s", answer.text.strip(), maxsplit=1)
+        silent = words_of(thought)[:1] in ([], [NOTHING.lower()])
+        return None if silent or (answer.cut_off and not rest) else thought
+
+    def _pairs(self, cursor: Cursor, explained: set[int]) -> Iterator[Pair]:
+        recent = self._recent
+        items = {(each.message_id, each.quote) for each in recent.concepts}
+        seeds = [
+            line
+            for line in recent.between(recent.now - FRESH, recent.now)
+            if cursor.is_new(line) and recent.is_indexed(line) and _is_statement(line)
+            if line.message.id not in explained and not line.message.metadata.get("long_term")
+            if (line.message.id, line.text) in items or _is_event(line)
+        ]
+        for seed in seeds[-MAX_SEEDS:]:
+            ties = frozenset(word for word in seed.topic if recent.spread(word) <= COMMON)
+            if len(ties) < 2 or recent.is_ours(seed):
+                continue
+            partners = [
+                line
+                for line in (*recent.about(ties, recent.now - NEWS_WINDOW), *self._background(ties))
+                if line.message.conversation != seed.message.conversation
+                and line.message.id not in explained
+                and (line.when <= seed.when or line.message.metadata.get("long_term"))
+                and len(line.topic & ties) >= 2
+                and _is_statement(line)
+                and not is_copy(line.text, seed.text)
+            ]
+            if partners:
+                yield max(((line, seed) for line in partners), key=_promise)
+
+    def _background(self, ties: frozenset[str]) -> Iterator[Line]:
+        """Standing notes, however old."""
+        recent = self._recent
+        where = Filter(source_type="note", until=recent.now - NEWS_WINDOW)
+        hits = self._context.store.search.find(
+            " ".join(sorted(ties)), where, recent.now, BACKGROUND_HITS, types=["message"], any_word=True
+        )
+        for message in self._context.store.messages.by_ids([hit.found.id for hit in hits]).values():
+            if message.metadata.get("long_term") and not message.own_output:
+                lines = lines_of(message, recent.local(message.timestamp))
+                yield from (line for line in lines if not recent.is_ours(line))
+
+    def _candidate(self, thought: str, lines: Sequence[Line]) -> Candidate:
+        words = " ".join(line.text for line in lines)
+        settings = self._context.settings
+        larger = settings.deep_rumination and bool(settings.deep_model or settings.deep_endpoint)
+        topic = lines[0].topic & lines[1].topic
+        return Candidate(
+            signal="connection",
+            anchors=frozenset(digest("connection", line.mark) for line in lines),
+            title=f"Possible problem: {quoted(thought, 70)}",
+            # The model read other people's words, so its own are handed on as data too.
+            text=f"Read together, {len(lines)} notes or messages suggest: {quoted(thought, 200)}",
+            topic=topic,
+            cited=cite("sign", lines),
+            grounds=Grounds(
+                strength=FAIR if larger else WEAK,
+                pattern=f"proposed by the {'deep' if larger else 'local'} model",
+                stakes=because(cues.has_stakes(words), "money, a customer or an obligation is involved"),
+                urgency=because(any(map(_is_event, lines)), "something has changed or gone wrong"),
+                independent=because(len({line.author for line in lines}) > 1, "it joins different people's words"),
+            ),
+            rejected=flaw_in(thought, [line.text for line in lines]),
+        )
+
+
+def _is_statement(line: Line) -> bool:
+    return not line.message.bulk and len(line.text.split()) >= MIN_WORDS and is_prose(line.text)
+
+
+def _is_event(line: Line) -> bool:
+    text = line.text
+    upset = cues.tells_of_trouble(text) or cues.UPSET.search(text) or cues.AWAY.search(text) or cues.CHANGE.search(text)
+    return bool(upset) and not cues.says_settled(text)
+
+
+def _promise(pair: Pair) -> int:
+    """How likely a pair is to be worth the model's time."""
+    first, second = pair
+    stakes = cues.has_stakes(f"{first.text} {second.text}")
+    return min(len(first.topic & second.topic), 3) + 2 * stakes + 2 * any(map(_is_event, pair))

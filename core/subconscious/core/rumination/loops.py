@@ -1,0 +1,121 @@
+"""What the signals about promises and requests share: an open item, and what has been said of it since."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from subconscious.core.records import ME, Concept
+from subconscious.core.rumination import cues
+from subconscious.core.rumination.candidate import Cited, cite
+from subconscious.core.rumination.lines import Line, digest, is_copy
+from subconscious.core.rumination.recent import NEWS_WINDOW, Recent
+
+# A source that was last read longer ago than this has stopped syncing.
+STALE = timedelta(days=1)
+OPENING_CHARACTERS = 600
+
+
+@dataclass(frozen=True)
+class Loop:
+    concept: Concept
+    line: Line
+    # The times that it was asked again, oldest first.
+    chases: list[Line]
+    accepted: Line | None
+    moved: Line | None
+    # The latest word of whoever is to act, beyond saying that they will.
+    progress: Line | None
+    # Silence is known up to here.
+    heard: datetime
+    # Its source should be syncing and isn't, or messages wait to be read.
+    blind: bool
+
+    @property
+    def anchors(self) -> frozenset[str]:
+        return frozenset({digest("loop", self.line.mark), digest("loop", self.line.message.remote_id)})
+
+    @property
+    def cited(self) -> list[Cited]:
+        signs = cite("sign", [self.line, self.accepted, self.moved, *self.chases])
+        return [*signs, *cite("mention", [self.progress])]
+
+    @property
+    def words(self) -> str:
+        """All that tells how much it matters."""
+        return " ".join(line.message.text[:OPENING_CHARACTERS] for line in (self.line, *self.chases))
+
+    @property
+    def stakes(self) -> str:
+        if self.line.message.metadata.get("important"):
+            return "it was flagged as important"
+        return "money, a customer or an obligation is involved" if cues.has_stakes(self.words) else ""
+
+    @property
+    def doubt(self) -> str:
+        if self.blind:
+            return "its source has not been read up to now"
+        return "there is a sign of progress" if self.progress else ""
+
+
+def open_loops(recent: Recent) -> Iterator[Loop]:
+    """What the user owes or is waiting for, where something about it is recent."""
+    unread = [lines[0].when for lines in recent.lines_by_message.values() if not recent.is_indexed(lines[0])]
+    for concept in recent.concepts:
+        due = concept.due_moment(recent.zone)
+        if concept.kind != "action_item" or ME not in (concept.owner, concept.counterpart):
+            continue
+        line = recent.line(concept.message_id, concept.quote)
+        if line is None or recent.now - max(concept.touched, due or concept.touched) > NEWS_WINDOW:
+            continue
+        said = [(each.role, found) for each in concept.receipts if (found := recent.line(each.message_id, each.quote))]
+        chases = [found for role, found in said if role == "repeated" and _is_chase(found, line, concept)]
+        latest = dict(said)
+        heard = recent.synced_until(line.message)
+        failing = recent.sources[line.message.source_id].live and recent.now - heard > STALE
+        yield Loop(
+            concept=concept,
+            line=line,
+            chases=chases,
+            accepted=latest.get("accepted"),
+            moved=latest.get("moved"),
+            progress=_progress(recent, concept, line, [found for _, found in said]),
+            heard=heard,
+            blind=failing or any(when > line.when for when in unread),
+        )
+
+
+def _is_chase(line: Line, request: Line, concept: Concept) -> bool:
+    """Someone else's copy of it is none, and neither is saying it twice on one day, or promising again."""
+    if line.author == concept.owner:
+        return False
+    if line.author != request.author:
+        return not is_copy(line.text, request.text)
+    return line.day > request.day
+
+
+def _progress(recent: Recent, concept: Concept, line: Line, receipts: list[Line]) -> Line | None:
+    """Since the last that is known of it, its owner wrote in its conversation, or anywhere about it."""
+    counted = {each.message.id for each in (line, *receipts)}
+    since = max(each.when for each in (line, *receipts))
+    message = line.message
+    topic = line.topic - cues.topic_words(f"{concept.owner} {concept.counterpart}")
+    words = [
+        each
+        for each in recent.about(topic, since)
+        if (each.author == concept.owner or cues.THANKS.search(each.text)) and not is_copy(each.text, line.text)
+    ]
+    if message.source_type not in ("note", "notion"):
+        # A chat moves on to other things, so there it has to follow soon or touch on the matter.
+        words += [
+            each
+            for each in recent.conversation(message.conversation)
+            if each.author == concept.owner
+            and each.when >= since
+            and (message.source_type == "mail" or each.topic & topic or _answers(each, since, concept))
+        ]
+    return max((each for each in words if each.message.id not in counted), key=lambda each: each.when, default=None)
+
+
+def _answers(line: Line, since: datetime, concept: Concept) -> bool:
+    asked = concept.metadata.get("label") == "request" and concept.due is None
+    return bool(cues.HANDED_OVER.search(line.text)) or (asked and line.when - since <= STALE)

@@ -1,0 +1,141 @@
+"""The figures in a line, each with its unit and the words that say what it measures."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+MAX_FIGURES = 12
+
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b"
+# Digits that measure nothing: links, dates, times, versions, and the numbers that things are known by.
+_NOT_A_FIGURE = re.compile(
+    rf"""https?://\S+ | \b\d{{4}}-\d\d-\d\d(?:T[\d:.+Z-]+)? | \b\d{{1,4}}([/.-])\d{{1,3}}\1\d{{1,4}}(?:\.\d+)?\b
+    | \b\d\d?:\d\d(?::\d\d)?(?:\ ?[ap]m\b)? | \b\d\d?(?:\.\d\d)?\ ?[ap]m\b | \b\d+(?:st|nd|rd|th)\b
+    | (?<![\d.,$€£])\b\d\d?\ {_MONTH}(?:,?\ 20\d\d\b)?
+    | \b{_MONTH}\.?\ \d\d?(?:st|nd|rd|th)?\b(?![.,]\d)(?:,?\ 20\d\d\b)?
+    | \#\ ?\d+ | \bv\d[\d.]* | (?<![\w-])(?!usd|eur|gbp)[a-z]{{1,12}}[-_]?\d[\w-]*
+    | \b(?:no\.|nr\.?|number|id|ref|version|build|issue|invoice|ticket|order|room|sprint|week|day|episode)
+      \ \d+\b(?![.,]\d)
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_CURRENCY = r"[$€£¥₹]|\b(?:usd|eur|gbp|chf|cad|aud|nzd|sek|nok|dkk|pln|inr|jpy|kr)(?![a-z])"
+# By spelling: what it measures, and in how many of the smallest unit.
+_UNITS = {
+    spelling: (measure, scale)
+    for spellings, measure, scale in (
+        ("% percent", "percent", 1.0),
+        ("dollars euros pounds", "money", 1),
+        ("bytes", "size", 1),
+        ("kb kib", "size", 1e3),
+        ("mb mib", "size", 1e6),
+        ("gb gib", "size", 1e9),
+        ("tb tib", "size", 1e12),
+        ("ms", "time", 0.001),
+        ("s sec secs second seconds", "time", 1),
+        ("min mins minute minutes", "time", 60),
+        ("h hr hrs hour hours", "time", 3600),
+        ("wh", "energy", 1),
+        ("kwh", "energy", 1e3),
+        ("mwh", "energy", 1e6),
+        ("°c °f °", "degrees", 1),
+    )
+    for spelling in spellings.split()
+}
+_FIGURE = re.compile(
+    rf"""(?<![\w.])(?P<minus>[-−](?=\S))?(?:(?P<before>{_CURRENCY})\ ?)?
+    (?P<digits>\d{{1,3}}(?:[\ \u00a0\u202f'’]\d{{3}}(?!\d)){{1,4}}(?:[.,]\d{{1,2}})?
+      | \d{{1,12}}(?:[.,]\d{{1,6}}){{0,4}})(?!\d)
+    (?P<scale>(?:k|m|bn)\b)?
+    (?:\ ?(?:(?P<after>{_CURRENCY})(?!\d) | (?P<unit>{"|".join(sorted(_UNITS, key=len, reverse=True))})(?![a-z])))?
+    | \b(?P<nothing>zero|nil|none|nothing|no(?=\ [a-z]))\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_SCALES = {"k": 1e3, "m": 1e6, "bn": 1e9}
+_CLAUSE_END = re.compile(r"[,;] |[|·•()\t]| [-–—/] | (?:and|but|with|vs\.?|versus|against|from) ", re.IGNORECASE)
+_WORD = re.compile(r"[^\W\d_]{2}")
+
+
+@dataclass(frozen=True)
+class Figure:
+    value: float
+    # "money", "percent", "size", "time", "energy", "degrees", or empty for a count.
+    measure: str
+    # As it was written.
+    spelling: str
+    # The words of its clause or, in a table, of its row and column.
+    label: str
+
+
+def figures_in(text: str, columns: Sequence[str] = ()) -> list[Figure]:
+    """`columns` are the headings of the table that the line may be a row of."""
+    masked = _NOT_A_FIGURE.sub(lambda found: "\0" * len(found[0]), text)
+    cells = cells_of(text)
+    figures = []
+    lead = ""
+    for start, end in _clauses(masked):
+        found = list(_FIGURE.finditer(masked, start, end))
+        # "No errors in 40 files" measures the files.
+        found = [each for each in found if not each["nothing"]] or found[:1]
+        label = _label(text, start, end, found)
+        if not found:
+            lead = lead or label
+        elif len(cells) > 1 and not _WORD.search(label):
+            column = text.count("|", 0, start) - text.lstrip().startswith("|")
+            heading = columns[column] if len(columns) == len(cells) and column < len(columns) else ""
+            label = f"{lead} {heading}".strip()
+        figures += _joined(found, label if _WORD.search(label) else lead)
+    return figures[:MAX_FIGURES]
+
+
+def cells_of(text: str) -> list[str]:
+    return [cell.strip() for cell in text.strip().strip("|").split("|")]
+
+
+def _clauses(text: str) -> Iterator[tuple[int, int]]:
+    start = 0
+    for end in _CLAUSE_END.finditer(text):
+        yield start, end.start()
+        start = end.end()
+    yield start, len(text)
+
+
+def _label(text: str, start: int, end: int, found: Sequence[re.Match[str]]) -> str:
+    """A name such as db1 stays in it, while dates and times go."""
+    edges = [start, *(edge for each in found for edge in each.span()), end]
+    words = " ".join(text[first:last] for first, last in zip(edges[::2], edges[1::2], strict=True))
+    words = _NOT_A_FIGURE.sub(lambda each: each[0] if re.fullmatch(r"[a-zA-Z]+[-_]?\d\d?", each[0]) else " ", words)
+    return " ".join(word for word in re.sub(r"[:=*~]", " ", words).split() if any(map(str.isalnum, word))).strip(".!")
+
+
+def _joined(found: Sequence[re.Match[str]], label: str) -> list[Figure]:
+    """A time such as 4m 12s is one figure."""
+    figures: list[Figure] = []
+    for number, match in enumerate(found):
+        figure = _figure(match, label)
+        if number and figures[-1].measure == figure.measure == "time" and match.start() - found[number - 1].end() < 2:
+            whole = figures.pop()
+            figure = replace(figure, value=whole.value + figure.value, spelling=f"{whole.spelling} {figure.spelling}")
+        figures.append(figure)
+    return figures
+
+
+def _figure(match: re.Match[str], label: str) -> Figure:
+    if match["nothing"]:
+        return Figure(0, "", "zero", label)
+    measure, scale = _UNITS.get((match["unit"] or "").lower(), ("", 1))
+    if match["before"] or match["after"]:
+        measure, scale = "money", 1
+    if match["scale"] == "m" and not measure:
+        measure, scale = "time", 60
+    else:
+        scale *= _SCALES.get((match["scale"] or "").lower(), 1)
+    return Figure(_value(match["digits"]) * scale * (-1 if match["minus"] else 1), measure, match[0], label)
+
+
+def _value(digits: str) -> float:
+    """The last mark is the decimal one, unless three digits follow it as they do in 1,200 and 1.200.000."""
+    *groups, last = re.split(r"[.,]", re.sub(r"[^\d.,]", "", digits))
+    marks = re.findall(r"[.,]", digits)
+    thousands = len(last) == 3 and len(set(marks)) == 1 and (marks[0] == "," or len(marks) > 1) and groups[0] != "0"
+    return float("".join(groups) + ("" if thousands or not groups else ".") + last)

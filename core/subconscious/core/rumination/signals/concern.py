@@ -1,0 +1,158 @@
+"""The same concern comes from several people or channels."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+
+from subconscious.core.index.sentences import is_prose
+from subconscious.core.records import ME
+from subconscious.core.rumination import cues
+from subconscious.core.rumination.candidate import Candidate, cite
+from subconscious.core.rumination.lifecycle import FADE_AFTER
+from subconscious.core.rumination.lines import Line, digest, is_copy
+from subconscious.core.rumination.quoting import day_name, plain_name, quoted
+from subconscious.core.rumination.recent import Recent
+from subconscious.core.rumination.scoring import FAIR, FIRM, WEAK, Grounds, because
+from subconscious.core.words import stem, words_of
+
+SPAN = timedelta(days=14)
+SEVERAL = 3
+# All of a message this short is about its worry.
+SHORT_MESSAGE = 300
+# A word ties worries together by itself if this share of its uses are worries.
+TELLING = 0.5
+# A word in more worries than this is the stuff of everyday work.
+MAX_WORRIES_PER_WORD = 30
+MAX_QUOTED = 6
+MAX_NAMED = 3
+# The spotter called it a concern; it has a word of trouble; it has only a "not" or a "too", and so needs company.
+SPOTTED, TROUBLED, HINTED = 2, 1, 0
+
+
+@dataclass(frozen=True, eq=False)
+class _Worry:
+    line: Line
+    topic: frozenset[str]
+    # SPOTTED, TROUBLED or HINTED.
+    clarity: int
+
+    @property
+    def voice(self) -> tuple[str, str]:
+        return self.line.author, self.line.message.source_type
+
+
+def concern_candidates(recent: Recent) -> Iterator[Candidate]:
+    by_word: dict[str, list[_Worry]] = defaultdict(list)
+    for worry in _worries(recent):
+        for word in worry.topic:
+            by_word[word].append(worry)
+    groups = [
+        _group(recent, word, worries)
+        for word, worries in sorted(by_word.items())
+        if 1 < len(worries) <= MAX_WORRIES_PER_WORD
+    ]
+    taken: set[_Worry] = set()
+    for group in sorted(groups, key=lambda group: (-_voices(group), -len(group))):
+        if _voices(group) > 1 and taken.isdisjoint(group) and recent.now - group[-1].line.when < FADE_AFTER:
+            taken.update(group)
+            yield _candidate(recent, group)
+
+
+def _worries(recent: Recent) -> Iterator[_Worry]:
+    """One for each message, oldest first."""
+    spotted = {(each.message_id, each.quote) for each in recent.concepts if each.kind == "concern"}
+    for number, lines in recent.lines_by_message.items():
+        message = lines[0].message
+        if message.bulk or message.metadata.get("long_term") or number in recent.waved_off:
+            continue
+        if recent.now - lines[0].when > SPAN or not recent.is_indexed(lines[0]):
+            continue
+        graded = [(_clarity(line, (number, line.text) in spotted), line) for line in lines]
+        clarity, line = max(
+            ((clarity, line) for clarity, line in reversed(graded) if clarity is not None and not recent.is_ours(line)),
+            key=lambda pair: pair[0],
+            default=(HINTED, None),
+        )
+        if line and not any(cues.says_settled(each.text) for each in lines):
+            words = message.text if len(message.body) <= SHORT_MESSAGE else f"{message.subject} {line.text}"
+            names = " ".join(party.name for party in (message.sender, *message.recipients))
+            topic = cues.topic_words(cues.FEELING.sub("", words)) - cues.topic_words(names)
+            yield _Worry(line, topic, clarity)
+
+
+def _clarity(line: Line, spotted: bool) -> int | None:
+    if spotted:
+        return SPOTTED
+    if cues.tells_of_trouble(line.text) and is_prose(line.text):
+        return TROUBLED
+    return HINTED if len(line.message.body) <= SHORT_MESSAGE and cues.hints_at_trouble(line.text) else None
+
+
+def _voices(group: Sequence[_Worry]) -> int:
+    """People, or the channels through which one of them said it."""
+    return max(len({worry.voice[0] for worry in group}), len({worry.voice[1] for worry in group}))
+
+
+def _shared(group: Sequence[_Worry]) -> frozenset[str]:
+    counts = Counter(word for worry in group for word in worry.topic)
+    return frozenset(word for word, count in counts.items() if count > 1 and 2 * count >= len(group))
+
+
+def _group(recent: Recent, word: str, worries: Sequence[_Worry]) -> list[_Worry]:
+    """Those that share more than this word, or all of them if it is seldom used except in worry."""
+    originals: list[_Worry] = []
+    for worry in worries:
+        if not any(is_copy(worry.line.text, each.line.text) for each in originals):
+            originals.append(worry)
+    plain = [worry for worry in originals if worry.clarity > HINTED]
+    telling = len(plain) >= TELLING * recent.spread(word) and not cues.TROUBLE.fullmatch(word)
+    if not (telling and len(plain) > 1 and _voices(originals) >= SEVERAL):
+        seconds = Counter(other for worry in originals for other in sorted(worry.topic - {word}))
+        second = max(seconds, key=lambda other: (seconds[other], -recent.spread(other)), default="")
+        originals = [worry for worry in originals if second in worry.topic]
+    if len(originals) < 2 or all(worry.clarity == HINTED for worry in originals):
+        return []
+    # What was said before it was put right is over.
+    fixes = [
+        line.when for line in recent.about(_shared(originals), originals[0].line.when) if cues.says_settled(line.text)
+    ]
+    return [worry for worry in originals if not fixes or worry.line.when > fixes[-1]]
+
+
+def _candidate(recent: Recent, group: Sequence[_Worry]) -> Candidate:
+    topic, lines, voices = _shared(group), [worry.line for worry in group], _voices(group)
+    clearest = max(group, key=lambda worry: (len(worry.line.topic & topic), worry.clarity)).line
+    spelled = [
+        word for word in dict.fromkeys(words_of(f"{clearest.text} {clearest.message.text}")) if stem(word) in topic
+    ]
+    subject = quoted(" ".join(spelled[:4]), 60)
+    people = list(dict.fromkeys("you" if line.author == ME else plain_name(line.author) for line in lines))
+    who = ", ".join(people[:MAX_NAMED]) + (f" and {len(people) - MAX_NAMED} more" if len(people) > MAX_NAMED else "")
+    # One discussion is one occasion, however many join in.
+    occasions = {
+        (line.message.conversation, None if line.message.source_type == "mail" else line.day) for line in lines
+    }
+    words = " ".join(f"{line.message.subject} {line.text}" for line in lines)
+    answers = [line for line in recent.about(topic, lines[-1].when) if line.author == ME and line not in lines]
+    spotted = any(worry.clarity == SPOTTED for worry in group)
+    return Candidate(
+        signal="concern",
+        anchors=frozenset(digest("concern", line.mark) for line in lines),
+        title=f"Several concerns about {subject}",
+        text=(
+            f"The same concern has come up {len(lines)} times since {day_name(lines[0].day)}, from {who}. "
+            f"{'You' if clearest.author == ME else plain_name(clearest.author)} put it this way: "
+            f"{quoted(clearest.text, 120)}"
+        ),
+        topic=topic,
+        cited=[*cite("sign", [clearest, *lines[-MAX_QUOTED:]]), *cite("mention", answers[:1])],
+        grounds=Grounds(
+            strength=FIRM if voices >= SEVERAL else FAIR if spotted and len(topic) > 1 else WEAK,
+            pattern=f"{voices} people or channels raise it",
+            stakes=because(cues.has_stakes(words), "money, a customer or safety is involved"),
+            independent=because(len(occasions) > 1, "on separate occasions"),
+            known=because(answers or people == ["you"] or (voices < SEVERAL and "you" in people), "you know of it"),
+            doubt=because(len(occasions) == 1, "it is a single discussion"),
+        ),
+    )

@@ -1,0 +1,173 @@
+"""A recurring figure has gone to zero or jumped, with any change that was noted just before."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from itertools import pairwise
+from statistics import median
+
+from subconscious.core.rumination import cues
+from subconscious.core.rumination.candidate import Candidate, cite
+from subconscious.core.rumination.lifecycle import FADE_AFTER
+from subconscious.core.rumination.lines import Line, digest
+from subconscious.core.rumination.quoting import day_name, quoted
+from subconscious.core.rumination.readings import Figure, cells_of, figures_in
+from subconscious.core.rumination.recent import Recent
+from subconscious.core.rumination.records import Thread
+from subconscious.core.rumination.scoring import FAIR, FIRM, Grounds, because
+from subconscious.core.rumination.series import Series, Shape, gather
+from subconscious.core.rumination.shifts import MAX_USUAL, MIN_USUAL, Shift, Usual, find_shift
+from subconscious.core.rumination.surroundings import surroundings
+from subconscious.core.words import counted
+
+QUOTED_READINGS = 2
+# So many times the usual level is too much for a blip, after so many usual readings.
+STARK, WELL_KNOWN = 4, 5
+# With so many days between readings, nobody can wait for a second one.
+SELDOM_DAYS = 5
+# Less than this for lunch or coffee is nobody's worry.
+PETTY_CASH = 100
+
+
+@dataclass(frozen=True)
+class _Reading:
+    line: Line
+    figure: Figure
+
+
+class Figures:
+    def __init__(self, recent: Recent) -> None:
+        self._recent = recent
+        self._series = gather(self._readings(), MIN_USUAL + 1)
+
+    def candidates(self) -> Iterator[Candidate]:
+        for series in self._series:
+            if self._recent.now - series.members[-1].line.when > FADE_AFTER:
+                continue
+            readings = [each for each in series.members if not self._recent.is_ours(each.line)]
+            # Weekends often have a level of their own.
+            for view in (readings, [each for each in readings if not _on_weekend(each)]):
+                if shift := find_shift([each.figure.value for each in view], str(series.shape.sort or "")):
+                    yield self._candidate(series, view, shift)
+                    break
+
+    def settled(self, thread: Thread) -> Line | None:
+        """Every figure that had shifted in its first sign is back in its usual range."""
+        first = next(each for each in thread.evidence if each.role == "sign")
+        back = []
+        for series in self._series:
+            readings = series.members
+            places = [(each.line.message.id, each.line.text) for each in readings]
+            if (first.message_id, first.quote) in places[1:]:
+                onset = places.index((first.message_id, first.quote))
+                values = [each.figure.value for each in readings]
+                usual = Usual(values[max(onset - MAX_USUAL, 0) : onset], str(series.shape.sort or ""))
+                if usual.departure(values[onset]):
+                    back.append(None if usual.departure(values[-1]) else readings[-1].line)
+        return back[0] if back and all(back) else None
+
+    def _readings(self) -> Iterator[tuple[Shape, date, _Reading]]:
+        columns: dict[str, list[str]] = {}
+        # In the order they were stored, a table's headings come before its rows.
+        found = []
+        for _, lines in sorted(self._recent.lines_by_message.items()):
+            seen: Counter[object] = Counter()
+            for line in filter(self._recent.is_indexed, lines):
+                message = line.message
+                figures = figures_in(line.text, columns.get(message.conversation, ()))
+                if not figures and "|" in line.text and line.when == self._recent.local(message.timestamp):
+                    columns[message.conversation] = cells_of(line.text)
+                heading = message.subject or message.metadata.get("heading", "")
+                for figure in figures if message.metadata.get("checkbox") is not False else ():
+                    words = cues.shape_words(figure.label) or cues.shape_words(heading)
+                    # "None" and a bare 0 may stand for any unit.
+                    sort = figure.measure if figure.value or figure.measure else None
+                    seen[words, figure.measure] += 1
+                    setting = cues.shape_words(heading), seen[words, figure.measure]
+                    found.append((Shape(line.channel, words, sort, setting), line.day, _Reading(line, figure)))
+        return iter(sorted(found, key=lambda entry: entry[2].line.when))
+
+    def _candidate(self, series: Series[_Reading], readings: Sequence[_Reading], shift: Shift) -> Candidate:
+        before, run = readings[: shift.onset], readings[shift.onset :]
+        first, last, message = run[0], run[-1], run[0].line.message
+        typical = min(before[-MAX_USUAL:], key=lambda each: abs(each.figure.value - shift.usual.level))
+        label = typical.figure.label or message.subject or message.metadata.get("heading", "")
+        topic = cues.topic_words(label) & series.core or cues.topic_words(label)
+        own = {each.line for each in series.members}
+        around = surroundings(self._recent, topic, own, before[-1].line, first.line.when)
+        name, since = quoted(label, 60), day_name(first.line.day)
+        verb = {"zero": "has gone to zero", "up": "has jumped", "down": "has dropped"}[shift.direction]
+        now = "has read zero" if shift.direction == "zero" else f"{verb} to {last.figure.spelling}"
+        text = f"{name} {now} since {since}, where it used to be about {typical.figure.spelling}."
+        if around.change:
+            text += f" A change was noted on {day_name(around.change.day)}: {quoted(around.change.text, 100)}"
+        about = f"{label} {message.subject}"
+        money = series.shape.sort == "money"
+        petty = cues.SMALL_TALK.search(label) and not (money and shift.usual.level >= PETTY_CASH)
+        trivial = petty or (message.bulk and _is_advertising(first.line))
+        matters = (
+            money or message.bulk or cues.has_stakes(about) or cues.JOB.search(about) or cues.UNWANTED.search(label)
+        )
+        strength = _strength(before, run, shift, around.related)
+        return Candidate(
+            signal="figure",
+            anchors=frozenset({digest("figure", first.line.mark), digest("figure", message.remote_id)}),
+            title=f"{name} {verb}",
+            text=text,
+            topic=topic,
+            cited=[
+                *cite("usual", [each.line for each in before[-QUOTED_READINGS:]]),
+                *cite("change", [around.change]),
+                *cite("sign", [first.line, *(each.line for each in run[-QUOTED_READINGS:])]),
+                *cite("mention", [around.announced, around.remark]),
+            ],
+            grounds=Grounds(
+                strength=strength,
+                pattern=f"{counted(len(run), 'reading')} far from the {len(shift.usual.values)} before",
+                stakes=because(matters and not trivial, "it measures money, a job or a risk"),
+                urgency=because(len(run) > QUOTED_READINGS and not trivial, "it is lasting"),
+                independent=because(around.related and not trivial, "a related change came just before"),
+                known=because(around.announced, "it was announced")
+                or because(around.remark or _remarked_in_passing(run, before), "you have remarked on it"),
+                doubt=_doubt(label, before, run, shift),
+            ),
+        )
+
+
+def _on_weekend(reading: _Reading) -> bool:
+    return reading.line.day.weekday() >= 5
+
+
+def _is_advertising(line: Line) -> bool:
+    return bool(cues.NEWSLETTER.search(line.message.text) and not cues.JOB.search(line.message.subject))
+
+
+def _strength(before: Sequence[_Reading], run: Sequence[_Reading], shift: Shift, after_change: bool) -> int:
+    """One odd reading may be a blip, and a look-alike line may not be a reading at all."""
+    if len(run) > 1:
+        return FIRM
+    known = cues.shape_words(run[0].figure.label) in {cues.shape_words(each.figure.label) for each in before}
+    seldom = median((b.line.day - a.line.day).days for a, b in pairwise(before)) >= SELDOM_DAYS
+    stark = len(before) >= WELL_KNOWN and run[0].figure.value >= STARK * shift.usual.level > 0
+    return FIRM if known and (seldom or (stark and (after_change or run[0].figure.measure == "money"))) else FAIR
+
+
+def _remarked_in_passing(run: Sequence[_Reading], before: Sequence[_Reading]) -> bool:
+    """The user's own entry gives a reason, or shows surprise, where earlier ones gave the bare figure."""
+
+    def remarks(reading: _Reading) -> bool:
+        text = reading.line.message.body.lower().replace("zero", "")
+        return any(cue.search(text) for cue in (cues.ODD, cues.ON_PURPOSE, cues.AWAY, cues.REASON))
+
+    return run[0].line.message.from_me and any(map(remarks, run)) and not any(map(remarks, before))
+
+
+def _doubt(label: str, before: Sequence[_Reading], run: Sequence[_Reading], shift: Shift) -> str:
+    if shift.direction != "up" and cues.UNWANTED.search(label):
+        return "less of it is good news"
+    # Unless an earlier weekend was like any other day, this one proves nothing.
+    weekends = [each for each in before if _on_weekend(each)]
+    if all(map(_on_weekend, run)) and all(shift.usual.departure(each.figure.value) for each in weekends):
+        return "it may only be the weekend"
+    return ""

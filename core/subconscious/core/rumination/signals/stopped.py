@@ -1,0 +1,235 @@
+"""Something regular has stopped: a report, a sender, or a line that recurs in a log or chat."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from itertools import pairwise
+from re import Pattern
+
+from subconscious.core.rumination import cues
+from subconscious.core.rumination.candidate import Candidate, cite
+from subconscious.core.rumination.lines import Line, digest
+from subconscious.core.rumination.quoting import day_name, plain_name, quoted
+from subconscious.core.rumination.recent import NEWS_WINDOW, Recent
+from subconscious.core.rumination.records import Thread
+from subconscious.core.rumination.rhythm import MIN_OCCURRENCES, Rhythm, rhythm_of
+from subconscious.core.rumination.scoring import FAIR, FIRM, WEAK, Grounds, because
+from subconscious.core.rumination.series import Shape, gather
+from subconscious.core.rumination.surroundings import surroundings
+from subconscious.core.words import counted
+
+QUOTED_OCCURRENCES = 3
+# How late in its day something may come.
+GRACE = timedelta(hours=4)
+# Misses in a row that are more than chance: from a machine, and from a person.
+MACHINE_MISSES, HUMAN_MISSES = 2, 3
+# What never failed in so many turns, and now has so often, matters whatever it is about.
+HABIT, LONG_SILENCE = 7, 4
+# The share of words that two reports from one template have in common.
+TEMPLATE_LIKENESS = 0.6
+OPENING_CHARACTERS = 400
+
+
+@dataclass(frozen=True)
+class _Regular:
+    # One a day, oldest first.
+    lines: list[Line]
+    topic: frozenset[str]
+    # All that a sender writes, whatever it says.
+    sender: bool = False
+
+
+class Stopped:
+    def __init__(self, recent: Recent) -> None:
+        self._recent = recent
+        # Of several that stop together, the first names the finding: a mail's subject before a row of its body.
+        self._regulars = sorted([*self._recurring_lines(), *self._senders()], key=lambda each: _is_row(each.lines[-1]))
+
+    def candidates(self) -> Iterator[Candidate]:
+        for regular in self._regulars:
+            if regular.lines[-1].day < self._recent.now.date() and rhythm_of([line.day for line in regular.lines]):
+                lines = [line for line in regular.lines if not self._recent.is_ours(line)]
+                rhythm = rhythm_of([line.day for line in lines])
+                if rhythm and (found := self._candidate(_Regular(lines, regular.topic, regular.sender), rhythm)):
+                    yield found
+
+    def settled(self, thread: Thread) -> Line | None:
+        """It has come again."""
+        last = [each for each in thread.evidence if each.role == "sign"][-1]
+        following = [
+            later
+            for regular in self._regulars
+            for line, later in pairwise(regular.lines)
+            if (line.message.id, line.text) == (last.message_id, last.quote)
+        ]
+        return max(following, key=lambda line: line.when, default=None)
+
+    def _recurring_lines(self) -> Iterator[_Regular]:
+        # A failure notice in much the same words is no occurrence of the success.
+        entries = (
+            (Shape(line.channel, cues.shape_words(line.text), cues.tells_of_trouble(line.text)), line.day, line)
+            for line in self._recent.lines
+            if _may_recur(line)
+        )
+        for series in gather(entries, MIN_OCCURRENCES):
+            # That complaints or failures have ceased is good news.
+            if not series.shape.sort:
+                yield _Regular(series.members, series.core & frozenset().union(*(e.topic for e in series.members)))
+
+    def _senders(self) -> Iterator[_Regular]:
+        days: dict[str, dict[date, Line]] = defaultdict(dict)
+        for first, *_ in self._recent.lines_by_message.values():
+            message = first.message
+            if not message.from_me and message.source_type not in ("note", "notion"):
+                days[message.sender.label if not message.bulk else first.channel][first.day] = first
+        for lines in days.values():
+            if len(lines) >= MIN_OCCURRENCES:
+                members = list(lines.values())
+                yield _Regular(members, cues.topic_words(members[-1].message.sender.name), sender=True)
+
+    def _candidate(self, regular: _Regular, rhythm: Rhythm) -> Candidate | None:
+        recent, lines, last = self._recent, regular.lines, regular.lines[-1]
+        missed = rhythm.missed(self._last_full_day(lines))
+        if not missed or recent.now.date() - missed[0] > NEWS_WINDOW or len(missed) < _first_worth_logging(rhythm):
+            return None
+        onset = datetime.combine(missed[0], last.when.timetz())
+        around = surroundings(recent, regular.topic, set(lines), last, onset)
+        subject = f"Word from {plain_name(last.author)}" if regular.sender else quoted(last.text, 70)
+        origin = "" if regular.sender or last.message.from_me else f" from {plain_name(last.author)}"
+        text = (
+            f"{subject}{origin} came {rhythm.name} until {day_name(last.day)}, "
+            f"and has been missed {counted(len(missed), 'time')} since."
+        )
+        if around.change:
+            text += f" A change was noted on {day_name(around.change.day)}: {quoted(around.change.text, 100)}"
+        source = recent.sources[last.message.source_id]
+        ended = cues.ON_PURPOSE.search(_opening(last)) and not _mostly(cues.ON_PURPOSE, lines)
+        matters = self._matters(regular)
+        return Candidate(
+            signal="stopped",
+            anchors=frozenset({digest("stopped", last.channel, last.day)}),
+            title=f"{subject} has stopped",
+            text=text,
+            topic=regular.topic,
+            cited=[
+                *cite("sign", lines[-QUOTED_OCCURRENCES:]),
+                *cite("change", [around.change]),
+                *cite("mention", [around.announced, around.remark]),
+            ],
+            grounds=Grounds(
+                strength=_strength(last, rhythm, len(missed)),
+                pattern=f"came {rhythm.count} times, {rhythm.name}, then missed {len(missed)}",
+                stakes=because(matters, "it looks like a job or report that is relied on"),
+                urgency=because(_is_broken_habit(regular, rhythm, len(missed)), "it never lapsed like this before"),
+                independent=because(around.related and matters, "a related change came just before"),
+                known=because(around.announced or ended, "the stop was announced")
+                or because(around.remark, "you have remarked on it"),
+                doubt=self._doubt(regular, missed),
+            ),
+            missed=len(missed),
+            missed_live=source.live and onset >= source.added,
+        )
+
+    def _last_full_day(self, lines: list[Line]) -> date:
+        """The last day on which it would have reached us by now. A log may be written until midnight."""
+        last = lines[-1]
+        heard = self._recent.heard_until(last.message)
+        usual = time.max if last.message.source_type == "note" else max(line.when.time() for line in lines[-HABIT:])
+        late = datetime.combine(heard.date(), usual, heard.tzinfo) + GRACE
+        return heard.date() if heard >= late else heard.date() - timedelta(days=1)
+
+    def _matters(self, regular: _Regular) -> bool:
+        lines, message = regular.lines, regular.lines[-1].message
+        if regular.sender:
+            return message.bulk and _mostly(cues.JOB, lines)
+        if _mostly(cues.SMALL_TALK, lines) and not message.bulk:
+            return False
+        if message.bulk and _is_templated(lines):
+            # A row of a report that still comes has to be about a job itself.
+            return not (_is_row(lines[-1]) and self._sender_goes_on(lines[-1])) or _is_job(lines)
+        return _is_job(lines)
+
+    def _sender_goes_on(self, last: Line) -> bool:
+        return any(line.channel == last.channel and line.day > last.day for line in reversed(self._recent.lines))
+
+    def _doubt(self, regular: _Regular, missed: list[date]) -> str:
+        lines, message = regular.lines, regular.lines[-1].message
+        if message.bulk:
+            reads_as_news = _mostly(cues.NEWSLETTER, lines) or not (_is_templated(lines) or _mostly(cues.JOB, lines))
+            own_report = _is_templated(lines) and _mostly(cues.JOB, lines)
+            return because(reads_as_news and not own_report, "it reads like a newsletter")
+        if message.source_type == "mail" and 2 * len({line.message.conversation for line in lines}) <= len(lines):
+            return because(not _is_templated(lines), "it was one conversation, which may simply be over")
+        if message.source_type != "note" or message.agent_written:
+            return ""
+        own = {line.message.id for line in lines}
+        written = {
+            line.day
+            for line in self._recent.between(lines[0].when, self._recent.now)
+            if line.channel == lines[0].channel
+            and line.message.id not in own
+            and not line.message.metadata.get("long_term")
+            and (line.day <= lines[-1].day or not self._recent.is_ours(line))
+        }
+        # A file that holds nothing else is a job's own log, and falls silent with it.
+        alone = 2 * sum(line.day in written for line in lines) < len(lines) and _mostly(cues.JOB, lines)
+        return because(not alone and not any(day >= missed[0] for day in written), "no notes were written at all")
+
+
+def _may_recur(line: Line) -> bool:
+    """A person's mail recurs by its subject, since greetings and sign-offs recur in any. Nor do to-dos count."""
+    message = line.message
+    if message.metadata.get("checkbox") is False:
+        return False
+    if message.source_type == "mail" and not message.bulk:
+        return not _is_row(line) and not line.text.lower().startswith(("re:", "aw:"))
+    return True
+
+
+def _is_row(line: Line) -> bool:
+    return line.message.source_type == "mail" and line.text != line.message.subject.strip()
+
+
+def _first_worth_logging(rhythm: Rhythm) -> int:
+    return MACHINE_MISSES if len(rhythm.weekdays) > 3 else 1
+
+
+def _strength(last: Line, rhythm: Rhythm, missed: int) -> int:
+    machine = last.message.bulk or last.message.agent_written
+    needed = (
+        (MACHINE_MISSES if machine else HUMAN_MISSES) if len(rhythm.weekdays) > 3 else 1 if rhythm.period >= 7 else 2
+    )
+    if missed <= rhythm.longest_lapse:
+        return WEAK
+    return FIRM if missed >= needed + rhythm.longest_lapse else FAIR
+
+
+def _is_broken_habit(regular: _Regular, rhythm: Rhythm, missed: int) -> bool:
+    message = regular.lines[-1].message
+    # People in a group, or in the course of work, come and go.
+    if (regular.sender and message.group) or _mostly(cues.SMALL_TALK, regular.lines):
+        return False
+    return rhythm.count >= HABIT and rhythm.kept >= 0.9 and missed >= LONG_SILENCE + rhythm.longest_lapse
+
+
+def _opening(line: Line) -> str:
+    message = line.message
+    if message.source_type != "mail":
+        return line.text
+    return f"{message.sender.label} {message.text[:OPENING_CHARACTERS]} {message.body[-OPENING_CHARACTERS:]}"
+
+
+def _mostly(cue: Pattern[str], lines: list[Line]) -> bool:
+    return 2 * sum(bool(cue.search(_opening(line))) for line in lines) > len(lines)
+
+
+def _is_job(lines: list[Line]) -> bool:
+    texts = [line.text if line.message.bulk else _opening(line) for line in lines]
+    return 2 * sum(bool(cues.JOB.search(text) or cues.has_stakes(text)) for text in texts) > len(lines)
+
+
+def _is_templated(lines: list[Line]) -> bool:
+    bodies = [cues.shape_words(line.message.body[:OPENING_CHARACTERS]) for line in lines[-HABIT:]]
+    alike = [len(one & other) >= TEMPLATE_LIKENESS * len(one | other) for one, other in pairwise(bodies)]
+    return 2 * sum(alike) > len(alike)

@@ -1,0 +1,68 @@
+"""What was said around the time that something stopped or shifted."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from subconscious.core.records import ME
+from subconscious.core.rumination import cues
+from subconscious.core.rumination.lines import Line
+from subconscious.core.rumination.recent import Recent
+
+# How long before the last usual occurrence a change may have been noted, or a pause announced.
+CHANGE_LEAD = timedelta(days=2)
+NOTICE_LEAD = timedelta(days=7)
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    # A change noted just before, and whether its words tie it to the series.
+    change: Line | None
+    related: bool
+    # Someone said that it would happen, or that they would be away.
+    announced: Line | None
+    # The user has remarked on it since.
+    remark: Line | None
+
+
+def surroundings(recent: Recent, topic: frozenset[str], own: set[Line], last: Line, onset: datetime) -> Surroundings:
+    """`own` are the lines of the series, `last` its last usual one, and `onset` when it first went wrong."""
+    end_of_onset = onset.replace(hour=23, minute=59)
+    around = [
+        line
+        for line in recent.between(last.when - NOTICE_LEAD, end_of_onset)
+        if line not in own and (not line.message.bulk or line.topic & topic)
+    ]
+    money = cues.MONEY.search(last.text)
+    changes = [
+        (bool(line.topic & topic or (money and cues.MONEY.search(line.text))), line)
+        for line in around
+        if line.when >= last.when - CHANGE_LEAD and cues.CHANGE.search(line.text) and not line.text.endswith("?")
+    ]
+    changes = [
+        (related, line)
+        for related, line in changes
+        if (related or cues.SYSTEM.search(line.text)) and not recent.is_ours(line)
+    ]
+    related, change = max(changes, key=lambda pair: (pair[0], pair[1].when), default=(False, None))
+    spoken = [line for line in recent.about(topic, last.when - NOTICE_LEAD, 1 + len(topic) // 3) if line not in own]
+    announced = [line for line in spoken if cues.ON_PURPOSE.search(line.text) and not cues.tells_of_trouble(line.text)]
+    announced += [line for line in around if _explains_absence(line, last, topic) and not recent.is_ours(line)]
+    remarks = [line for line in spoken if line.author == ME and line.day >= onset.date() and _remarks_on(line)]
+    return Surroundings(change, related, next(iter(announced), None), next(iter(remarks), None))
+
+
+def _explains_absence(line: Line, last: Line, topic: frozenset[str]) -> bool:
+    """Its writer is away, or the place is closed. A machine takes no holiday."""
+    away = cues.AWAY.search(line.text)
+    if not away:
+        return False
+    if away[0].lower().startswith(("closed", "shutdown")):
+        return bool(line.topic & topic or line.channel == last.channel or cues.MONEY.search(last.text))
+    if last.message.bulk or last.message.agent_written:
+        return False
+    named = last.author != ME and last.author.partition(" ")[0] in line.text
+    return named or (line.author == last.author and not (last.author == ME and cues.JOB.search(last.text)))
+
+
+def _remarks_on(line: Line) -> bool:
+    return bool(cues.tells_of_trouble(line.text) or cues.ODD.search(line.text))
