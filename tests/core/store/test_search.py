@@ -89,3 +89,53 @@ def test_no_sources_match_nothing(app, world):
 )
 def test_no_input_is_a_syntax_error(app, query):
     assert app.memory.search(query) == app.memory.search(query, as_typed=True) == []
+
+
+def test_a_message_is_found_in_every_source_that_brought_it(app, world):
+    world.receive("Please sign the lease.", remote_id="<1@example.com>")
+    world.index()
+    world.receive("Please sign the lease.", "home", remote_id="<1@example.com>")
+    work, home, other = (world.source(name).id for name in ("work", "home", "other"))
+    assert [len(texts(app, "lease", sources=[each])) for each in (work, home, other)] == [2, 2, 0]
+    app.context.store.messages.release(work)
+    assert [len(texts(app, "lease", sources=[each])) for each in (work, home)] == [0, 2]
+
+
+@pytest.mark.parametrize("status", ["open", "probably_done", "done", "dismissed"])
+def test_a_search_by_kind_and_status_follows_a_correction(app, world, status):
+    world.receive("Please sign the lease.")
+    world.index()
+    app.memory.set_status(world.items()[0].id, status)
+    assert len(texts(app, "lease", kind="action_item", statuses=[status], source_type="mail")) == 1
+    assert len(texts(app, "lease", statuses=["done"])) == (status == "done")
+    assert texts(app, "lease", kind="concern") == texts(app, "lease", source_type="slack") == []
+
+
+def test_what_a_search_is_narrowed_by_is_not_searched(app, world):
+    world.receive("Please sign the lease.")
+    world.index()
+    assert [app.memory.search(word, as_typed=True) for word in ("mail", "open", "1")] == [[], [], []]
+
+
+def test_until_is_exact_within_its_hour(app, world):
+    now = app.context.now()
+    for minutes in (10, 50):
+        world.receive(f"Lease, minute {minutes}.", timestamp=now + timedelta(minutes=minutes))
+    assert texts(app, "lease", until=now + timedelta(minutes=30)) == ["Lease, minute 10."]
+
+
+def test_an_old_match_of_a_rare_word_is_not_crowded_out_by_a_common_one(app, world, monkeypatch):
+    monkeypatch.setattr("subconscious.core.store.search.RANKED_MATCHES", 3)
+    monkeypatch.setattr("subconscious.core.store.search.COMMON_MATCHES", 6)
+    world.receive("The gazebo leaks.", timestamp=app.context.now() - timedelta(days=400))
+    for number in range(8):
+        world.receive(f"Meeting {number} is over.")
+    hits = app.memory.search("was there a meeting about the gazebo?", limit=3)
+    assert [hit.found.body for hit in hits] == ["The gazebo leaks.", "Meeting 7 is over.", "Meeting 6 is over."]
+
+
+def test_a_word_in_the_subject_or_in_a_short_text_counts_for_more(app, world):
+    world.receive("See below.", subject="Lease")
+    world.receive("The lease ends.")
+    world.receive("The lease ends, " + "and so on, " * 20)
+    assert [text[:15] for text in texts(app, "lease")] == ["See below.", "The lease ends.", "The lease ends,"]

@@ -12,6 +12,7 @@ import apsw
 
 from subconscious.core.errors import StoreError
 from subconscious.core.records import iso
+from subconscious.core.store.relevance import relevance
 from subconscious.core.words import searchable
 
 Row = dict[str, Any]
@@ -123,6 +124,9 @@ class Database:
             connection.set_busy_timeout(BUSY_TIMEOUT_MS)
             connection.transaction_mode = "IMMEDIATE"
             connection.create_scalar_function("searchable", searchable, 1, deterministic=True)
+            # If the file is damaged this says so, where the next line would blame FTS5.
+            connection.execute("SELECT count(*) FROM sqlite_schema").fetchall()
+            connection.register_fts5_function("relevance", relevance)
             connection.pragma("foreign_keys", True)
             # Sorting and vacuuming must not spill messages into a shared temporary folder.
             connection.pragma("temp_store", "memory")

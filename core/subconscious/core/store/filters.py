@@ -4,6 +4,7 @@ from typing import Any
 
 from subconscious.core.records import Filter
 
+_FACET = "\ue000"
 _IN_SOURCES = """EXISTS (SELECT 1 FROM copies WHERE message_id = m.id
                         AND +source_id IN (SELECT value FROM json_each(:sources)))"""
 
@@ -31,6 +32,14 @@ def message_conditions(where: Filter) -> tuple[str, dict[str, Any]]:
 
 def concept_conditions(where: Filter) -> tuple[str, dict[str, Any]]:
     return _conditions(where, _CONCEPT_CLAUSES | {"kind": _of_kind(where)})
+
+
+def facet_conditions(where: Filter) -> list[str]:
+    """FTS5 expressions that all a filter lets through will match. See `facets` in the schema."""
+    choices = (where.sources, where.statuses, *([one] for one in (where.source_type, where.kind) if one))
+    # An empty choice asks for a facet that nothing has.
+    words = ([f'"{_FACET}{each}"'.replace("_", "") for each in some or [0]] for some in choices if some is not None)
+    return [f"({' OR '.join(some)})" for some in words]
 
 
 def page(limit: int, offset: int = 0) -> str:

@@ -6,13 +6,16 @@ from datetime import datetime
 
 from subconscious.core.records import Concept, Filter, Hit, Message
 from subconscious.core.store.concepts import ConceptStore
-from subconscious.core.store.database import Database, Row
-from subconscious.core.store.filters import concept_conditions, message_conditions, page
+from subconscious.core.store.database import Database
+from subconscious.core.store.filters import concept_conditions, facet_conditions, message_conditions, page
 from subconscious.core.store.messages import MessageStore
+from subconscious.core.store.relevance import rarity
 from subconscious.core.words import SEPARATOR, STOP_WORDS, one_line, searchable
 
 # Only the newest matches are ranked, so that a common word costs little more than a rare one.
-RANKED_MATCHES = 400
+RANKED_MATCHES = 200
+# A word is not counted past this many matches.
+COMMON_MATCHES = 1000
 MAX_TERMS = 24
 MAX_QUERY_CHARACTERS = 2000
 # A match of this age keeps three quarters of its score, and a very old one half.
@@ -22,6 +25,8 @@ MESSAGE_WEIGHT = 0.6
 SNIPPET_WORDS = 24
 
 _ID_BITS = 36
+# What a match counts for in each of an index's columns of text.
+_COLUMNS = {"concept": (3, 1, 2), "message": (3, 1, 1)}
 _START, _END = "\x02", "\x03"
 _TERM = re.compile(r'"([^"]+)"|([^\s"]+)')
 
@@ -34,6 +39,16 @@ def _terms(query: str) -> tuple[list[str], bool]:
     telling = [word for word in words if word.lower().replace("’", "'").strip("?!.,:;()") not in STOP_WORDS]
     terms = [f'"{searchable(word)}"' for word in dict.fromkeys(telling or words)]
     return terms[:MAX_TERMS], 0 < len(telling) < len(words)
+
+
+def _is_unfinished(term: str) -> bool:
+    """One letter begins too many words to be worth completing, and the indexes hold no such prefixes."""
+    return bool(re.search(r"[^\W_]{2}\"$", term))
+
+
+def _first_key(moment: datetime) -> int:
+    """The lowest row id that an index can have in this hour."""
+    return max(int(moment.timestamp() // 3600), 0) << _ID_BITS
 
 
 class SearchIndex:
@@ -60,55 +75,78 @@ class SearchIndex:
         terms, question = _terms(query)
         if not terms:
             return []
-        if as_typed:
-            terms[-1] = f"({terms[-1]} OR {terms[-1]}*)"
+        if as_typed and _is_unfinished(terms[-1]):
+            terms[-1] += "*"
         if where.kind or where.statuses:
             types = [name for name in types if name == "concept"]
-        some = " OR ".join(terms)
-        ranked = self._rank(some if any_word else " AND ".join(terms), where, now, limit, types)
-        if not ranked and question and len(terms) > 1:
-            ranked = self._rank(some, where, now, limit, types)
-        return self._hits(some, ranked)
+        ranked = self._rank(terms, any_word, where, now, limit, types)
+        if not ranked and question and not any_word and len(terms) > 1:
+            ranked = self._rank(terms, True, where, now, limit, types)
+        return self._hits(" OR ".join(terms), ranked)
 
     def _rank(
-        self, match: str, where: Filter, now: datetime, limit: int, types: Sequence[str]
+        self, terms: list[str], any_word: bool, where: Filter, now: datetime, limit: int, types: Sequence[str]
     ) -> list[Concept | Message]:
         depth = limit and max(limit, RANKED_MATCHES)
+        hour = now.timestamp() / 3600
         scored = []
         for name in types:
-            rows = self._matches(name, match, where, depth)
-            # BM25 scores of two indexes can't be compared, so each is taken against its own best.
-            best = min((row["score"] for row in rows), default=0) or -1
+            if any_word:
+                scores = self._matching_some(name, terms, where, depth)
+            else:
+                scores = self._matching(name, " AND ".join(terms), [1] * len(terms), where, depth)
+            # The scores of two indexes can't be compared, so each is taken against its own best.
+            best = max(scores.values(), default=0) or 1
             weight = 1 if name == "concept" else MESSAGE_WEIGHT
-            for row in rows:
-                days = max(now.timestamp() / 3600 - (row["key"] >> _ID_BITS), 0) / 24
+            for key, score in scores.items():
+                days = max(hour - (key >> _ID_BITS), 0) / 24
                 recency = (1 + RECENCY_DAYS / (RECENCY_DAYS + days)) / 2
-                scored.append((weight * recency * row["score"] / best, row["key"], name))
+                scored.append((weight * recency * score / best, key, name))
         chosen = [(name, key % 2**_ID_BITS) for _, key, name in sorted(scored, reverse=True)[: limit or None]]
         found: dict[str, dict[int, Concept] | dict[int, Message]] = {
-            "concept": self._concepts.by_ids([number for name, number in chosen if name == "concept"], where),
+            # The sources decide which receipts are shown. The rest of the filter has been applied.
+            "concept": self._concepts.by_ids(
+                [number for name, number in chosen if name == "concept"], Filter(sources=where.sources)
+            ),
             "message": self._messages.by_ids([number for name, number in chosen if name == "message"]),
         }
         return [found[name][number] for name, number in chosen if number in found[name]]
 
-    def _matches(self, name: str, match: str, where: Filter, depth: int) -> list[Row]:
+    def _matching_some(self, name: str, terms: list[str], where: Filter, depth: int) -> dict[int, float]:
+        """Rare words count for more, and their matches are not crowded out by newer ones of common words."""
+        count = f"SELECT count(*) FROM (SELECT 1 FROM {name}_search(?) LIMIT {COMMON_MATCHES})"
+        counts = [self._db.value(count, [term]) for term in terms]
+        rows = self._db.value(f"SELECT coalesce(max(id), 0) FROM {name}s")
+        weights = [rarity(matches, rows) for matches in counts]
+        some = " OR ".join(terms)
+        rare = " OR ".join(term for term, matches in zip(terms, counts, strict=True) if matches < COMMON_MATCHES)
+        scores = self._matching(name, f"({some}) AND ({rare})", weights, where, depth) if rare else {}
+        if rare != some and not 0 < depth <= len(scores):
+            scores |= self._matching(name, some, weights, where, depth and depth - len(scores))
+        return scores
+
+    def _matching(self, name: str, match: str, weights: Sequence[float], where: Filter, depth: int) -> dict[int, float]:
+        """The newest matches' scores, by row of the index. `weights` are those of the first terms in `match`."""
         row_id = f"f.rowid & {2**_ID_BITS - 1}"
         if name == "concept":
             conditions, values = concept_conditions(where)
             join = f"CROSS JOIN concepts c ON c.id = {row_id} CROSS JOIN messages m ON m.id = c.message_id"
-            weights = "3, 1, 2"
         else:
             conditions, values = message_conditions(where)
             join = f"CROSS JOIN messages m ON m.id = {row_id}"
-            weights = "3, 1, 1"
-        first = max(int(where.since.timestamp() // 3600), 0) << _ID_BITS if where.since else 0
-        return self._db.rows(
-            f"""SELECT f.rowid AS key, bm25({name}_search, {weights}) AS score
+        span = {
+            "first": _first_key(where.since) if where.since else 0,
+            "last": _first_key(where.until) + 2**_ID_BITS if where.until else 2**63 - 1,
+        }
+        numbers = ", ".join(map(str, [*_COLUMNS[name], *weights]))
+        rows = self._db.rows(
+            f"""SELECT f.rowid AS key, relevance({name}_search, {numbers}) AS score
                 FROM {name}_search f {join if values else ""}
-                WHERE {name}_search MATCH :match AND f.rowid >= :first AND {conditions}
+                WHERE {name}_search MATCH :match AND f.rowid BETWEEN :first AND :last AND {conditions}
                 ORDER BY f.rowid DESC {page(depth)}""",
-            values | {"match": match, "first": first},
+            values | span | {"match": " AND ".join([f"({match})", *facet_conditions(where)])},
         )
+        return {row["key"]: row["score"] for row in rows}
 
     def _hits(self, match: str, ranked: list[Concept | Message]) -> list[Hit]:
         """The indexes hold no text, so snippets come from a scratch index of the results alone."""

@@ -123,24 +123,34 @@ CREATE INDEX appearances_by_name ON appearances (name_key);
 CREATE INDEX appearances_by_address ON appearances (address_key);
 
 -- `searchable` is registered by the application: it separates Chinese and Japanese characters.
+-- `facets` holds what a search can be narrowed by, as words that begin with a private-use character. They
+-- let the index skip what a filter would drop. One may be left over, so the filter itself is still applied.
+CREATE VIEW message_facets AS
+SELECT id, char(0xE000) || source_type || ' ' || char(0xE000) || source_id || coalesce((
+    SELECT group_concat(' ' || char(0xE000) || source_id, '') FROM copies
+    WHERE message_id = m.id AND source_id != m.source_id
+), '') AS facets
+FROM messages m;
+
 CREATE VIRTUAL TABLE message_search USING fts5 (
-    subject, body, people, content = '', contentless_delete = 1,
+    subject, body, people, facets, content = '', contentless_delete = 1, prefix = '2 3',
     tokenize = 'porter unicode61 remove_diacritics 2'
 );
 CREATE VIEW message_words AS
 SELECT id, search_id, searchable(subject) AS subject, searchable(body) AS body,
     searchable(sender_name || ' ' || sender_address || ' ' || coalesce((
         SELECT group_concat(value ->> 0 || ' ' || (value ->> 1), ' ') FROM json_each(recipients) WHERE key < 10
-    ), '')) AS people
-FROM messages;
+    ), '')) AS people,
+    facets
+FROM messages JOIN message_facets USING (id);
 CREATE TRIGGER message_added AFTER INSERT ON messages BEGIN
-    INSERT INTO message_search (rowid, subject, body, people)
-    SELECT search_id, subject, body, people FROM message_words WHERE id = new.id;
+    INSERT INTO message_search (rowid, subject, body, people, facets)
+    SELECT search_id, subject, body, people, facets FROM message_words WHERE id = new.id;
 END;
 CREATE TRIGGER message_edited AFTER UPDATE OF subject, body ON messages BEGIN
     DELETE FROM message_search WHERE rowid = old.search_id;
-    INSERT INTO message_search (rowid, subject, body, people)
-    SELECT search_id, subject, body, people FROM message_words WHERE id = new.id;
+    INSERT INTO message_search (rowid, subject, body, people, facets)
+    SELECT search_id, subject, body, people, facets FROM message_words WHERE id = new.id;
 END;
 CREATE TRIGGER message_erased AFTER DELETE ON messages BEGIN
     DELETE FROM message_search WHERE rowid = old.search_id;
@@ -148,7 +158,7 @@ END;
 
 -- `tags` lets plain words ask for a kind: "what did we decide", "deadline".
 CREATE VIRTUAL TABLE concept_search USING fts5 (
-    words, context, tags, content = '', contentless_delete = 1,
+    words, context, tags, facets, content = '', contentless_delete = 1, prefix = '2 3',
     tokenize = 'porter unicode61 remove_diacritics 2'
 );
 CREATE VIEW concept_words AS
@@ -161,19 +171,29 @@ SELECT c.id, c.search_id,
         WHEN 'concern' THEN 'concern worry'
         WHEN 'action_item' THEN 'action item todo ' || coalesce(c.metadata ->> 'label', '')
         ELSE ''
-    END || iif(c.due IS NULL, '', ' deadline due') AS tags
-FROM concepts c JOIN messages m ON m.id = c.message_id;
+    END || iif(c.due IS NULL, '', ' deadline due') AS tags,
+    f.facets || ' ' || char(0xE000) || replace(c.kind, '_', '') || ' ' || char(0xE000) || replace(c.status, '_', '')
+        || iif(c.due IS NULL, '', ' ' || char(0xE000) || 'deadline') AS facets
+FROM concepts c JOIN messages m ON m.id = c.message_id JOIN message_facets f ON f.id = m.id;
 CREATE TRIGGER concept_added AFTER INSERT ON concepts BEGIN
-    INSERT INTO concept_search (rowid, words, context, tags)
-    SELECT search_id, words, context, tags FROM concept_words WHERE id = new.id;
+    INSERT INTO concept_search (rowid, words, context, tags, facets)
+    SELECT search_id, words, context, tags, facets FROM concept_words WHERE id = new.id;
 END;
-CREATE TRIGGER concept_edited AFTER UPDATE OF kind, quote, body, owner, counterpart, due, at ON concepts BEGIN
+CREATE TRIGGER concept_edited
+AFTER UPDATE OF kind, status, quote, body, owner, counterpart, due, at, message_id ON concepts BEGIN
     DELETE FROM concept_search WHERE rowid = old.search_id;
-    INSERT INTO concept_search (rowid, words, context, tags)
-    SELECT search_id, words, context, tags FROM concept_words WHERE id = new.id;
+    INSERT INTO concept_search (rowid, words, context, tags, facets)
+    SELECT search_id, words, context, tags, facets FROM concept_words WHERE id = new.id;
 END;
 CREATE TRIGGER concept_erased AFTER DELETE ON concepts BEGIN
     DELETE FROM concept_search WHERE rowid = old.search_id;
+END;
+
+-- A second source brought the message: have it and its concepts indexed again, with that source's facet.
+CREATE TRIGGER copy_added AFTER INSERT ON copies
+WHEN new.source_id != (SELECT source_id FROM messages WHERE id = new.message_id) BEGIN
+    UPDATE messages SET subject = subject WHERE id = new.message_id;
+    UPDATE concepts SET kind = kind WHERE message_id = new.message_id;
 END;
 
 CREATE TABLE jobs (
