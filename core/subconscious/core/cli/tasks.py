@@ -1,5 +1,223 @@
-"""Commands."""
+"""`task`, `approvals` and `log`."""
+
+import shlex
+import sys
+from textwrap import indent
+from typing import Annotated
 
 import typer
 
+from subconscious.core.app import App
+from subconscious.core.cli.common import (
+    DEFAULT_LIMIT,
+    Id,
+    Json,
+    Limit,
+    app_of,
+    fail_on,
+    group,
+    show,
+    show_list,
+    warn,
+    when,
+)
+from subconscious.core.tasks.records import Approval, LogEntry, Task, Write
+from subconscious.core.words import one_line
+
 commands = typer.Typer()
+task = group("Add, list and switch tasks.")
+approvals = group("List the cards, or answer one.", lists=True)
+log = group("Show the activity log.", lists=True)
+commands.add_typer(task, name="task")
+commands.add_typer(approvals, name="approvals")
+commands.add_typer(log, name="log")
+
+Text = Annotated[list[str], typer.Argument(metavar="TEXT", help="What to do, in plain words.")]
+When = Annotated[str | None, typer.Option("--schedule", help='Words such as "weekdays at 8:30", or cron.')]
+Sources = Annotated[
+    list[str] | None, typer.Option("--source", metavar="SOURCE", help="What it may draw on. May be repeated.")
+]
+Allow = Annotated[
+    list[str] | None,
+    typer.Option("--allow", metavar="ACTION:DESTINATION", help="Grant a write, such as 'slack.post:#team'."),
+]
+
+_MARGIN = " " * 7
+
+
+def _names(sources: list[str] | None) -> list[str] | None:
+    return [name for listed in sources for name in listed.split(",") if name.strip()] if sources else None
+
+
+def _task_text(each: Task, app: App) -> str:
+    facts = {
+        each.schedule.words: True,
+        f"next {when(each.next_run, app)}": each.next_run,
+        "system": each.system,
+        "disabled": not each.enabled,
+        f"reads {', '.join(each.sources) or 'nothing'}": each.source_ids is not None,
+        f"may {', '.join(map(str, each.grants))}": each.grants,
+        f"waiting: {each.waiting}": each.waiting,
+        f"failed: {each.error}": each.error,
+    }
+    return f"{each.id:>5}  {each.title}\n{_MARGIN}{'; '.join(fact for fact, holds in facts.items() if holds)}"
+
+
+def _write_text(write: Write) -> str:
+    """The content is set off, so that it can't pass for a part of the card."""
+    content = f"Subject: {write.subject}\n\n{write.text}" if write.subject else write.text
+    return "\n".join(
+        [
+            *(f"Warning: {flag}" for flag in write.flags),
+            f"Reason: {one_line(write.reason)}",
+            *(f"Message {each.message_id}: “{one_line(each.quote)}”" for each in write.evidence),
+            indent(content, "| ", lambda line: True),
+        ]
+    )
+
+
+def _card_text(card: Approval, app: App, whole: bool) -> str:
+    through = f" through {card.account}" if card.account else ""
+    state = (
+        f"{card.status}, until {when(card.expires, app)}" if card.open else f"{card.status} {when(card.settled, app)}"
+    )
+    details = [card.note or "", _write_text(card) if whole else one_line(card.subject or card.text, 100)]
+    heading = f"{card.id:>5}  {card.action} to {card.destination or '(erased)'}{through}: {state}"
+    return "\n".join([heading, *(indent(each, _MARGIN) for each in details if each)])
+
+
+def _entry_text(entry: LogEntry, app: App) -> str:
+    runs = f" ({entry.runs:,} runs since {when(entry.since, app)})" if entry.runs > 1 else ""
+    heading = f"{entry.id:>5}  {when(entry.timestamp, app)}  {entry.state}{runs}  {one_line(entry.task_title, 80)}"
+    return f"{heading}\n{indent(entry.result, _MARGIN)}".rstrip()
+
+
+@task.command()
+def add(
+    context: typer.Context,
+    text: Text,
+    schedule: When = None,
+    sources: Sources = None,
+    allow: Allow = None,
+    as_json: Json = False,
+) -> None:
+    """Add a task. Its words alone never grant a write."""
+    app, words = app_of(context), " ".join(text)
+    proposal = app.tasks.propose(words, schedule, allow or ())
+    added = app.tasks.add(words, schedule, _names(sources), allow or ())
+    notes = list(proposal.notes)
+    if proposal.grants:
+        flags = " ".join(f"--allow {shlex.quote(str(grant))}" for grant in proposal.grants)
+        notes.insert(0, f"Each write will wait for your approval. To let it run unasked, add the task with {flags}.")
+    data = added.json() | {"understood": proposal.understood, "notes": notes}
+    show(as_json, data, f"{_task_text(added, app)}\n{_MARGIN}{proposal.understood}")
+    for note in notes:
+        warn(note)
+
+
+@task.command()
+def preview(
+    context: typer.Context,
+    text: Text,
+    schedule: When = None,
+    sources: Sources = None,
+    allow: Allow = None,
+    as_json: Json = False,
+) -> None:
+    """Show what a task would find and send now, without adding it or sending anything."""
+    found = app_of(context).tasks.preview(" ".join(text), schedule, _names(sources), allow or ())
+    writes = [f"Would do {each.action} to {each.destination}:\n{_write_text(each)}" for each in found.writes]
+    show(as_json, found.json(), "\n\n".join([found.result, *writes]))
+
+
+@task.command("list")
+def list_tasks(context: typer.Context, limit: Limit = DEFAULT_LIMIT, as_json: Json = False) -> None:
+    """List the tasks, newest first."""
+    app = app_of(context)
+    show_list(as_json, app.tasks.all()[: limit or None], lambda each: _task_text(each, app), "No tasks.")
+
+
+@task.command()
+def enable(context: typer.Context, task_id: Id, as_json: Json = False) -> None:
+    """Switch a task on."""
+    changed = app_of(context).tasks.enable(task_id)
+    show(as_json, changed.json(), _task_text(changed, app_of(context)))
+
+
+@task.command()
+def disable(context: typer.Context, task_id: Id, as_json: Json = False) -> None:
+    """Switch a task off."""
+    changed = app_of(context).tasks.disable(task_id)
+    show(as_json, changed.json(), _task_text(changed, app_of(context)))
+
+
+@task.command()
+def remove(context: typer.Context, task_id: Id, as_json: Json = False) -> None:
+    """Remove a task, with its grants and its waiting cards."""
+    removed = app_of(context).tasks.remove(task_id)
+    show(as_json, removed.json(), f"Removed task {removed.id}: {removed.title}")
+
+
+@approvals.callback()
+def list_approvals(context: typer.Context, limit: Limit = DEFAULT_LIMIT, as_json: Json = False) -> None:
+    if context.invoked_subcommand is None:
+        app = app_of(context)
+        show_list(as_json, app.tasks.approvals(limit), lambda card: _card_text(card, app, card.open), "No cards.")
+
+
+@approvals.command("show")
+def show_card(context: typer.Context, card_id: Id, as_json: Json = False) -> None:
+    """Show a card's reason, evidence and exact content."""
+    card = app_of(context).tasks.approval(card_id)
+    show(as_json, card.json(), _card_text(card, app_of(context), whole=True))
+
+
+@approvals.command()
+def approve(
+    context: typer.Context,
+    card_id: Id,
+    subject: Annotated[str | None, typer.Option(help="Send it with this subject.")] = None,
+    text: Annotated[str | None, typer.Option(help="Send this text instead; - reads standard input.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Go ahead: do exactly what the card shows, once."""
+    app = app_of(context)
+    card = app.tasks.approve(card_id, subject=subject, text=sys.stdin.read() if text == "-" else text)
+    show(as_json, card.json(), _card_text(card, app, whole=False) if card.status == "sent" else "")
+    fail_on([f"Card {card.id}: {card.note or card.status}"] if card.status != "sent" else [])
+
+
+@approvals.command()
+def skip(context: typer.Context, card_id: Id, as_json: Json = False) -> None:
+    """Do nothing, and don't ask for the same again."""
+    card = app_of(context).tasks.skip(card_id)
+    show(as_json, card.json(), _card_text(card, app_of(context), whole=False))
+
+
+@approvals.command()
+def sent(context: typer.Context, limit: Limit = DEFAULT_LIMIT, as_json: Json = False) -> None:
+    """List everything that was ever sent, by grant or by approval."""
+    app = app_of(context)
+    show_list(as_json, app.tasks.sent(limit), lambda card: _card_text(card, app, whole=False), "Nothing was sent.")
+
+
+@log.callback()
+def list_log(
+    context: typer.Context,
+    task_id: Annotated[int | None, typer.Option("--task", metavar="ID", min=1, max=2**62, help="One task's.")] = None,
+    limit: Limit = DEFAULT_LIMIT,
+    as_json: Json = False,
+) -> None:
+    if context.invoked_subcommand is None:
+        app = app_of(context)
+        entries = app.tasks.log(limit, task=task_id)
+        show_list(as_json, entries, lambda entry: _entry_text(entry, app), "No tick has run yet.")
+
+
+@log.command("show")
+def show_entry(context: typer.Context, entry_id: Id, as_json: Json = False) -> None:
+    """Show an entry with the situation report behind it."""
+    app = app_of(context)
+    entry, report = app.tasks.entry(entry_id), app.tasks.report(entry_id)
+    behind = f"Situation report:\n{report}" if report else "It ended before a report was built."
+    show(as_json, entry.json() | {"report": report}, f"{_entry_text(entry, app)}\n\n{behind}")

@@ -41,10 +41,11 @@ class ActivityStore:
         times = {"at": now.timestamp(), "timestamp": now, "since": now}
         return self._db.insert("activity", task_id=task.id, task_title=task.title, state="in_progress", **times)
 
-    def set_report(self, entry_id: int, report: str, messages: Collection[int]) -> None:
+    def attach(self, entry_id: int, messages: Collection[int], report: str | None) -> None:
         """The entry is erased with any of `messages`."""
         with self._db.transaction():
-            self._db.update("activity", entry_id, report=report)
+            if report is not None:
+                self._db.update("activity", entry_id, report=report)
             self._db.execute(
                 """INSERT OR IGNORE INTO activity_messages SELECT a.id, value FROM activity a, json_each(?)
                    WHERE a.id = ?""",

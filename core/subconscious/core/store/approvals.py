@@ -67,6 +67,9 @@ class ApprovalStore:
     def with_words(self, fingerprint: str) -> list[Approval]:
         return self._find("fingerprint = ?", [fingerprint])
 
+    def was_sent(self, fingerprint: str) -> bool:
+        return bool(self._db.value(f"SELECT 1 FROM approvals WHERE fingerprint = ? AND {_LEFT}", [fingerprint]))
+
     def key(self, approval_id: int) -> str:
         return str(self._db.value("SELECT key FROM approvals WHERE id = ?", [approval_id]))
 

@@ -1,7 +1,7 @@
 """Tasks, what each has told of, and which messages are new to it."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import asdict
 from datetime import datetime
 from typing import Any
@@ -66,7 +66,8 @@ class TaskStore:
 
     def told_by_user_tasks(self, message_id: int, since: datetime) -> bool:
         sql = """SELECT 1 FROM activity_messages l JOIN activity a ON a.id = l.entry_id JOIN tasks t ON t.id = a.task_id
-                 WHERE l.message_id = ?1 AND a.at >= ?2 AND t.system = '' AND ?1 IN (SELECT value FROM json_each(cited))"""
+                 WHERE l.message_id = ?1 AND a.at >= ?2 AND t.system = ''
+                 AND ?1 IN (SELECT value FROM json_each(cited))"""
         return bool(self._db.value(sql, [message_id, since.timestamp()]))
 
     def tell(self, task_id: int, keys: Mapping[str, int | None]) -> None:
@@ -76,6 +77,12 @@ class TaskStore:
 
     def forget(self, task_id: int, key: str) -> None:
         self._db.execute("DELETE FROM task_told WHERE task_id = ? AND key = ?", [task_id, key])
+
+    def concept_ids(self, messages: Collection[int]) -> list[int]:
+        """Of all but people, and what the user dismissed."""
+        sql = """SELECT id FROM concepts WHERE message_id IN (SELECT value FROM json_each(?))
+                 AND +kind != 'person' AND status != 'dismissed'"""
+        return self._db.values(sql, [messages])
 
     def latest_times(self, where: Filter, last_seq: int, limit: int) -> list[datetime]:
         """When the newest indexed messages were written, newest first."""

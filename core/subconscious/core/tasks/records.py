@@ -67,7 +67,7 @@ class Task:
     # Runs that were completed, and the moment that its schedule counts from.
     rounds: int = 0
     counted_from: datetime
-    cursor: Cursor = Cursor()  # noqa: RUF009 (it is frozen)
+    cursor: Cursor = Cursor()
     # The last message that was indexed before the task was added.
     added_seq: int
     # Set once a write may have left, so that a run that is repeated covers the same messages.

@@ -34,7 +34,7 @@ class Schedule:
             return None
         if self.starts_at_once and not rounds:
             return counted_from.astimezone(zone)
-        after = counted_from.astimezone(UTC) + timedelta(minutes=self.minutes)
+        after = counted_from.astimezone(UTC) + timedelta(minutes=self.minutes if rounds else 0)
         if not self.crons:
             return (after - SLACK).astimezone(zone)
         if self.starts_at_once:

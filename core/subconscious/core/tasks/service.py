@@ -80,7 +80,6 @@ class Tasks:
         if task.system:
             raise UserError("A system task can't be removed.", f"`subconscious task disable {task_id}` turns it off.")
         self._tasks.delete(task_id)
-        self._context.notices.clear(f"task:{task_id}")
         self._gate.tidy()
         return task
 

@@ -1,0 +1,64 @@
+"""One run of a user's task, up to the point where anything would be stored or sent."""
+
+from dataclasses import replace
+
+from subconscious.core.errors import UserError
+from subconscious.core.jobs import Run
+from subconscious.core.tasks import rules
+from subconscious.core.tasks.asking import Asker, Attempt
+from subconscious.core.tasks.finding import Finding
+from subconscious.core.tasks.judge import judge
+from subconscious.core.tasks.plan import Plan
+from subconscious.core.tasks.report import build_report
+from subconscious.core.tasks.situation import Situation
+from subconscious.core.tasks.summary import summarise
+from subconscious.core.tasks.write_words import SENDER
+from subconscious.core.tasks.writes import Composer, Intent, targets
+
+_RULES = {"watch": rules.watch, "urgent": rules.urgent, "list": rules.listing, "reminder": rules.reminder}
+
+
+def needs_model(plan: Plan) -> bool:
+    """Whether it waits while the model rests. A summary makes do with quotes."""
+    return plan.kind == "open" or any(asked.destination == SENDER for asked in plan.writes.asked)
+
+
+def may_use_model(plan: Plan) -> bool:
+    return plan.kind == "summary" or needs_model(plan)
+
+
+def evaluate(situation: Situation, run: Run, attempt: Attempt) -> tuple[Finding, list[Intent]]:
+    """Raises `ModelResting` if it has to wait, and `Interrupted` if the run is stopped."""
+    context, task, plan = situation.context, situation.task, situation.plan
+
+    def local() -> Asker:
+        return Asker(context.inference.local(run), "local", run, attempt)
+
+    def deep() -> Asker:
+        return Asker(context.inference.deep(run), "deep", run, attempt)
+
+    if task.source_ids is not None and not task.sources and plan.kind != "reminder":
+        raise UserError("Every source of this task was erased.", "Remove the task, and add it again with others.")
+    unaddressed = next((each.action for each in targets(context, plan, task.grants) if not each.destination), None)
+    if plan.kind == "open":
+        finding = judge(situation, local, deep, unaddressed)
+    elif plan.kind == "summary":
+        finding = summarise(situation, local)
+    else:
+        finding = _RULES[plan.kind](situation)
+        report_on(situation, finding)
+    if unaddressed and finding.state == "act":
+        finding = replace(
+            finding, remarks=[*finding.remarks, "Nothing was sent, because the task doesn't say where to."]
+        )
+    gaps = [f"This may be incomplete. {problem}" for problem in situation.failing_sources if plan.kind != "reminder"]
+    finding = replace(finding, remarks=[*finding.remarks, *gaps])
+    return finding, Composer(situation, finding, local).intents()
+
+
+def report_on(situation: Situation, finding: Finding) -> None:
+    """The report behind what code found: its lines first, then the rest of what is new."""
+    found = {line.message.id: line for line in finding.lines}
+    ranked = sorted(situation.ranked(situation.new), key=lambda message: message.id not in found)
+    lines = (found.get(message.id) or situation.excerpt(message) for message in ranked)
+    build_report(situation, lines, len(ranked), items=bool(ranked or found))

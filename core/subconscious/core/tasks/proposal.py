@@ -1,0 +1,183 @@
+"""From typed words to a task: what is shown back, what is refused, and a first result that sends nothing."""
+
+from collections.abc import Sequence
+from datetime import datetime, time
+
+from subconscious.core.clock import in_zone
+from subconscious.core.context import Context
+from subconscious.core.errors import UserError
+from subconscious.core.inference import ModelResting
+from subconscious.core.jobs import Run
+from subconscious.core.records import Filter
+from subconscious.core.sources.protocol import Party
+from subconscious.core.tasks.asking import Attempt
+from subconscious.core.tasks.delivery import accounts_for
+from subconscious.core.tasks.evaluate import evaluate, needs_model
+from subconscious.core.tasks.finding import day_words
+from subconscious.core.tasks.grants import covering, read_grants
+from subconscious.core.tasks.plan import MYSELF, Plan, Term, read_plan
+from subconscious.core.tasks.records import DRAFTS, SLACK_SELF, Grant, Preview, Proposal, Task
+from subconscious.core.tasks.rules import HEADINGS
+from subconscious.core.tasks.schedule import Schedule
+from subconscious.core.tasks.schedule_words import USUAL_HOUR, read_schedule
+from subconscious.core.tasks.situation import Situation
+from subconscious.core.tasks.write_words import SENDER, Asked
+from subconscious.core.tasks.writes import targets
+from subconscious.core.words import one_line
+
+MAX_TASK_CHARACTERS = 500
+MAX_SCHEDULE_CHARACTERS = 200
+
+
+def propose(context: Context, text: str, schedule: str | None, allow: Sequence[str]) -> Proposal:
+    title = _checked_title(text)
+    plan, grants, now = read_plan(title), read_grants(allow), context.now()
+    asked = targets(context, plan, grants)
+    timing = _schedule(context, plan, schedule)
+    first = timing.next_run(now, 0, context.settings.zone)
+    wanted = [
+        Grant(each.action, DRAFTS if each.action == "mail.draft" else each.destination)
+        for each in asked
+        if each.action and each.destination and (each.destination != SENDER or each.action == "mail.draft")
+    ]
+    missing = [grant for grant in wanted if not covering(grants, grant.action, grant.destination)]
+    outward = [*asked, *(Asked(grant.action, grant.destination) for grant in grants)]
+    return Proposal(
+        title=title,
+        schedule=timing,
+        first_run=first if first and first > now else None,
+        understood=_understood(plan, asked),
+        needs_model=needs_model(plan),
+        grants=() if plan.writes.ask_first else tuple(missing),
+        needs_sources=plan.kind != "reminder" and any(_reaches_others(context, each) for each in outward),
+        notes=tuple(_notes(context, plan, asked, grants)),
+    )
+
+
+def draft_task(
+    context: Context, text: str, schedule: str | None, sources: Sequence[str] | None, allow: Sequence[str]
+) -> Task:
+    """Checked and ready to be stored or previewed."""
+    proposal = propose(context, text, schedule, allow)
+    if proposal.needs_sources and not sources:
+        raise UserError(
+            "This task sends to other people, so it must name the sources that it may draw on.",
+            "Choose them, with --source for each; `subconscious source list` shows the names.",
+        )
+    if sources is not None and not sources:
+        raise UserError("A task needs at least one source.", "Choose one.")
+    chosen = {}
+    for name in sources or ():
+        if (source := context.store.sources.named(name)) is None:
+            raise UserError(f"There is no source called {name!r}.", "`subconscious source list` shows them.")
+        chosen[source.id] = source.name
+    return Task(
+        id=0,
+        title=proposal.title,
+        system="",
+        enabled=True,
+        schedule=proposal.schedule,
+        source_ids=tuple(chosen) if sources else None,
+        sources=tuple(chosen.values()),
+        grants=read_grants(allow),
+        counted_from=context.now(),
+        added_seq=context.store.messages.last_seq(),
+    )
+
+
+def preview(context: Context, task: Task) -> Preview:
+    situation = Situation(context, task, read_plan(task.title), task.added_seq)
+    try:
+        finding, intents = evaluate(situation, Run(manual=True), Attempt(task.added_seq))
+    except ModelResting as why:
+        raise UserError(
+            f"This task needs the language model. {why}", "It can be added, and waits until then."
+        ) from None
+    writes = tuple(intent.write for intent in intents)
+    return Preview(state=finding.state, result=finding.result, messages=tuple(finding.cited), writes=writes)
+
+
+def _checked_title(text: str) -> str:
+    title = one_line(text[: 2 * MAX_TASK_CHARACTERS].encode(errors="replace").decode())
+    if len(text.strip()) > MAX_TASK_CHARACTERS:
+        raise UserError(f"A task has at most {MAX_TASK_CHARACTERS} characters.", "Shorten it, or make it two.")
+    if not any(map(str.isalpha, title)):
+        raise UserError("The task has no words.", 'Say what to do, such as "Check urgent emails".')
+    return title
+
+
+def _schedule(context: Context, plan: Plan, words: str | None) -> Schedule:
+    from subconscious.core.index.dates import find_due
+
+    if words and len(words) > MAX_SCHEDULE_CHARACTERS:
+        raise UserError(f"A schedule has at most {MAX_SCHEDULE_CHARACTERS} characters.", "Write it as cron.")
+    schedule = read_schedule(words) if words and words.strip() else plan.schedule
+    if plan.once and not schedule.timed:
+        now, zone = context.now(), context.settings.zone
+        due = find_due(f"Please do it {plan.once}.", now)
+        day = due.value if due else None
+        moment = day and in_zone(day if isinstance(day, datetime) else datetime.combine(day, time(USUAL_HOUR)), zone)
+        if not moment or moment <= now:
+            raise UserError(f"{plan.once!r} is not a time in the future.", 'Name one, such as "tomorrow at 9".')
+        return Schedule(f"once, on {day_words(moment, zone)}", once=moment.isoformat())
+    if plan.kind == "reminder" and not schedule.timed:
+        raise UserError("The reminder doesn't say when.", 'Add a time, such as "tomorrow at 9" or "every Monday".')
+    return schedule
+
+
+def _reaches_others(context: Context, asked: Asked) -> bool:
+    own = asked.destination == SLACK_SELF or (
+        "@" in asked.destination and context.identity.is_me(Party("", asked.destination))
+    )
+    return asked.action != "mail.draft" and not own
+
+
+def _understood(plan: Plan, asked: list[Asked]) -> str:
+    topic = " or ".join("you" if term == Term(MYSELF) else f"“{term.words}”" for term in plan.terms)
+    scope = "".join(
+        f" {lead} {' or '.join(names)}"
+        for lead, names in (
+            ("in", (*plan.types, *plan.places)),
+            ("from" if plan.kind != "list" else "with", plan.people),
+        )
+        if names
+    )
+    about = f"{scope}, where {topic} is mentioned" if topic else scope
+    does = {
+        "watch": f"Watches for new messages{about}",
+        "urgent": f"Finds what is urgent{about}",
+        "list": f"Lists the items {' and those '.join(HEADINGS[name] for name in plan.lists)}{about}",
+        "summary": f"Summarises what is new{about}",
+        "reminder": f"Says “{plan.text}”",
+        "open": f"The language model reads what is new{scope} and picks out what bears on this",
+    }[plan.kind]
+    verbs = {
+        "slack.post": "posts to",
+        "mail.send": "mails",
+        "mail.forward": "forwards to",
+        "mail.draft": "drafts replies to",
+    }
+    writes = [f"{verbs[each.action]} {each.destination}" for each in asked if each.action and each.destination]
+    return f"{does}, and {' and '.join(writes) or 'tells you'}."
+
+
+def _notes(context: Context, plan: Plan, asked: list[Asked], grants: tuple[Grant, ...]) -> list[str]:
+    notes = []
+    if any(not each.destination for each in asked):
+        notes.append("It doesn't say where to send. Name an address or a #channel, in its words or in a grant.")
+    if Asked("slack.post") in plan.writes.asked and Asked("slack.post", SLACK_SELF) in asked:
+        notes.append("It names no channel, so it posts to yourself. A grant such as slack.post:#team changes that.")
+    if plan.writes.ask_first and asked:
+        notes.append("It asks for your approval, so each write becomes a card.")
+    for action in dict.fromkeys(each.action for each in asked):
+        if action and not accounts_for(context, action):
+            notes.append(f"No account is connected that can do {action}.")
+    for grant in grants:
+        if not any(each.action == grant.action and each.destination in (grant.destination, SENDER) for each in asked):
+            notes.append(f"Its words don't ask for {grant}, so that grant is not used.")
+    notes += [
+        f"No {each} messages have been read yet."
+        for each in plan.types
+        if not context.store.messages.find(Filter(source_type=each), 1)
+    ]
+    return notes

@@ -1,0 +1,179 @@
+"""The tasks that code does alone: watches, urgent mail, lists and reminders."""
+
+import re
+from dataclasses import replace
+from datetime import timedelta
+
+from subconscious.core.records import ME, Concept, Filter, Message
+from subconscious.core.tasks.finding import Finding, Line, nothing
+from subconscious.core.tasks.plan import ListName
+from subconscious.core.tasks.situation import DAY, Situation, due_key, fingerprint
+from subconscious.core.words import counted, one_line
+
+MAX_LISTED = 30
+# A request that leaves less time than this is urgent by itself. It covers "by tomorrow".
+SHORT_NOTICE = timedelta(hours=40)
+
+_PRESSING = re.compile(
+    r"\b(?:urgent(?:ly)?|asap|as soon as (?:possible|you can)|right away|straight away|emergency(?! contact)"
+    r"|(?<!effective )immediately|immediate (?:attention|action)|time[- ](?:sensitive|critical)|(?:high|top) priority"
+    r"|final (?:notice|reminder|warning)|action (?:required|needed)|overdue|past due"
+    r"|can(?:['’]t|not) wait(?! (?:to|for|until)))\b",
+    re.IGNORECASE,
+)
+_PRESSING_SUBJECT = re.compile(r"\b(?:important|critical)\b", re.IGNORECASE)
+_DENIED = re.compile(
+    r"(?:\b(?:not|no|non|nothing|never|hardly|unless|if|in case of)|n['’]t)[ -](?:[\w'’]+ ){0,3}$", re.IGNORECASE
+)
+HEADINGS: dict[ListName, str] = {
+    "owed": "owed by you",
+    "waiting": "that you are waiting for",
+    "due": "due",
+    "overdue": "overdue",
+    "decision": "decided",
+    "concern": "of concern",
+}
+
+
+def watch(situation: Situation) -> Finding:
+    plan = situation.plan
+    # The user knows what they wrote themselves, unless their own pages are what is watched.
+    pages = not {"note", "notion"}.isdisjoint(plan.types)
+    lines = {}
+    for message in situation.new:
+        if message.from_me and not pages:
+            continue
+        quote = situation.mention(message, plan.terms) if plan.terms else situation.excerpt(message).quote
+        if quote is not None and (key := f"said:{message.id}:{fingerprint(quote)[:16]}") not in situation.told:
+            concept = next((each for each in situation.concepts_of(message) if each.quote == quote), None)
+            lines[key] = situation.line(concept, message) if concept else Line(message, quote)
+    if not lines:
+        return nothing("No new message matches." if situation.new else "Nothing new.")
+    topic = " or ".join(f"“{term.words}”" for term in plan.terms)
+    headline = f"{counted(len(lines), 'mention')} of {topic}" if topic else counted(len(lines), "new message")
+    return Finding(
+        headline=f"{headline}:", lines=list(lines.values()), told={key: line.message.id for key, line in lines.items()}
+    )
+
+
+def urgent(situation: Situation) -> Finding:
+    terms = situation.plan.terms
+    found = {
+        message.id: line
+        for message in situation.new
+        if (not terms or situation.mention(message, terms)) and (line := _urgent_line(situation, message))
+    }
+    due = [concept for concept in situation.coming_due() if concept.owner == ME]
+    found |= {line.message.id: line for line in situation.lines(due) if line.message.id not in found}
+    if not found:
+        return nothing("Nothing new is urgent." if situation.new else "Nothing new.")
+    lines = sorted(found.values(), key=lambda line: line.message.timestamp, reverse=True)
+    soon = [line.concept for line in lines if line.concept and _is_due_within(situation, line.concept, SHORT_NOTICE)]
+    return Finding(
+        headline=f"{counted(len(lines), 'urgent message')}:",
+        lines=lines,
+        told={due_key(concept): concept.message_id for concept in (*due, *soon)},
+    )
+
+
+def _is_due_within(situation: Situation, concept: Concept, span: timedelta) -> bool:
+    moment = concept.due_moment(situation.zone)
+    return moment is not None and moment - situation.now <= span
+
+
+def _presses(text: str) -> bool:
+    return any(not _DENIED.search(text[max(cue.start() - 60, 0) : cue.start()]) for cue in _PRESSING.finditer(text))
+
+
+def _urgent_line(situation: Situation, message: Message) -> Line | None:
+    if message.from_me or message.bulk or (message.group and not message.to_me and message.source_type != "mail"):
+        return None
+    concepts = situation.concepts_of(message)
+    mine = [each for each in concepts if each.owner == ME]
+    waiting = [
+        each
+        for each in mine
+        if each.status == "open" and not (each.snoozed_until and each.snoozed_until > situation.now)
+    ]
+    if mine and not waiting:
+        return None
+    for concept in waiting:
+        moment = concept.due_moment(situation.zone)
+        if moment and moment - max(message.timestamp, situation.now) <= SHORT_NOTICE:
+            return situation.line(concept, message)
+    # "I'll send it right away" presses on its writer.
+    theirs = {each.quote for each in concepts if each.owner not in (ME, None)}
+    said = None
+    if _PRESSING.search(message.body):
+        said = next((each for each in situation.sentences(message) if each not in theirs and _presses(each)), None)
+    # A reply inherits its subject, and with it the urgency of what it answers.
+    headed = not message.metadata.get("references") and (
+        _presses(message.subject) or _PRESSING_SUBJECT.match(message.subject)
+    )
+    if not (said or headed or message.metadata.get("important")) or _is_answered(situation, message):
+        return None
+    concept = next((each for each in waiting if each.quote == said), None)
+    line = situation.line(concept, message) if concept else Line(message, said) if said else situation.excerpt(message)
+    return line if said or headed else replace(line, detail=line.detail or "marked important")
+
+
+def _is_answered(situation: Situation, message: Message) -> bool:
+    later = Filter(conversation=message.conversation, since=message.timestamp, until=situation.where.until)
+    return any(each.from_me and not each.own_output for each in situation.context.store.messages.find(later))
+
+
+def listing(situation: Situation) -> Finding:
+    """On a schedule, the whole list. Without one, only when something has joined it."""
+    lists = {name: _listed(situation, name) for name in situation.plan.lists}
+    timing = lists.keys() & {"due", "overdue"}
+    # "What I owe that is overdue" is one list, and "what I owe and what is due" are two.
+    if timing and lists.keys() - timing and not re.search(r"\b(?:and|or|plus)\b", situation.task.title, re.I):
+        dated = {concept.id for name in timing for concept in lists.pop(name)}
+        lists = {name: [each for each in listed if each.id in dated] for name, listed in lists.items()}
+    concepts = list({concept.id: concept for listed in lists.values() for concept in listed}.values())
+    told = {f"listed:{concept.id}": concept.message_id for concept in concepts}
+    owners = {True: "owed", False: "waiting"}
+    older = sum(owners[concept.owner == ME] in lists for concept in situation.items.older)
+    remarks = [f"Not listed: {counted(older, 'older item')} that nobody has mentioned for weeks."] * bool(older)
+    if not concepts:
+        return replace(nothing("The list is empty."), remarks=remarks)
+    if not situation.task.schedule.timed and told.keys() <= situation.told:
+        return nothing("Nothing has joined the list.")
+    counts = [f"{counted(len(listed), 'item')} {HEADINGS[name]}" for name, listed in lists.items() if listed]
+    return Finding(
+        headline=f"{', '.join(counts)}:",
+        lines=[_with_party(line) for line in situation.lines(concepts)],
+        shown=MAX_LISTED,
+        remarks=remarks,
+        told=told,
+    )
+
+
+def _listed(situation: Situation, name: ListName) -> list[Concept]:
+    items, zone, now = situation.items, situation.zone, situation.now
+    if name in ("decision", "concern"):
+        found = [each for message in situation.new for each in situation.concepts_of(message) if each.kind == name]
+        return list(filter(situation.is_in_words, found))
+    if name in ("owed", "waiting"):
+        return items.owed if name == "owed" else items.waiting
+    moments = [(concept, concept.due_moment(zone) or now) for concept in items.due]
+    if name == "overdue":
+        return [concept for concept, moment in moments if moment < now]
+    ahead = situation.plan.days_ahead
+    last = None if ahead is None else (now + ahead * DAY).date()
+    return [concept for concept, moment in moments if last is None or moment.astimezone(zone).date() <= last]
+
+
+def _with_party(line: Line) -> Line:
+    """Names the other side, where the writer is the user."""
+    concept = line.concept
+    other = concept and (concept.counterpart if concept.owner == ME else concept.owner)
+    if not (concept and other and other != ME and line.message.from_me):
+        return line
+    party = f"{'to' if concept.owner == ME else 'from'} {one_line(other, 60)}"
+    return replace(line, detail=", ".join(filter(None, (party, line.detail))))
+
+
+def reminder(situation: Situation) -> Finding:
+    text = situation.plan.text
+    return Finding(headline=text if situation.plan.writes.asked else f"Reminder: {text}")

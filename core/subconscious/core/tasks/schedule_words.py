@@ -1,0 +1,287 @@
+"""Reads a schedule from plain words or cron, and words it back."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, time
+
+from cronsim import CronSim, CronSimError
+
+from subconscious.core.errors import UserError
+from subconscious.core.tasks.phrases import GAP, Phrases
+from subconscious.core.tasks.schedule import Schedule
+
+USUAL_HOUR = 8
+# Runs that come several times a day are spread over this many hours.
+WAKING_HOURS = 10
+DAY_MINUTES = 24 * 60
+SHORTEST_MINUTES = 5
+# Keeps "every other day" from slipping into the next day when the clocks change.
+CLOCK_CHANGE_MINUTES = 120
+
+_DAYS = ("Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday")
+_WEEKDAYS, _WEEKEND = {1, 2, 3, 4, 5}, {0, 6}
+_HOURS = {"morning": 8, "lunchtime": 12, "noon": 12, "midday": 12, "afternoon": 15, "evening": 18, "night": 21}
+_HOURS |= {"midnight": 0, "end of day": 17, "end of the day": 17, "eod": 17}
+_COUNTS = dict(zip("one two three four five six seven eight nine ten eleven twelve".split(), range(1, 13), strict=True))  # noqa: SIM905
+_NUMBERS = _COUNTS | {"other": 2, "second": 2, "fifteen": 15, "twenty": 20, "thirty": 30, "once": 1, "twice": 2}
+_ORDINALS = ("first", "second", "third", "fourth", "last")
+_UNITS = {"m": 1, "h": 60, "d": DAY_MINUTES, "w": 7 * DAY_MINUTES, "f": 14 * DAY_MINUTES}
+_ADVERBS = {
+    "hourly": 60,
+    "daily": DAY_MINUTES,
+    "nightly": DAY_MINUTES,
+    "weekly": _UNITS["w"],
+    "fortnightly": _UNITS["f"],
+}
+_CRON_NAMES = {"@hourly": "0 * * * *", "@daily": "0 0 * * *", "@weekly": "0 0 * * 0", "@monthly": "0 0 1 * *"}
+
+_EVERY = r"\b(?:every|each)"
+_NUMBER = rf"\d{{1,4}}|{'|'.join(_NUMBERS)}"
+_DAY = r"(?:sun|mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?)(?:days?)?\b"
+_WORKDAY = r"(?:week ?day|work(?:ing)? ?day|business day|weekend)"
+_DAY_LIST = rf"{_DAY}(?: ?(?:,? and|,|&|/|-|–|to|through|thru) ?{_DAY})*"
+_PART = "morning|lunchtime|afternoon|evening|night"
+_PARTS = rf"(?:{_PART})s?(?: and (?:{_PART})s?)?"
+_CLOCK = rf"(?:\d{{1,2}}(?:[:.h]\d\d|[0-5]\d)?|{'|'.join(_COUNTS)})(?: ?[ap]\.?m\b\.?| o'?clock)?(?![\w%])"
+_TIME = rf"(?:{_CLOCK}|noon|midday|midnight|lunchtime|(?:the )?end of (?:the )?day|eod)"
+_TIMES = rf"{_TIME}(?:(?:,? and|,| &) (?:at )?{_TIME})*"
+_CRON = r"(?:[\d*][\d*,/-]* ){2}[\d*L][\d*,/LW-]* [\w*][\w*,/-]* [\w*][\w*,/#-]*"
+# "The weekly report" is a thing that mail can be about, and "a weekly report" one that a task can make.
+_PRODUCT = r"summar|digest|recap|brief|overview|round-?up|list|report|update|remind|check|review|rundown"
+_TOPIC_BEFORE = r"\b(?:mention\w*|about|regarding|for|of|forward|summari[sz]e) (?:(?:the|our|my|a|any) )?$"
+_CONDITION = r"\b(?:when|whenever|if|mention\w*|about)\b"
+
+
+@dataclass
+class _Parts:
+    minutes: int = 0
+    days: set[int] = field(default_factory=set)
+    times: list[time] = field(default_factory=list)
+    parts_of_day: list[str] = field(default_factory=list)
+    times_a_day: int = 1
+    # The day-of-month and day-of-week fields of a monthly run, and their words.
+    monthly: tuple[str, str, str] | None = None
+    hours: tuple[int, int] | None = None
+
+
+def take_schedule(phrases: Phrases) -> Schedule:
+    """Takes the schedule out of a task's words. Without one, it runs at every tick."""
+    if cron := phrases.take(rf"(?:^|\bcron:? )({_CRON})(?!\S*\w)"):
+        return _from_cron(cron[1])
+    parts = _Parts()
+    _take_month(phrases, parts)
+    _take_interval(phrases, parts)
+    _take_days(phrases, parts)
+    _take_times(phrases, parts)
+    return Schedule() if parts == _Parts() else _build(parts)
+
+
+def read_schedule(words: str) -> Schedule:
+    """A schedule that stands alone, so every word of it must be understood."""
+    words = " ".join(words.split())
+    if words.lower() in ("every tick", "each tick", "tick", "always"):
+        return Schedule()
+    if words.lower() in _CRON_NAMES or ("*" in words or re.fullmatch(r"(?:[\d,/-]+ ){4}\S+", words)):
+        return _from_cron(_CRON_NAMES.get(words.lower(), words))
+    for attempt in (words, f"every {words}", f"at {words}"):
+        phrases = Phrases(attempt)
+        schedule = take_schedule(phrases)
+        if schedule.timed and not phrases.find(r"\b(?!(?:and|on|at|only)\b)\w"):
+            return schedule
+    raise UserError(
+        f"{words!r} is not a schedule.", 'Write it like "weekdays at 8:30", "every 2 hours" or "0 9 * * 1".'
+    )
+
+
+def _from_cron(cron: str) -> Schedule:
+    try:
+        valid = len(cron.split()) == 5 and next(CronSim(cron, datetime(2000, 1, 1, tzinfo=UTC)), None)
+    except CronSimError:
+        valid = False
+    if not valid:
+        raise UserError(f"{cron!r} is not a cron schedule that ever runs.", 'It has five fields, like "30 8 * * 1-5".')
+    return Schedule(cron, (cron,))
+
+
+def _number(word: str | None) -> int:
+    return 1 if not word else int(word) if word.isdecimal() else _NUMBERS[word.lower()]
+
+
+def _day_number(name: str) -> int:
+    return [day[:3].lower() for day in _DAYS].index(name[:3].lower())
+
+
+def _take_adverb(phrases: Phrases, adverbs: str) -> str | None:
+    for found in re.finditer(rf"\b(?:{adverbs})\b", phrases.rest, re.IGNORECASE):
+        before, after = phrases.rest[: found.start()], phrases.rest[found.end() :]
+        alone = re.match(rf"\s*(?:$|[,.;:{GAP}]|(?:at|on|to|in|and|with|of|what|if|whether|about|\d+)\b)", after, re.I)
+        makes = re.match(rf"(?: \S+){{0,2}} (?:{_PRODUCT})", after, re.IGNORECASE)
+        if not before or ((alone or makes) and not re.search(_TOPIC_BEFORE, before, re.IGNORECASE)):
+            phrases.cut(*found.span())
+            return found[0].lower()
+    return None
+
+
+def _take_month(phrases: Phrases, parts: _Parts) -> None:
+    month = r"(?:of )?(?:every|each|the) month\b"
+    if found := phrases.take(rf"\b(?:on |every )?(?:the )?({'|'.join(_ORDINALS)}) ({_DAY}) {month}"):
+        nth, day = found[1].lower(), _day_number(found[2])
+        parts.monthly = "*", f"{day}L" if nth == "last" else f"{day}#{_ORDINALS.index(nth) + 1}", f"{nth} {_DAYS[day]}"
+        return
+    date = r"\b(?:on |at )?the (?:(\d{1,2})(?:st|nd|rd|th)?|(first|start|last|end))(?: day)?\b"
+    found = phrases.take(rf"{date} {month}")
+    if not found:
+        if not (phrases.take(rf"(?:{_EVERY}|\bonce (?:a|per)) month\b") or _take_adverb(phrases, "monthly")):
+            return
+        found = phrases.take(date)
+    if found and (found[2] or "").lower() in ("last", "end"):
+        parts.monthly = "L", "*", "last day"
+    else:
+        day = int(found[1]) if found and found[1] else 1
+        if not 1 <= day <= 31:
+            raise UserError(f"No month has a day {day}.", "Name a day from 1 to 31, or the last day.")
+        ending = "th" if day in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(day % 10, "th")
+        parts.monthly = str(day), "*", f"{day}{ending}"
+
+
+def _take_interval(phrases: Phrases, parts: _Parts) -> None:
+    unit = r"(m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|w(?:eeks?)?|fortnight)\b(?! ?day)"
+    if phrases.take(rf"{_EVERY} half(?: an)?[ -]hour\b"):
+        parts.minutes = 30
+    elif phrases.take(r"\bat the end of (?:each|every) day\b"):
+        parts.minutes, parts.times = DAY_MINUTES, [time(_HOURS["eod"])]
+    elif found := phrases.take(rf"(?:\bonce )?{_EVERY} ?({_NUMBER})? ?{unit}"):
+        parts.minutes = max(_number(found[1]) * _UNITS[found[2][0].lower()], SHORTEST_MINUTES)
+    elif found := phrases.take(rf"\b(?:(once|twice)|({_NUMBER}) times) (?:(?:an?|per) (hour|day|week)|(daily))\b"):
+        count, period = max(_number(found[1] or found[2]), 1), _UNITS[(found[3] or found[4])[0].lower()]
+        if period == DAY_MINUTES and count <= 4:
+            parts.minutes, parts.times_a_day = period, count
+        elif period > DAY_MINUTES:
+            parts.minutes = max(7 // count, 1) * DAY_MINUTES
+        else:
+            parts.minutes = max(period // count, SHORTEST_MINUTES)
+    elif adverb := _take_adverb(phrases, "|".join(_ADVERBS)):
+        parts.minutes = _ADVERBS[adverb]
+        parts.parts_of_day += ["night"] * (adverb == "nightly")
+    if 0 < parts.minutes < DAY_MINUTES:
+        if found := phrases.take(rf"\b(?:between|from) ({_TIME}) ?(?:and|to|until|-|–) ?({_TIME})"):
+            parts.hours = _time(found[1], []).hour, _time(found[2], []).hour
+        elif phrases.take(r"\b(?:during|in) (?:work(?:ing)?|office|business) hours\b"):
+            parts.hours, parts.days = (9, 17), set(_WEEKDAYS)
+
+
+def _take_days(phrases: Phrases, parts: _Parts) -> None:
+    left_out = phrases.take(rf"\b(?:except|but not|excluding)(?: on| at)? ({_DAY_LIST}|{_WORKDAY}s?)")
+    # "On Friday" is one day, unless a week was named.
+    lead = rf"(?:{_EVERY}(?: (other|second))?|\bon)" if parts.minutes else rf"{_EVERY}(?: (other|second))?"
+    found = (
+        phrases.take(rf"{lead} (?P<days>{_DAY_LIST}|{_WORKDAY}s?\b)(?: (?P<part>{_PARTS}))?")
+        or phrases.take(rf"()\b(?:on |at )?(?P<days>(?=\w+days\b){_DAY_LIST}|{_WORKDAY}s\b)(?: (?P<part>{_PARTS}))?")
+        or phrases.take(rf"()\b(?:on )?(?P<days>{_DAY_LIST}|{_WORKDAY}) (?P<part>(?:{_PART})s)\b")
+        or phrases.take(rf"()\b(?:on |from )?(?P<days>{_DAY} ?(?:-|–|to|through) ?{_DAY})(?P<part>)(?= at\b|,| \d|$)")
+        or phrases.take(rf"(){_EVERY} (?P<days>)(?P<part>{_PARTS})\b")
+    )
+    if found:
+        parts.days = _days(found["days"]) if found["days"] else set(range(7))
+        parts.parts_of_day += re.findall(_PART, (found["part"] or "").lower())
+        parts.minutes = _UNITS["f"] if found[1] else parts.minutes
+    if left_out:
+        parts.days = (parts.days or set(range(7))) - _days(left_out[1])
+        if not parts.days:
+            raise UserError("That schedule leaves no day to run on.", "Name the days that it should run on.")
+
+
+def _days(words: str) -> set[int]:
+    if re.match(_WORKDAY, words, re.IGNORECASE):
+        return set(_WEEKEND if "end" in words.lower() else _WEEKDAYS)
+    days: set[int] = set()
+    for first, last in re.findall(rf"\b({_DAY})(?: ?(?:-|–|to|through|thru) ?({_DAY}))?", words, re.IGNORECASE):
+        start = _day_number(first)
+        days |= {(start + step) % 7 for step in range((_day_number(last or first) - start) % 7 + 1)}
+    return days
+
+
+def _take_times(phrases: Phrases, parts: _Parts) -> None:
+    recurs = parts != _Parts()
+    # With a condition in the words, a time belongs to the schedule only where it stands beside it.
+    beside = rf"(?:^|{GAP},? )"
+    lead = beside if phrases.find(_CONDITION) else r"\b"
+    found = phrases.take(rf"{lead}(?:at|@|around) ({_TIMES})") or (
+        phrases.take(rf"{beside}({_TIMES})(?=,| ?{GAP}|$| [a-z])") or phrases.take(rf"\bat ({_TIMES})[ {GAP}.]*$")
+        if recurs
+        else None
+    )
+    if (recurs or found) and (part := phrases.take(rf"{lead}(?:in the|at) ({_PARTS})\b")):
+        parts.parts_of_day += re.findall(_PART, part[1].lower())
+    elif not (recurs or found) and (part := phrases.find(rf"\b(?:a|my) ({_PART}) (?:{_PRODUCT})")):
+        parts.parts_of_day.append(part[1].lower())
+        phrases.cut(*part.span(1))
+    if found:
+        parts.times = [_time(each, parts.parts_of_day) for each in re.findall(_TIME, found[1], re.IGNORECASE)]
+
+
+def _time(words: str, parts_of_day: list[str]) -> time:
+    words = words.lower().removeprefix("the ")
+    if words in _HOURS:
+        return time(_HOURS[words])
+    found = re.fullmatch(r"(\d{1,2}|[a-z]+)[:.h]?(\d\d)? ?(?:([ap])\.?m\.?|o'?clock)?", words)
+    hour, minute, half = (_number(found[1]), int(found[2] or 0), found[3]) if found else (24, 0, None)
+    if hour > 23 or minute > 59 or (half == "a" and hour > 12):
+        raise UserError(f"{words!r} is not a time of day.", "Write it like 8:30, 17:00 or 5pm.")
+    if not half and 0 < hour < 12 and not words.startswith("0") and parts_of_day != ["morning"]:
+        # Nobody means five in the morning by "at 5".
+        half = "p" if hour < 7 or (parts_of_day and "morning" not in parts_of_day) else None
+    return time(hour % 12 + 12 * (half == "p") if half else hour, minute)
+
+
+def _build(parts: _Parts) -> Schedule:
+    days = sorted(parts.days) if len(parts.days) < 7 else []
+    if 0 < parts.minutes < DAY_MINUTES:
+        return _within_day(parts, days)
+    every = parts.minutes // DAY_MINUTES
+    weeks = every // 7 if every % 7 == 0 else 0
+    spread = [
+        time(USUAL_HOUR + WAKING_HOURS * step // max(parts.times_a_day - 1, 1)) for step in range(parts.times_a_day)
+    ]
+    named = sorted(set(parts.times or [time(_HOURS[part]) for part in parts.parts_of_day]))
+    loose = not (named or days or parts.monthly or parts.times_a_day > 1)
+    times, days = named or spread, days or [1] * bool(weeks)
+    date, weekday, month_words = parts.monthly or ("*", ",".join(map(str, days)) or "*", "")
+    if month_words:
+        words, gap = f"on the {month_words} of every month", 0
+    elif weeks > 1:
+        words, gap = f"every {weeks} weeks on {_day_words(days)}", every - 7
+    elif every > 1 and not weeks:
+        words, gap = f"every {every} days" + _on(days), every - 1
+    else:
+        words, gap = f"every {_day_words(days)}", 0
+    return Schedule(
+        f"{words} at {' and '.join(f'{each:%H:%M}' for each in times)}",
+        tuple(f"{each.minute} {each.hour} {date} * {weekday}" for each in times),
+        minutes=gap and gap * DAY_MINUTES + CLOCK_CHANGE_MINUTES,
+        starts_at_once=loose,
+    )
+
+
+def _within_day(parts: _Parts, days: list[int]) -> Schedule:
+    hours, minutes = divmod(parts.minutes, 60)
+    words = f"every {parts.minutes} minutes" if minutes else f"every {hours} hours" if hours > 1 else "every hour"
+    if not (days or parts.hours):
+        return Schedule(words, minutes=parts.minutes, starts_at_once=True)
+    first, last = parts.hours or (0, 23)
+    if (hours and minutes) or first >= last:
+        raise UserError("That interval can't be fitted to those hours or days.", "Write the schedule as cron.")
+    words += f" from {first:02}:00 to {last:02}:00" * bool(parts.hours) + _on(days)
+    clock = f"0 {first}-{last}/{hours}" if hours else f"*/{minutes} {first}-{last - bool(parts.hours)}"
+    return Schedule(words, (f"{clock} * * {','.join(map(str, days)) or '*'}",))
+
+
+def _day_words(days: list[int]) -> str:
+    if not days or set(days) == _WEEKDAYS:
+        return "weekday" if days else "day"
+    *names, last = (_DAYS[day] for day in sorted(days, key=lambda day: (day - 1) % 7))
+    return f"{', '.join(names)} and {last}" if names else last
+
+
+def _on(days: list[int]) -> str:
+    return f" on {_day_words(days)}".replace("weekday", "weekdays") if days else ""

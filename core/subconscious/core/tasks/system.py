@@ -1,0 +1,114 @@
+"""The system tasks. They use no model, tell of each thing once, and take back what is no longer true."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from datetime import datetime
+
+from subconscious.core.errors import StoreError
+from subconscious.core.health import machine_problems, source_problems
+from subconscious.core.records import ME, iso
+from subconscious.core.store.tasks import TaskStore
+from subconscious.core.tasks.evaluate import report_on
+from subconscious.core.tasks.finding import Finding, nothing
+from subconscious.core.tasks.report import build_report
+from subconscious.core.tasks.situation import DAY, Situation, due_key
+from subconscious.core.words import counted
+
+# A task that fails once, as when the network drops, usually mends itself.
+FAILURES_BEFORE_TELLING = 2
+# The database check reads the whole file.
+DATABASE_CHECK_EVERY = 7 * DAY
+
+
+def check_sources(situation: Situation, entry: int) -> Finding:
+    problems = source_problems(situation.context)
+    return _tell_once(situation, entry, problems, "A source can't be read", "No source has an error.")
+
+
+def monitor_health(situation: Situation, entry: int) -> Finding:
+    context = situation.context
+    problems = machine_problems(context)
+    if damage := _database_damage(situation):
+        problems["database"] = f"The database is damaged ({damage}). Put a backup in its place."
+    for task in TaskStore(context.store.db).all():
+        # Where the model is at fault, that has been said.
+        if task.enabled and task.failures >= FAILURES_BEFORE_TELLING and task.error != problems.get("model"):
+            problems[f"task:{task.id}"] = f"The task “{task.title}” keeps failing. {task.error}"
+    return _tell_once(situation, entry, problems, "Subconscious needs attention", "All is well.")
+
+
+def review(situation: Situation, entry: int) -> Finding:
+    """New items go into the log. The user is interrupted only for one that is about to fall due."""
+    context, now, zone = situation.context, situation.now, situation.zone
+    owed = {concept.id for concept in situation.items.owed}
+    new = [
+        concept
+        for message in situation.new
+        for concept in situation.concepts_of(message)
+        if concept.id in owed and f"new:{concept.id}" not in situation.told
+    ]
+    due = [each for each in situation.coming_due() if each.owner == ME and (each.due_moment(zone) or now) >= now]
+    lines = situation.lines(list({concept.id: concept for concept in (*due, *new)}.values()))
+    counts = [f"{counted(len(due), 'item')} due within a day"] * bool(due) + [
+        f"{counted(len(new), 'new item')} for you"
+    ] * bool(new)
+    told = {f"new:{each.id}": each.message_id for each in new} | {due_key(each): each.message_id for each in due}
+    finding = (
+        Finding(headline=f"{', '.join(counts)}:", lines=lines, told=told) if lines else nothing("Nothing new to do.")
+    )
+    report_on(situation, finding)
+    tasks = TaskStore(context.store.db)
+    pressing = [
+        line
+        for line in lines
+        if line.concept in due
+        # What was written in the last day is still in the user's mind, or on top of their inbox.
+        and now - line.message.timestamp > DAY
+        and not (line.message.history or tasks.told_by_user_tasks(line.message.id, now - DAY))
+    ]
+    if pressing:
+        context.notices.post(
+            f"review:{now.date()}",
+            "task",
+            f"{counted(len(pressing), 'item')} due within a day",
+            "\n".join(line.shown() for line in pressing[:3]),
+            target=entry,
+            messages=[line.message.id for line in pressing],
+        )
+    return replace(finding, remarks=[f"This may be incomplete. {problem}" for problem in situation.failing_sources])
+
+
+SYSTEM_TASKS: dict[str, Callable[[Situation, int], Finding]] = {
+    "sources": check_sources,
+    "review": review,
+    "health": monitor_health,
+}
+
+
+def _tell_once(situation: Situation, entry: int, problems: Mapping[str, str], title: str, well: str) -> Finding:
+    context = situation.context
+    build_report(situation, (), 0, items=False)
+    for key in situation.told - problems.keys():
+        context.notices.clear(key)
+        TaskStore(context.store.db).forget(situation.task.id, key)
+    new = {key: text for key, text in problems.items() if key not in situation.told}
+    for key, text in new.items():
+        context.notices.post(key, "health", title, text, target=entry)
+    if new:
+        return Finding(headline="\n".join(new.values()), told=dict.fromkeys(new))
+    return nothing("\n".join(f"Still so: {text}" for text in problems.values()) or well)
+
+
+def _database_damage(situation: Situation) -> str | None:
+    store = situation.context.store
+    last = store.state.get("database_check")
+    if last is None or abs(situation.now - datetime.fromisoformat(last["at"])) >= (
+        DAY if last["damage"] else DATABASE_CHECK_EVERY
+    ):
+        try:
+            damage = store.db.check()
+        except StoreError as error:
+            damage = error.problem
+        last = {"at": iso(situation.now), "damage": damage}
+        store.state.set("database_check", last)
+    return str(last["damage"]) if last["damage"] else None

@@ -1,0 +1,231 @@
+"""One tick: load the due tasks, evaluate each, carry out what it found, and log the outcome."""
+
+import threading
+from collections import Counter
+from dataclasses import replace
+from datetime import datetime, timedelta
+from functools import partial
+
+from subconscious.core.context import Context
+from subconscious.core.inference import ModelResting
+from subconscious.core.jobs import Outcome, Run
+from subconscious.core.logs import explain
+from subconscious.core.store.activity import ActivityStore
+from subconscious.core.store.tasks import TaskStore
+from subconscious.core.tasks.asking import STOPPED, Attempt, Interrupted
+from subconscious.core.tasks.evaluate import evaluate, may_use_model
+from subconscious.core.tasks.finding import Finding
+from subconscious.core.tasks.gate import LEFT, Gate, describe
+from subconscious.core.tasks.plan import read_plan
+from subconscious.core.tasks.records import Approval, LogState, Task
+from subconscious.core.tasks.schedule import SLACK
+from subconscious.core.tasks.situation import DAY, Situation
+from subconscious.core.tasks.system import SYSTEM_TASKS
+from subconscious.core.tasks.writes import Intent
+from subconscious.core.words import counted, one_line
+
+FIRST_RETRY = timedelta(minutes=5)
+LONGEST_RETRY = timedelta(hours=2)
+LOG_KEPT = timedelta(days=30)
+MAX_LOG_ENTRIES = 5000
+# After sleep, a scheduled task lets the index catch up for this long.
+INDEX_PATIENCE = timedelta(minutes=20)
+NOTICE_LINES = 3
+
+
+class Ticker:
+    def __init__(self, context: Context, gate: Gate) -> None:
+        self._context = context
+        self._store = context.store
+        self._gate = gate
+        self._tasks = TaskStore(context.store.db)
+        self._activity = ActivityStore(context.store.db)
+        self._attempts: dict[int, Attempt] = {}
+        # A tick that was stopped lets go at once, even while its question is still being answered.
+        self._turn = threading.Lock()
+
+    def tick(self, run: Run) -> Outcome:
+        with self._turn:
+            if run.stop.is_set():
+                return Outcome("Cancelled.")
+            try:
+                return self._tick(run)
+            finally:
+                self._activity.cancel_unfinished(STOPPED)
+
+    def _tick(self, run: Run) -> Outcome:
+        now = self._context.now()
+        self._gate.tidy()
+        with self._store.db.transaction():
+            self._activity.cancel_unfinished(STOPPED)
+            self._activity.prune(now - LOG_KEPT, MAX_LOG_ENTRIES)
+            tasks = [self._follow_clock(task, now) for task in self._tasks.all() if task.enabled]
+            due = sorted((task for task in tasks if self._is_due(task, run, now)), key=_turn)
+            entries = [self._activity.begin(task, now) for task in due]
+        self._attempts = {task.id: self._attempts[task.id] for task in due if task.id in self._attempts}
+        states: Counter[str] = Counter()
+        problems = []
+        for task, entry in zip(due, entries, strict=True):
+            if run.stop.is_set():
+                break
+            run.report(f"Running task {task.id}")
+            state, problem = self._run(task, entry, run)
+            states[state] += 1
+            problems += [f"Task {task.id} ({one_line(task.title, 40)}): {problem}"] * bool(problem)
+        counts = ", ".join(f"{count} {state}" for state, count in states.items())
+        return Outcome(f"{counted(len(due), 'task')} due{f': {counts}' if counts else ''}.", problems)
+
+    def _follow_clock(self, task: Task, now: datetime) -> Task:
+        """If the clock was set back by days, the schedule counts from there and doesn't wait to be caught up."""
+        if not task.schedule.timed or task.counted_from - now < DAY:
+            return task
+        start = now if task.rounds else now.replace(hour=0, minute=0, second=0, microsecond=0)
+        self._tasks.update(task.id, counted_from=start)
+        return replace(task, counted_from=start)
+
+    def _is_due(self, task: Task, run: Run, now: datetime) -> bool:
+        if task.retry and not run.manual and SLACK < task.retry - now <= LONGEST_RETRY:
+            return False
+        return task.schedule.is_due(task.counted_from, task.rounds, now, self._context.settings.zone)
+
+    def _run(self, task: Task, entry: int, run: Run) -> tuple[str, str | None]:
+        """Returns how it ended, and its problem if it has one."""
+        attempt = self._attempts.setdefault(task.id, Attempt(task.pinned_seq or self._store.messages.last_seq()))
+        try:
+            if task.schedule.timed and not run.manual and self._is_catching_up():
+                raise ModelResting("The sources are being read after a pause.")
+            state, problem = self._complete(task, entry, run, attempt)
+        except Interrupted as why:
+            self._end(entry, "cancelled", str(why))
+            return "cancelled", None
+        except ModelResting as why:
+            self._tasks.update(task.id, waiting=str(why))
+            self._end(entry, "cancelled", f"Waiting. {why}")
+            # Its answers stay good, but what arrives while it waits belongs in the same run.
+            attempt.last_seq = task.pinned_seq or 0
+            return "waiting", None
+        except Exception as error:
+            state, problem = "failed", explain(error)
+            now = self._context.now()
+            retry = now + min(FIRST_RETRY * 2 ** min(task.failures, 10), LONGEST_RETRY)
+            self._tasks.update(
+                task.id, last_run=now, error=problem, failures=task.failures + 1, retry=retry, waiting=None
+            )
+            self._end(entry, "failed", problem)
+        del self._attempts[task.id]
+        return state, problem
+
+    def _is_catching_up(self) -> bool:
+        """Whether the index is at work on sources that were last read long ago."""
+        now, index = self._context.now(), self._store.jobs.all().get("index")
+        if index is None or not index.progress or now - index.started > INDEX_PATIENCE:
+            return False
+        stale = now - 2 * timedelta(minutes=self._context.settings.index_minutes)
+        live = [source for source in self._store.sources.all() if source.live and not (source.paused or source.error)]
+        return any(source.last_success is None or source.last_success < stale for source in live)
+
+    def _complete(self, task: Task, entry: int, run: Run, attempt: Attempt) -> tuple[LogState, str | None]:
+        attempt.last_seq = attempt.last_seq or self._store.messages.last_seq()
+        plan = read_plan("" if task.system else task.title)
+        situation = Situation(self._context, task, plan, attempt.last_seq, partial(self._keep_report, entry))
+        if task.system:
+            with self._store.db.transaction():
+                finding = SYSTEM_TASKS[task.system](situation, entry)
+                self._store_outcome(situation, entry, finding)
+            return finding.state, None
+        finding, intents = evaluate(situation, run, attempt)
+        writes = self._carry_out(situation, intents)
+        doubts = [write.note for write in writes if write.status == "unknown"]
+        remarks = [*finding.remarks, *map(_fate, writes)]
+        finding = replace(finding, remarks=remarks, state="failed" if doubts else finding.state)
+        with self._store.db.transaction():
+            self._store_outcome(situation, entry, finding)
+            if finding.state != "noop":
+                self._notify(task, entry, finding, silent=bool(writes))
+        return finding.state, next(iter(doubts), None)
+
+    def _keep_report(self, entry: int, report: str | None, messages: set[int]) -> None:
+        with self._store.db.transaction():
+            if self._activity.get(entry) is None or len(self._store.messages.by_ids(messages)) < len(messages):
+                raise Interrupted("A message was erased meanwhile. The next tick starts again.")
+            self._activity.attach(entry, messages, report)
+
+    def _carry_out(self, situation: Situation, intents: list[Intent]) -> list[Approval]:
+        task = situation.task
+        if not intents:
+            return []
+        # If this run is cut off after a write, its repeat must not count later messages as sent with it.
+        self._tasks.update(task.id, pinned_seq=situation.last_seq)
+        replaces = task.schedule.timed or situation.plan.kind == "list"
+        replaces &= situation.plan.kind in ("summary", "list", "reminder")
+        writes: list[Approval] = []
+        try:
+            for intent in intents:
+                cited = self._store.messages.by_ids(intent.messages).values()
+                silent = all(message.history for message in cited) and not task.schedule.timed
+                writes.append(self._gate.submit(task.id, intent, replaces=replaces, silent=silent))
+        except Exception:
+            if task.pinned_seq is None and all(write.about for write in writes):
+                self._tasks.update(task.id, pinned_seq=None)
+            raise
+        return writes
+
+    def _store_outcome(self, situation: Situation, entry: int, finding: Finding) -> None:
+        """The result and the cursor are stored together. Call it in a transaction."""
+        task, now = situation.task, self._context.now()
+        current = self._tasks.get(task.id)
+        if current is None or not current.enabled:
+            raise Interrupted("It was switched off or removed meanwhile.")
+        self._keep_report(entry, None, finding.messages | set(filter(None, finding.told.values())))
+        horizon = situation.where.until
+        self._tasks.tell(task.id, finding.told)
+        self._tasks.update(
+            task.id,
+            seq=situation.last_seq,
+            horizon=horizon and max(horizon, task.cursor.horizon or horizon),
+            pinned_seq=None,
+            rounds=task.rounds + 1,
+            counted_from=now,
+            last_run=now,
+            waiting=None,
+            error=None,
+            failures=0,
+            retry=None,
+        )
+        self._activity.finish(entry, finding.state, finding.result, finding.cited)
+        if finding.state == "noop":
+            self._activity.collapse(entry, idle=situation.last_seq == task.cursor.seq)
+
+    def _end(self, entry: int, state: LogState, result: str) -> None:
+        with self._store.db.transaction():
+            self._activity.finish(entry, state, result)
+            self._activity.collapse(entry, idle=False)
+
+    def _notify(self, task: Task, entry: int, finding: Finding, silent: bool) -> None:
+        """What was already there never interrupts. At a time that the user set, the count of it does."""
+        lines = [line for line in finding.lines[: finding.shown] if not line.message.history][:NOTICE_LINES]
+        heading = finding.headline if lines else finding.headline.rstrip(":")
+        self._context.notices.post(
+            f"result:{entry}",
+            "task",
+            one_line(task.title, 80),
+            "\n".join([(lines and finding.answer) or heading, *(line.shown() for line in lines)]),
+            target=entry,
+            asked=True,
+            silent=silent or not (lines or task.schedule.timed),
+            messages=finding.messages,
+        )
+
+
+def _turn(task: Task) -> tuple[bool, bool, float]:
+    """What needs no model takes no time, and goes first. The rest go by how long they have waited."""
+    slow = not task.system and may_use_model(read_plan(task.title))
+    return slow, bool(task.system), task.last_run.timestamp() if task.last_run else task.id
+
+
+def _fate(write: Approval) -> str:
+    if write.open:
+        return f"{describe(write)}: waiting for your approval (card {write.id})."
+    if write.status in LEFT:
+        return f"{describe(write)}: {write.note or 'done.'}"
+    return f"{describe(write)}: not done, because card {write.id} was {write.status}."

@@ -1,0 +1,231 @@
+"""Turns a finding into the exact writes that its task asks for. Nothing here sends."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from email.utils import parseaddr
+
+from subconscious.core.context import Context
+from subconscious.core.records import ME, Message
+from subconscious.core.store.approvals import ApprovalStore
+from subconscious.core.tasks.asking import Asker
+from subconscious.core.tasks.finding import Advice, Finding, Line, day_words
+from subconscious.core.tasks.grants import covering, is_destination
+from subconscious.core.tasks.plan import Plan
+from subconscious.core.tasks.records import SLACK_SELF, Action, Grant, Write
+from subconscious.core.tasks.situation import Situation, fingerprint
+from subconscious.core.tasks.wording import reply_to
+from subconscious.core.tasks.write_words import OWN_ADDRESS, SENDER, Asked
+from subconscious.core.words import one_line
+
+MAX_SUBJECT_CHARACTERS = 200
+# Of the messages that were there before the task, this many are forwarded or answered.
+MAX_OLD_MESSAGES = 5
+# The user has probably dealt with an old message by this age, so a grant doesn't cover it.
+STALE = timedelta(days=3)
+INCOMPLETE = "A source could not be read, so this may be incomplete."
+
+
+@dataclass(frozen=True)
+class Intent:
+    write: Write
+    # Equal for what must not be sent twice.
+    key: str
+    # The task's own words ask for it, without reservation, so a grant may cover it.
+    grantable: bool
+    # Every message that it drew on, and the open items among them.
+    messages: frozenset[int]
+    concepts: tuple[int, ...]
+    # The words in it that are ours, and no quotation.
+    own_words: str
+
+
+def targets(context: Context, plan: Plan, grants: tuple[Grant, ...]) -> list[Asked]:
+    """The writes that the words ask for, with what they leave open filled in from the grants."""
+    found = []
+    for asked in plan.writes.asked:
+        fitting = [
+            grant
+            for grant in grants
+            if grant.action == asked.action or (not asked.action and grant.action != "mail.draft")
+        ]
+        if asked.destination == OWN_ADDRESS:
+            own = [parseaddr(entry)[1].lower() for entry in context.settings.me if "@" in entry]
+            granted = [grant.destination for grant in fitting if grant.destination in own]
+            found.append(replace(asked, destination=next(iter(granted + own), "")))
+        elif asked.destination:
+            # "Send invoices to" an address may be granted as forwarding them.
+            twin = asked.action == "mail.send" and Grant("mail.forward", asked.destination) in grants
+            found.append(replace(asked, action="mail.forward") if twin else asked)
+        elif fitting:
+            found += [Asked(grant.action, grant.destination) for grant in fitting]
+        else:
+            found.append(
+                Asked("slack.post", SLACK_SELF) if asked.action == "slack.post" else Asked(asked.action or "mail.send")
+            )
+    return list(dict.fromkeys(found))
+
+
+class Composer:
+    def __init__(self, situation: Situation, finding: Finding, local: Callable[[], Asker]) -> None:
+        self._situation = situation
+        self._task = situation.task
+        self._finding = finding
+        self._local = local
+        self._asked = targets(situation.context, situation.plan, situation.task.grants)
+
+    def intents(self) -> list[Intent]:
+        if self._finding.state == "noop":
+            return []
+        found: dict[str, Intent] = {}
+        for intent in (*self._from_words(), *self._from_advice(self._finding.advice)):
+            found.setdefault(intent.key, intent)
+        return list(found.values())
+
+    def _from_words(self) -> Iterator[Intent]:
+        reason = f"Your task asks for it: {self._task.title}"
+        for asked in self._asked:
+            if not (asked.action and asked.destination):
+                continue
+            if asked.action != "mail.forward" and asked.destination != SENDER:
+                yield self._digest(asked.action, asked.destination, reason)
+                continue
+            for line in self._each_message():
+                message = line.message
+                if asked.destination != SENDER:
+                    if message.sender.address != asked.destination:
+                        yield self._forward(line, asked.destination, reason)
+                elif (
+                    message.source_type == "mail"
+                    and not message.bulk
+                    and is_destination(asked.action, message.sender.address)
+                ):
+                    yield self._reply(asked.action, line, reason)
+
+    def _from_advice(self, advice: Advice | None) -> Iterator[Intent]:
+        if advice is None:
+            return
+        reason = f"The deep model recommends it for your task: {self._task.title}\n{self._finding.answer}".strip()
+        if advice.action == "mail.forward":
+            intent = self._forward(advice.about, advice.destination, reason)
+        elif advice.action == "mail.draft":
+            intent = self._reply(advice.action, advice.about, reason)
+        else:
+            intent = self._digest(advice.action, advice.destination, reason)
+        flags = () if advice.action == "mail.draft" else self._recipient_flags(advice)
+        # A model's idea is never the user's request, whatever the task is granted.
+        write = replace(intent.write, flags=(*flags, *intent.write.flags))
+        yield replace(intent, write=write, grantable=False, messages=intent.messages | self._finding.messages)
+
+    def _each_message(self) -> list[Line]:
+        """Oldest first. What the deep model merely looked up is not among them."""
+        new = {message.id for message in self._situation.new}
+        lines = {
+            line.message.id: line for line in self._finding.lines if line.message.id in new and not line.message.from_me
+        }
+        ordered = sorted(lines.values(), key=lambda line: line.message.timestamp)
+        old = [line for line in ordered if self._situation.is_old(line.message)]
+        return old[-MAX_OLD_MESSAGES:] + [line for line in ordered if not self._situation.is_old(line.message)]
+
+    def _digest(self, action: Action, destination: str, reason: str) -> Intent:
+        finding, situation = self._finding, self._situation
+        # Other people read it, to whom "me" and a message's number mean nothing.
+        name = next((entry for entry in situation.context.settings.me if entry[0].isalpha() and "@" not in entry), ME)
+        text = finding.worded(lambda line: line.shown(name))
+        if situation.failing_sources and finding.lines:
+            text += f"\n{INCOMPLETE}"
+        subject = f"{finding.headline.rstrip(':')} ({day_words(situation.now.date(), situation.zone)})"
+        lines = finding.lines[: finding.shown]
+        write = Write(
+            action=action,
+            destination=destination,
+            subject="" if action == "slack.post" else one_line(subject, MAX_SUBJECT_CHARACTERS),
+            text=text,
+            reason=reason,
+            evidence=tuple(line.evidence for line in lines),
+        )
+        own = finding.worded(lambda line: f"{line.origin(name)}: {line.gist} {line.detail}")
+        key = fingerprint(self._task.id, self._task.rounds, action, destination)
+        return self._intent(write, key, lines, own if lines else "", finding.messages)
+
+    def _forward(self, line: Line, destination: str, reason: str) -> Intent:
+        message = line.message
+        header = {
+            "From": f"{message.sender.name} <{message.sender.address}>".strip()
+            if message.sender.address
+            else message.writer,
+            "Date": f"{message.timestamp:%a, %d %b %Y %H:%M %z}",
+            "Subject": message.subject,
+        }
+        fields = "".join(f"{name}: {one_line(value)}\n" for name, value in header.items() if value)
+        attached = message.metadata.get("attachments")
+        left_behind = f"\n\nNot included: {one_line(', '.join(attached))}" if attached else ""
+        write = Write(
+            action="mail.forward",
+            destination=destination,
+            subject=_prefixed("Fwd:", message.subject or message.place),
+            text=f"---------- Forwarded message ----------\n{fields}\n{message.body}{left_behind}",
+            reason=reason,
+            evidence=(line.evidence,),
+            flags=("Only the text is forwarded. Attachments aren't stored, so they stay behind.",) * bool(attached),
+            about=message.id,
+        )
+        return self._about(write, line, "")
+
+    def _reply(self, action: Action, line: Line, reason: str) -> Intent:
+        message = line.message
+        words = reply_to(self._local(), self._task.title, line)
+        other = message.metadata.get("reply_to")
+        redirected = other and other != message.sender.address
+        write = Write(
+            action=action,
+            destination=message.sender.address,
+            subject=_prefixed("Re:", message.subject),
+            text=words,
+            reason=reason,
+            evidence=(line.evidence,),
+            flags=(f"The mail asks for replies to go to {one_line(other or '')}. This goes to its sender.",)
+            * bool(redirected),
+            about=message.id,
+        )
+        # The user may send a draft as their own, and then what it promises is theirs.
+        return self._about(write, line, "" if action == "mail.draft" else words)
+
+    def _about(self, write: Write, line: Line, own_words: str) -> Intent:
+        message = line.message
+        # By the message's own id, which outlasts erasing it and fetching it again.
+        key = fingerprint(write.action, write.destination, message.source_type, message.remote_id, message.variant)
+        intent = self._intent(write, key, [line], own_words, {message.id})
+        if self._is_stale(message) and covering(self._task.grants, write.action, write.destination):
+            flags = (*write.flags, "This message is older than the task, so it waits for you despite the grant.")
+            return replace(intent, write=replace(write, flags=flags), grantable=False)
+        return intent
+
+    def _is_stale(self, message: Message) -> bool:
+        return self._situation.is_old(message) and self._situation.now - message.timestamp > STALE
+
+    def _intent(self, write: Write, key: str, lines: Sequence[Line], own_words: str, messages: set[int]) -> Intent:
+        concepts = [line.concept.id for line in lines if line.concept and line.concept.status == "open"]
+        # Closing the items overtakes it only if they are all that it is about.
+        return Intent(
+            write,
+            key,
+            grantable=not self._situation.plan.writes.ask_first,
+            messages=frozenset(messages),
+            concepts=tuple(concepts) if len(concepts) == len(lines) else (),
+            own_words=own_words,
+        )
+
+    def _recipient_flags(self, advice: Advice) -> tuple[str, ...]:
+        where, store = advice.destination, ApprovalStore(self._situation.context.store.db)
+        named = {each.destination for each in (*self._asked, *self._task.grants)} | {SLACK_SELF}
+        if where in named or where in self._task.title.lower().replace(",", " ").rstrip(".").split():
+            return ()
+        if advice.action == "slack.post" or not store.in_headers(where):
+            return (f"{where} appears only in the body of a message. Make sure that you trust it.",)
+        return () if store.in_headers(where, from_me=True) else (f"You have never written to {where}.",)
+
+
+def _prefixed(prefix: str, subject: str) -> str:
+    line = one_line(subject, MAX_SUBJECT_CHARACTERS)
+    return line if line.lower().startswith(prefix.lower()) else f"{prefix} {line}".strip()

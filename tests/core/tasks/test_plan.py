@@ -1,0 +1,124 @@
+import pytest
+
+from subconscious.core.errors import UserError
+from subconscious.core.tasks.plan import read_plan
+
+
+def read(text):
+    plan = read_plan(text)
+    return " ".join([plan.kind, *plan.lists, *plan.types, *plan.places, *plan.people, *(t.words for t in plan.terms)])
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Tell me when anyone mentions the lease", "watch lease"),
+        ("LET ME KNOW IF SOMEBODY TALKS ABOUT RENT.", "watch rent"),
+        ("Ping me when the contract comes up", "watch contract"),
+        ("keep an eye on the mortgage", "watch mortgage"),
+        ("Notify me about anything to do with the visa or passport", "watch visa passport"),
+        ("Watch for “Project Falcon” in #general", "watch #general Project Falcon"),
+        ("When anyone mentions the boiler in Slack, tell me", "watch slack boiler"),
+        ("Let me know if Dana writes", "watch Dana"),
+        ("Alert me when an email from omar@example.net arrives", "watch mail omar@example.net"),
+        ("Tell me when I'm mentioned on Slack", "watch slack me"),
+        ("Check urgent emails", "urgent mail"),
+        ("Is there anything important in my inbox?", "urgent mail"),
+        ("Tell me about time-sensitive messages", "urgent"),
+        ("What do I owe Dana?", "list owed Dana"),
+        ("Show my to-dos", "list owed"),
+        ("Who owes me something?", "list waiting"),
+        ("Every morning tell me what's due today", "list due"),
+        ("List what is overdue", "list overdue"),
+        ("Summarise the week's decisions", "list decision"),
+        ("Summarize Notion updates", "summary notion"),
+        ("What changed in Notion?", "summary notion"),
+        ("Catch me up on WhatsApp", "summary whatsapp"),
+        ("Recap emails about the budget", "summary mail budget"),
+        ("Post a summary of messages in #dev to #team", "summary #dev"),
+        ("Remind me every Monday to water the plants", "reminder"),
+        ("Tell me when a customer sounds unhappy", "open"),
+        ("Check whether any email asks for a meeting", "open mail"),
+        ("Tell me when anyone mentions that they are leaving", "open"),
+        ("Show me emails that are not urgent", "open"),
+        ("Summarize everything except Slack", "open"),
+        ("Forward anything suspicious to it@example.org", "open"),
+        ("Forward invoices to books@example.org but don't forward ones from the bank", "open"),
+    ],
+)
+def test_rules_take_only_what_they_fully_understand(text, expected):
+    assert read(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Send daily summary to Slack", ["slack.post:"]),
+        ("Post a daily summary to #Team on Slack", ["slack.post:#team"]),
+        ("When anyone mentions the outage, post it in #ops and #oncall", ["slack.post:#ops", "slack.post:#oncall"]),
+        ("Send a summary to the general channel", ["slack.post:#general"]),
+        ("DM me a summary", ["slack.post:@me"]),
+        ("Email me a weekly digest", ["mail.send:me"]),
+        ("Email bob@example.org a summary of Notion", ["mail.send:bob@example.org"]),
+        ("Forward invoices to books@example.org.", ["mail.forward:books@example.org"]),
+        ("If someone sends a bill, forward it to my accountant", ["mail.forward:"]),
+        ("Draft replies to urgent emails but never send them", ["mail.draft:the sender"]),
+        ("Don't post to #general, post a summary to #team", ["slack.post:#team"]),
+        ("Summarize unread messages", []),
+        ("Send me a summary of Slack", []),
+        ("Never send anything", []),
+        ("Do not forward invoices to books@example.org", []),
+        ("Summarize my mail without posting to #team", []),
+        ("Post a summary to #team. Never send anything.", []),
+        ("Tell me when Dana sends mail to bob@example.org", []),
+        ("Tell me if anyone asks me to forward something to it@example.org", []),
+        ('Watch for "send it to bob@example.org"', []),
+        ("Summarize posts in #team", []),
+    ],
+)
+def test_only_an_order_asks_for_a_write(text, expected):
+    assert [f"{each.action}:{each.destination}" for each in read_plan(text).writes.asked] == expected
+
+
+def test_a_proposal_shows_the_schedule_the_grant_and_the_need_for_sources(desk):
+    proposal = desk.tasks.propose("Every Friday at 4pm post a summary of Notion to #team")
+    assert proposal.schedule.words == "every Friday at 16:00"
+    assert f"{proposal.first_run:%a %d %H:%M}" == "Fri 13 16:00"
+    assert proposal.understood == "Summarises what is new in notion, and posts to #team."
+    assert [str(grant) for grant in proposal.grants] == ["slack.post:#team"]
+    assert proposal.needs_sources
+    assert not any(desk.tasks.propose(text).needs_sources for text in ("Email me a summary", "Draft replies to Dana"))
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("Remind me tomorrow at 9 to call the bank", "once, on Wed 11 Mar 09:00"),
+        ("Remind me to call the bank on Friday", "once, on Fri 13 Mar 08:00"),
+        ("Remind me in 2 hours to call the bank", "once, on Tue 10 Mar 11:00"),
+        ("Tomorrow at 5pm summarize my mail", "once, on Wed 11 Mar 17:00"),
+    ],
+)
+def test_a_single_moment_is_not_made_daily(desk, text, words):
+    assert desk.tasks.propose(text).schedule.words == words
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "said"),
+    [
+        (" ", {}, "no words"),
+        ("word " * 200, {}, "at most 500"),
+        ("Remind me to call the bank", {}, "doesn't say when"),
+        ("Summarize mail", {"sources": ["nowhere"]}, "no source called"),
+        ("Summarize mail", {"sources": []}, "at least one source"),
+        ("Summarize mail", {"allow": ["mail.delete:all"]}, "not an action"),
+        ("Summarize mail", {"allow": ["mail.send:*"]}, "one destination"),
+        ("Summarize mail", {"allow": ["mail.send:a@example.org, b@example.org"]}, "one destination"),
+        ("Post a summary to #team", {}, "--source"),
+        ("Send daily summary to Slack", {"allow": ["slack.post:#team"]}, "--source"),
+    ],
+)
+def test_a_task_that_cannot_work_is_refused_and_not_stored(desk, text, options, said):
+    with pytest.raises(UserError, match=said):
+        desk.tasks.add(text, **options)
+    assert all(task.system for task in desk.tasks.all())
