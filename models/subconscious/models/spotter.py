@@ -22,8 +22,8 @@ BATCH_TOKENS = 128
 # Sentences whose vectors are held at once.
 CHUNK_SENTENCES = 256
 
-# The confidence at which a sentence is worth storing.
-THRESHOLDS: Mapping[Label, float] = {"request": 0.5, "promise": 0.5, "decision": 0.5, "concern": 0.5}
+# The confidence at which a sentence is worth storing. Doubtful requests in real mail are mostly junk.
+THRESHOLDS: Mapping[Label, float] = {"request": 0.8, "promise": 0.6, "decision": 0.6, "concern": 0.6}
 
 _PLAIN_QUOTES = str.maketrans("‘’ʼ´“”", "''''\"\"")
 
@@ -73,6 +73,7 @@ class Spotter:
                 n_ubatch=BATCH_TOKENS,
                 n_threads=threads,
                 n_threads_batch=threads,
+                flash_attn=True,
                 verbose=False,
             )
         except (OSError, ValueError) as error:

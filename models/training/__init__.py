@@ -1,0 +1,1 @@
+"""Makes and scores the weights of the spotter. Not part of the installed package."""

@@ -1,0 +1,174 @@
+"""Fine-tunes the spotter and writes its weights. Run it as `python -m training.train DATA`."""
+
+import argparse
+import itertools
+import random
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import torch
+from transformers import AutoModel, AutoTokenizer, get_linear_schedule_with_warmup
+
+from subconscious.models.spotter import LABELS, WEIGHTS_FOLDER, choose, prepare
+from training import corpus
+from training.corpus import Example
+from training.export import export
+from training.metrics import report
+
+BASE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+SEED = 0
+EPOCHS = 4
+# Parakweet is noisier than our examples, so each epoch takes only this share of it, in turn.
+PARAKWEET_SHARE = 0.5
+FROZEN_LAYERS = 2
+PLAIN_EPOCHS = 2
+LEARNING_RATE = 1.7e-4
+PLAIN_LEARNING_RATE = 1e-4
+HEAD_LEARNING_RATE = 1e-3
+WARM_UP_SHARE = 0.1
+BATCH_SENTENCES = 32
+SLICE_SENTENCES = 11
+MAX_TOKENS = 64
+# Batches hold sentences of about one length, give or take this share, so that little is padding.
+LENGTH_JITTER = 0.25
+# Keeps confidences away from 0 and 1, where a threshold could not tell them apart.
+SMOOTHING = 0.04
+
+Credit = Mapping[str, Mapping[str, float]]
+
+# How far each answer satisfies a label. Parakweet's Yes takes in courtesies and adverts. Its No takes
+# in many promises, and says nothing about decisions and concerns.
+CREDIT: Credit = {
+    **{label: {label: 1.0} for label in LABELS},
+    "Yes": {"request": 1.0, "promise": 0.7, "nothing": 0.03},
+    "No": {"nothing": 1.0, "promise": 0.2, "decision": 0.2, "concern": 0.2, "request": 0.02},
+}
+PLAIN_CREDIT: Credit = {"Yes": {"request": 1.0}, "No": {"nothing": 1.0}}
+
+# Parakweet often says Yes to these courtesies, which would contradict our examples.
+BOILERPLATE = re.compile(
+    r"any (?:\w+ )?questions|have questions|feel free|hesitate|look(?:ing)? forward|unsubscribe", re.IGNORECASE
+)
+
+# None of these changes what a sentence does, so none may become a cue for a label.
+OPENERS = ("Hi Sam, ", "Maria - ", "ok ", "Also, ", "btw ", "FYI, ", "So ", "- ", "@lee ", "And ", "hey ")
+OPENER_CHANCE = 0.12
+FULL_STOP_CHANCE = 0.3
+
+
+class Classifier:
+    """The encoder, mean pooling and a linear head."""
+
+    def __init__(self) -> None:
+        self.tokenizer = AutoTokenizer.from_pretrained(BASE_MODEL)
+        self.encoder = AutoModel.from_pretrained(BASE_MODEL, add_pooling_layer=False)
+        # Half of all the weights, and a few thousand sentences would move only some of them.
+        self.encoder.embeddings.word_embeddings.requires_grad_(False)
+        self.head = torch.nn.Linear(self.encoder.config.hidden_size, len(LABELS))
+
+    def freeze_lower_layers(self) -> None:
+        self.encoder.embeddings.requires_grad_(False)
+        self.encoder.encoder.layer[:FROZEN_LAYERS].requires_grad_(False)
+
+    def logits(self, texts: Sequence[str]) -> torch.Tensor:
+        rows = self.tokenizer([prepare(text) for text in texts], truncation=True, max_length=MAX_TOKENS)
+        # Padding costs as much as text, so the batch runs in slices of about one length.
+        order = torch.tensor([len(row) for row in rows["input_ids"]]).argsort()
+        vectors = []
+        for indices in order.split(SLICE_SENTENCES):
+            tokens = [rows["input_ids"][index] for index in indices]
+            batch = self.tokenizer.pad({"input_ids": tokens}, return_tensors="pt")
+            mask = batch["attention_mask"].unsqueeze(-1)
+            vectors.append((self.encoder(**batch).last_hidden_state * mask).sum(1) / mask.sum(1))
+        return self.head(torch.cat(vectors)[order.argsort()])
+
+    def probabilities(self, texts: Sequence[str]) -> list[list[float]]:
+        self.encoder.eval()
+        with torch.no_grad():
+            rows: list[list[float]] = self.logits(texts).softmax(-1).tolist()
+        return rows
+
+
+def vary(example: Example, dice: random.Random) -> Example:
+    text = example.text
+    if dice.random() < FULL_STOP_CHANCE:
+        text = text + "." if text[-1].isalnum() else text.removesuffix(".")
+    if dice.random() < OPENER_CHANCE:
+        text = dice.choice(OPENERS) + text
+    return Example(example.label, text)
+
+
+def batches(examples: Sequence[Example], dice: random.Random) -> list[list[Example]]:
+    ordered = sorted(examples, key=lambda example: len(example.text) * dice.uniform(1, 1 + LENGTH_JITTER))
+    groups = [ordered[start : start + BATCH_SENTENCES] for start in range(0, len(ordered), BATCH_SENTENCES)]
+    dice.shuffle(groups)
+    return groups
+
+
+def fit(model: Classifier, steps: Sequence[Sequence[Example]], credit: Credit, rate: float, smoothing: float) -> None:
+    groups = [
+        {"params": [weight for weight in model.encoder.parameters() if weight.requires_grad]},
+        {"params": list(model.head.parameters()), "lr": HEAD_LEARNING_RATE},
+    ]
+    optimiser = torch.optim.AdamW(groups, lr=rate, fused=True)
+    schedule = get_linear_schedule_with_warmup(optimiser, int(WARM_UP_SHARE * len(steps)), len(steps))
+    model.encoder.train()
+    for step, batch in enumerate(steps, start=1):
+        log_chance = model.logits([example.text for example in batch]).log_softmax(-1)
+        earned = torch.tensor([[credit[row.label].get(label, 0.0) for label in LABELS] for row in batch])
+        loss = -(log_chance + earned.log()).logsumexp(-1).mean() - smoothing * log_chance.mean()
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(model.encoder.parameters(), 1.0)
+        optimiser.step()
+        schedule.step()
+        optimiser.zero_grad()
+        if step % 50 == 0:
+            print(f"Step {step} of {len(steps)}, loss {loss.item():.3f}", flush=True)
+
+
+def show(model: Classifier, name: str, examples: Sequence[Example]) -> None:
+    rows = model.probabilities([example.text for example in examples])
+    report(name, examples, [choose(row).label for row in rows])
+
+
+def train_plain(model: Classifier, data: Path, dice: random.Random) -> None:
+    parakweet = corpus.parakweet(data)
+    steps = [batch for _ in range(PLAIN_EPOCHS) for batch in batches(parakweet["train"], dice)]
+    fit(model, steps, PLAIN_CREDIT, PLAIN_LEARNING_RATE, smoothing=0)
+    show(model, "Parakweet dev", parakweet["dev"])
+    show(model, "Parakweet held-out", parakweet["held-out"])
+    show(model, "BC3", corpus.bc3(data))
+
+
+def train_spotter(model: Classifier, data: Path, dice: random.Random) -> None:
+    parakweet, own = corpus.parakweet(data), corpus.own_examples()
+    usable = [row for row in parakweet["train"] if row.label == "No" or not BOILERPLATE.search(row.text)]
+    public = itertools.cycle(dice.sample(usable, len(usable)))
+    steps = []
+    for _ in range(EPOCHS):
+        epoch = [*own["train"], *itertools.islice(public, int(PARAKWEET_SHARE * len(usable)))]
+        steps += batches([vary(example, dice) for example in epoch], dice)
+    model.freeze_lower_layers()
+    fit(model, steps, CREDIT, LEARNING_RATE, SMOOTHING)
+    texts = [example.text for example in own["dev"]]
+    export(model.encoder, model.tokenizer, model.head, dict(zip(texts, model.probabilities(texts), strict=True)))
+    print(f"Wrote the weights to {WEIGHTS_FOLDER}.")
+    show(model, "Parakweet dev", parakweet["dev"])
+    show(model, "Own dev", own["dev"])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder that holds labelled/parakweet and labelled/bc3")
+    parser.add_argument(
+        "--plain", action="store_true", help="score a plain fine-tune on Parakweet alone, and write nothing"
+    )
+    arguments = parser.parse_args()
+    torch.manual_seed(SEED)
+    train = train_plain if arguments.plain else train_spotter
+    train(Classifier(), arguments.data, random.Random(SEED))
+
+
+if __name__ == "__main__":
+    main()
