@@ -6,7 +6,9 @@ import json
 import os
 import re
 import shutil
+import tomllib
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -21,6 +23,8 @@ from subconscious.core.errors import UserError
 MAX_BYTES = 100 * 1024 * 1024
 
 Keys = list[str]
+# In `mcp_servers.subconscious.env`.
+_SERVER_DEPTH, _VARIABLES_DEPTH = 1, 2
 
 
 @dataclass(frozen=True)
@@ -92,10 +96,9 @@ class ClientFile:
 
     def _own(self, document: Document) -> Document:
         own: Document = {}
-        plain = document.unwrap() if isinstance(document, tomlkit.TOMLDocument) else document
         for entry in self._entries:
             try:
-                found = entry.ours(plain)
+                found = entry.ours(document)
             except ShapeError as error:
                 raise self._refusal(str(error)) from None
             if found:
@@ -109,7 +112,9 @@ class ClientFile:
         if self._bytes is not None and not os.access(self.path, os.W_OK):
             raise self._refusal("it is read-only")
         before, after = (
-            (tomlkit.dumps(own) if self._toml else json.dumps(own, indent=2, ensure_ascii=False)) if own else ""
+            (_toml_of(own, "", _VARIABLES_DEPTH) if self._toml else json.dumps(own, indent=2, ensure_ascii=False))
+            if own
+            else ""
             for own in (self._own_before, self._own(document))
         )
         lines = difflib.ndiff(before.splitlines(), after.splitlines())
@@ -117,14 +122,12 @@ class ClientFile:
 
     def _parse(self) -> Document:
         try:
-            document = (
-                tomlkit.parse(self._text) if self._toml else json.loads((self._text.strip() and self._text) or "{}")
-            )
-        except json.JSONDecodeError as error:
-            raise self._refusal(f"it is not plain JSON at line {error.lineno}") from None
-        except (TOMLKitError, ValueError, RecursionError) as error:
-            where = f" at line {error.line}" if hasattr(error, "line") else ""
-            raise self._refusal(f"it can't be parsed{where}") from None
+            document = (tomllib.loads if self._toml else json.loads)(self._text) if self._text.strip() else {}
+        except (ValueError, RecursionError) as error:
+            # The parser's own words may quote the file.
+            line = re.search(r"line \d+", str(error))
+            language = "TOML" if self._toml else "plain JSON"
+            raise self._refusal(f"it is not {language}" + (f" at {line[0]}" if line else "")) from None
         if not isinstance(document, dict):
             raise self._refusal("it is not a JSON object")
         return document
@@ -133,7 +136,7 @@ class ClientFile:
         # What followed the last line follows it again.
         ending = self._text[len(self._text.rstrip()) :] if self._text.strip() else "\n"
         if self._toml:
-            text = tomlkit.dumps(document).rstrip()
+            text = self._edited_toml(document).rstrip()
         else:
             indent = re.match(r"\s*\{\r?\n([ \t]+)", self._text)
             text = json.dumps(document, indent=indent[1] if indent else 2, ensure_ascii=False)
@@ -144,8 +147,40 @@ class ClientFile:
         # Half a surrogate pair goes back as the escape that it was.
         return mark + text.encode(errors="backslashreplace")
 
+    def _edited_toml(self, document: Document) -> str:
+        """Read back before it is trusted: in some layouts a new table would swallow the keys after it."""
+        for inline_depth in (_VARIABLES_DEPTH, _SERVER_DEPTH):
+            with suppress(TOMLKitError, ValueError):
+                if tomllib.loads(text := _toml_of(document, self._text, inline_depth)) == document:
+                    return text
+        raise self._refusal("its layout leaves no safe place for the change")
+
     def _refusal(self, cause: str) -> UserError:
         return UserError(f"{self.path} was left as it is: {cause}.", "Mend it, then try again.")
+
+
+def _toml_of(wanted: Document, text: str, inline_depth: int) -> str:
+    """`text`, changed only where it differs from `wanted`. New tables from `inline_depth` down take one line."""
+
+    def update(table: Any, before: Document, after: Document, depth: int) -> None:
+        for key in before.keys() - after.keys():
+            del table[key]
+        for key, value in after.items():
+            if isinstance(value, dict) and isinstance(before.get(key), dict):
+                update(table[key], before[key], value, depth + 1)
+            elif value != before.get(key):
+                table[key] = item(value, depth)
+
+    def item(value: Any, depth: int) -> Any:
+        if not isinstance(value, dict):
+            return value
+        table = tomlkit.inline_table() if depth >= inline_depth else {}
+        table.update({key: item(each, depth + 1) for key, each in value.items()})
+        return table
+
+    document = tomlkit.parse(text)
+    update(document, tomllib.loads(text), wanted, 0)
+    return tomlkit.dumps(document)
 
 
 def _at(document: Any, keys: Sequence[str]) -> Any:

@@ -22,6 +22,8 @@ _ASKS = {
     "action_item": "owe owes promise promised asked wanted wants waiting needs deadline due",
     "any": "remind said say mentioned told discussed status reply",
 }
+_ASKING = frozenset(" ".join(_ASKS.values()).split())
+_RECALL = re.compile(r"\b(?:did|do|have|had) (?:we|i) (?:decide|agree|owe|promise)d?\b", re.IGNORECASE)
 
 
 class Cues(NamedTuple):
@@ -32,6 +34,8 @@ class Cues(NamedTuple):
     telling: dict[str, str]
     # The kinds of concept that it asks after.
     asks: frozenset[str]
+    # It asks outright, as in "what did we decide about deploys", so its everyday words tell too.
+    recalls: bool
 
 
 def terms(text: str) -> list[tuple[str, str]]:
@@ -44,34 +48,42 @@ def is_ticket(root: str) -> bool:
     return _TICKET.fullmatch(root) is not None
 
 
-def is_everyday(root: str) -> bool:
-    return root in _everyday() or root.isdecimal()
-
-
 def read_cues(prompt: str) -> Cues:
     prose = " ".join(prompt.split("```")[::2])
     if len(prose) > 2 * EDGE_CHARACTERS:
         prose = f"{prose[:EDGE_CHARACTERS]} {prose[-EDGE_CHARACTERS:]}"
     words = terms(prose)
     roots = [root for root, _ in words]
-    telling = {root: re.sub(r"'s$", "", word) for root, word in words if not is_everyday(root)}
+    recalls = _RECALL.search(prose) is not None
+    telling = {
+        root: word.removesuffix("'s")
+        for root, word in words
+        if word.lower() not in _ASKING and (recalls or not _is_everyday(root, word.lower()))
+    }
     spoken = {word.lower() for _, word in words}
     return Cues(
         frozenset(roots),
         frozenset(pairwise(roots)),
         dict(list(telling.items())[:MAX_TELLING_WORDS]),
         frozenset(kind for kind, asking in _ASKS.items() if not spoken.isdisjoint(asking.split())),
+        recalls,
     )
 
 
 def _root(word: str) -> str:
-    """Also equal for "ship" and "shipping"."""
+    """Also equal for "ship" and "shipping", and for "deploy" and "deployed"."""
     root = stem(word)
+    root = root.removesuffix("y") if len(root) > 3 else root
     return root[:-1] if len(root) > 3 and root[-1] == root[-2] and root[-1].isalpha() else root
+
+
+def _is_everyday(root: str, word: str) -> bool:
+    # A final e is no ending: "Stripe" is not a form of "strip".
+    return word.isdecimal() or (word if word.endswith("e") else root) in _everyday()
 
 
 @cache
 def _everyday() -> frozenset[str]:
     text = Path(__file__).with_name("everyday_words.txt").read_text(encoding="utf-8")
     listed = [word for line in text.splitlines() if not line.startswith("#") for word in line.split()]
-    return frozenset(map(_root, [*listed, *" ".join(_ASKS.values()).split()]))
+    return frozenset([*listed, *map(_root, [*listed, *_ASKING])])

@@ -37,8 +37,7 @@ class Launch:
         words = [word.replace("\\", "/") for word in words]
         if all(map(_PLAIN_WORD.fullmatch, words)):
             return " ".join(words)
-        # PowerShell.
-        return "& " + " ".join("'" + re.sub("['‘’]", r"\g<0>\g<0>", word) + "'" for word in words)
+        return " ".join(["&", *map(_for_powershell, words)])
 
     def server(self, earlier: dict[str, Any]) -> dict[str, Any]:
         """An MCP server's entry, keeping whatever the user added to the `earlier` one."""
@@ -61,6 +60,10 @@ def runs(entry: object, command: str) -> bool:
         " ".join(map(str, [entry.get("command"), *(arguments if isinstance(arguments, list) else ())]))
     )
     return found is not None and found[1] == command
+
+
+def _for_powershell(word: str) -> str:
+    return word if _PLAIN_WORD.fullmatch(word) else "'" + re.sub("['‘’]", r"\g<0>\g<0>", word) + "'"
 
 
 def _program() -> Path:

@@ -3,7 +3,7 @@
 from collections import Counter
 from itertools import pairwise
 
-from subconscious.core.agents.cues import Cues, is_everyday, is_ticket, terms
+from subconscious.core.agents.cues import Cues, is_ticket, terms
 from subconscious.core.agents.view import View
 from subconscious.core.records import ME, Concept
 
@@ -14,11 +14,12 @@ MAX_TEXT_CHARACTERS = 600
 
 # What a shared word is worth, and what is added when the prompt asks after such a concept or shares a phrase.
 TICKET, NAME, TELLING, EVERYDAY = 3.0, 1.5, 1.0, 0.25
-ASKED, PHRASE = 0.75, 0.5
+RECALLED, ASKED, PHRASE = 1.0, 0.5, 0.5
 # Everyday words count for no more than this together.
 MAX_EVERYDAY = 1.0
 CLEAR = 2.0
-# The share of the prompt's telling words that a concept must hold, unless its score is beyond doubt.
+# Unless its score is beyond doubt, a concept must hold this share of the prompt's telling words, and two of them
+# if there are two and the prompt does not ask outright.
 COVERAGE = 0.5
 BEYOND_DOUBT = 3.5
 # Beside a strong match, one that scores less than this share of it is noise.
@@ -58,7 +59,7 @@ def _score(cues: Cues, concept: Concept, common: set[str]) -> float:
     names = {root for root, word in quote if word[0].isupper() and not concept.quote.startswith(word)}
     names |= {root for root, _ in named}
     shared = cues.stems & {root for root, _ in (*quote, *subject, *named)}
-    telling = {root for root in shared if not is_everyday(root)}
+    telling = shared & cues.telling.keys()
     if not telling:
         return 0
     weights = {root: TICKET if is_ticket(root) else NAME if root in names - common else TELLING for root in telling}
@@ -69,6 +70,6 @@ def _score(cues: Cues, concept: Concept, common: set[str]) -> float:
     phrases = {pair for words in (quote, subject) for pair in pairwise(root for root, _ in words)}
     score += PHRASE * min(sum(not telling.isdisjoint(pair) for pair in phrases & cues.pairs), 2)
     if not cues.asks.isdisjoint({"any", "action_item" if concept.kind == "deadline" else concept.kind}):
-        score += ASKED
-    covered = len(telling) >= COVERAGE * len(cues.telling)
+        score += RECALLED if cues.recalls else ASKED
+    covered = len(telling) >= max(COVERAGE * len(cues.telling), 1 if cues.recalls else min(len(cues.telling), 2))
     return score if covered or score >= BEYOND_DOUBT or TICKET in weights.values() else 0

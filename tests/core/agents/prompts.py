@@ -1,0 +1,59 @@
+"""How often the hook speaks, and to the point: `python -m tests.core.agents.prompts [tuning|held_out]`."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from subconscious.core.agents.cues import read_cues
+from subconscious.core.agents.injection import MAX_PROMPT_LINES
+from subconscious.core.agents.relevance import bearing_on
+from subconscious.core.agents.view import View
+from subconscious.core.app import App
+from subconscious.core.home import Home
+from subconscious.core.records import ME, Draft
+from subconscious.core.sources.protocol import Party
+from tests.support.harness import World
+
+
+def rows(name):
+    lines = (Path(__file__).parent / "data" / f"{name}.tsv").read_text(encoding="utf-8").splitlines()
+    return [line.split("\t") for line in lines if not line.startswith("#")]
+
+
+def plant(world):
+    """Stores the memory's concepts as they are labelled, and returns their keys by id."""
+    world.source("work", share=True)
+    keys = {}
+    for key, kind, writer, subject, quote in rows("memory"):
+        message = world.receive(quote, subject=subject, sender=Party(writer))
+        draft = Draft(kind=kind, quote=quote, owner=ME if kind == "action_item" else None, metadata={"author": writer})
+        keys[world.app.context.store.concepts.add(message, draft)] = key
+    return keys
+
+
+def answers(world, name):
+    """Each prompt, the key that it should bring up or "-", and those that it did."""
+    keys, view = plant(world), View(world.app.context)
+    return [
+        (prompt, wanted, [keys[each.id] for each in bearing_on(read_cues(prompt), view)[:MAX_PROMPT_LINES]])
+        for wanted, prompt in rows(f"{name}_prompts")
+    ]
+
+
+def main(name="held_out"):
+    with tempfile.TemporaryDirectory() as folder:
+        app = App(Home(Path(folder)))
+        results = answers(World(app), name)
+        app.close()
+    for prompt, wanted, given in results:
+        if (given or ["-"]) != [wanted]:
+            print(f"wanted {wanted}, got {given}: {prompt}")
+    silent = [not given for _, wanted, given in results if wanted == "-"]
+    found = [wanted in given for _, wanted, given in results if wanted != "-"]
+    others = sum(len(set(given) - {wanted}) for _, wanted, given in results if wanted != "-")
+    print(f"Silent on {sum(silent)} of {len(silent)} ordinary prompts.")
+    print(f"Gave the item for {sum(found)} of {len(found)} prompts that bear on one, and {others} other items.")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
