@@ -70,6 +70,7 @@ def read_cues(prompt: str) -> Cues:
     )
 
 
+@cache
 def _root(word: str) -> str:
     """Also equal for "ship" and "shipping", and for "deploy" and "deployed"."""
     root = stem(word)
@@ -78,12 +79,18 @@ def _root(word: str) -> str:
 
 
 def _is_everyday(root: str, word: str) -> bool:
+    # Stemming the whole list would cost more than the search, and a stem keeps its first letters.
+    alike = _everyday().get(word[:3], ())
     # A final e is no ending: "Stripe" is not a form of "strip".
-    return word.isdecimal() or (word if word.endswith("e") else root) in _everyday()
+    return word.isdecimal() or word in alike or (not word.endswith("e") and root in map(_root, alike))
 
 
 @cache
-def _everyday() -> frozenset[str]:
+def _everyday() -> dict[str, list[str]]:
+    """By their first three letters."""
     text = Path(__file__).with_name("everyday_words.txt").read_text(encoding="utf-8")
     listed = [word for line in text.splitlines() if not line.startswith("#") for word in line.split()]
-    return frozenset([*listed, *map(_root, [*listed, *_ASKING])])
+    groups: dict[str, list[str]] = {}
+    for word in (*listed, *_ASKING):
+        groups.setdefault(word[:3], []).append(word)
+    return groups

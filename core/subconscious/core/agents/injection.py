@@ -12,7 +12,7 @@ from subconscious.core.clock import Clock
 from subconscious.core.context import Context
 from subconscious.core.home import Home
 from subconscious.core.rumination.quoting import DATA_NOTICE
-from subconscious.core.store.agents import is_ready
+from subconscious.core.store.agents import AgentStore, is_ready
 
 SOON = timedelta(hours=48)
 # What is overdue is owed all the more, until it has been so for this long.
@@ -33,6 +33,7 @@ def injection(folder: str | None, now: str | None, conversation: str, cues: Cues
     try:
         if not context.settings.enabled:
             return ""
+        AgentStore(context.store.db).skip_syncing()
         return at_start(context, conversation, resumed) if cues is None else for_prompt(context, conversation, cues)
     except Exception as error:
         from subconscious.core.logs import explain, log, log_to_file

@@ -1,13 +1,14 @@
 """Where `subconscious` starts."""
 
+import gc
+import os
 import sys
-from collections.abc import Sequence
 
 # The word after one of these is its value, not the command.
 _WITH_VALUE = ("--now", "--home")
 
 
-def is_hook(arguments: Sequence[str]) -> bool:
+def is_hook(arguments: list[str]) -> bool:
     """Whether the command is `hook`, even after options that are wrong."""
     for position, word in enumerate(arguments):
         if word == "hook":
@@ -19,11 +20,12 @@ def is_hook(arguments: Sequence[str]) -> bool:
 
 def main() -> None:
     if is_hook(sys.argv[1:]):
-        # It runs before every prompt, so it does without the command tree and its imports.
+        # It runs before every prompt, so it does without the command tree, garbage collection and an orderly exit.
+        gc.disable()
         from subconscious.core.agents import hook
 
         hook.run(sys.argv[1:])
-        return
+        os._exit(0)
     if getattr(sys, "frozen", False):
         import multiprocessing
 

@@ -52,6 +52,10 @@ class AgentStore:
     def __init__(self, db: Database) -> None:
         self._db = db
 
+    def skip_syncing(self) -> None:
+        """This thread's commits don't wait for the disk. A power cut may lose the last, and damages nothing."""
+        self._db.execute("PRAGMA synchronous = NORMAL")
+
     @contextmanager
     def brief_transaction(self) -> Iterator[None]:
         """Raises `StoreError` rather than wait for another writer."""
