@@ -137,15 +137,22 @@ def test_a_mail_that_an_unshared_account_brought_first_bears_the_shared_name(wor
     assert "therapy" not in everything(call)
 
 
-def test_a_date_and_a_receipt_from_an_unshared_source_are_withheld(app, world, call, hook, item):
-    later = world.receive("Make it Wednesday, after the clinic.", "therapy")
-    app.context.store.concepts.add_receipt(item.id, "moved", later, later.body)
-    app.context.store.concepts.update(item.id, due=date(2026, 3, 11))
-    assert "11 Mar" not in everything(call)
-    assert "clinic" not in everything(call)
+def test_what_an_unshared_message_did_to_an_item_is_withheld(app, world, call, hook, item):
+    store, before = app.context.store, everything(call)
+    later = world.receive("Quentin will do it on Wednesday, after the clinic.", "therapy")
+    changes = {"due": date(2026, 3, 11), "owner": "Quentin"}
+    for role, values in (("moved", changes), ("context", {})):
+        store.db.insert("receipts", concept_id=item.id, message_id=later.id, role=role, quote=later.body, **values)
+    store.concepts.update(item.id, due=changes["due"])
+    assert everything(call) == before
     assert hook() == ""
+    store.concepts.update(item.id, **changes)
+    assert "owed by the user" in call("search", query="forecast")
+    store.concepts.update(item.id, body=later.body)
+    assert "Nothing matches" in call("search", query="clinic")
     app.agents.set_shared("therapy", True)
-    assert "due Wed 11 Mar" in hook()
+    assert "owed by “Quentin” to “Dana Reyes”, due Wed 11 Mar" in call("search", query="forecast")
+    assert "It refers to “Quentin will" in call("search", query="forecast")
 
 
 def test_the_switch_is_obeyed_at_once_and_a_removed_source_is_not_shared(app, call, item):

@@ -49,12 +49,11 @@ def bearing_on(cues: Cues, view: View) -> list[Concept]:
 
 
 def _score(cues: Cues, concept: Concept, common: set[str]) -> float:
-    people = [
-        name for name in (concept.metadata.get("author"), concept.owner, concept.counterpart) if name and name != ME
-    ]
-    quote, subject, named = (
-        terms(text[:MAX_TEXT_CHARACTERS]) for text in (concept.quote, concept.subject, " ".join(people))
-    )
+    people = {concept.metadata.get("author"), concept.owner, concept.counterpart} - {ME}
+    # A fragment such as "I'll do it tomorrow" is known by what it refers to.
+    said = f"{concept.quote} {concept.metadata.get('about', '')}"
+    texts = (said, concept.subject, " ".join(filter(None, people)))
+    quote, subject, named = (terms(text[:MAX_TEXT_CHARACTERS]) for text in texts)
     # A capital tells a name only inside a sentence; subjects are often in title case.
     names = {root for root, word in quote if word[0].isupper() and not concept.quote.startswith(word)}
     names |= {root for root, _ in named}

@@ -23,14 +23,9 @@ INSTRUCTIONS = (
 def build_server(context: Context) -> MCPServer:
     server = MCPServer(NAME, instructions=INSTRUCTIONS, version=version(NAME), log_level="CRITICAL")
     tools = Tools(context)
-    reads: tuple[Callable[..., str], ...] = (
-        tools.search,
-        tools.open_items,
-        tools.person,
-        tools.briefing,
-        tools.context,
-    )
-    for tool in (*reads, tools.remember, tools.update_item):
+    reads: list[Callable[..., str]] = [tools.search, tools.open_items, tools.person, tools.briefing, tools.context]
+    writes: list[Callable[..., str]] = [tools.remember, tools.update_item]
+    for tool in reads + writes:
         hints = ToolAnnotations(
             read_only_hint=tool in reads, destructive_hint=False, idempotent_hint=True, open_world_hint=False
         )

@@ -1,5 +1,6 @@
 """Memory as agents see it. This is the one place where the `share` switch is applied to what they ask for."""
 
+import math
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -8,8 +9,8 @@ from typing import NamedTuple
 from subconscious.core.context import Context
 from subconscious.core.errors import UserError
 from subconscious.core.identity import address_key, name_words
-from subconscious.core.memory import Memory, OpenItems
-from subconscious.core.records import Concept, Filter, Hit, Kind, Message, Person, Source
+from subconscious.core.memory import DUE_SOON, Memory, OpenItems
+from subconscious.core.records import ME, Concept, Filter, Hit, Kind, Message, Person, Source, Status
 from subconscious.core.store.agents import AgentStore
 
 # A search looks this much deeper than was asked, to make up for what is left out of it.
@@ -17,9 +18,7 @@ SPARE_HITS = 20
 MAX_OWED = 200
 ECHO_SAMPLE = 400
 
-_STANDING = ("open", "probably_done")
-# What a concept's own message told. Other keys may have come from later ones.
-_OWN_METADATA = ("label", "confidence", "author", "forwarded", "name", "address", "role")
+_STANDING: tuple[Status, ...] = ("open", "probably_done")
 
 
 class Acquaintance(NamedTuple):
@@ -61,7 +60,9 @@ class View:
         hits = [hit for hit in hits if self._is_fact(hit.found, hit.snippet)][: limit or None]
         concepts = iter(self._concepts([hit.found for hit in hits if isinstance(hit.found, Concept)]))
         messages = iter(self._messages([hit.found for hit in hits if isinstance(hit.found, Message)]))
-        return [replace(hit, found=next(concepts if isinstance(hit.found, Concept) else messages)) for hit in hits]
+        cleared = [(hit, next(concepts) if isinstance(hit.found, Concept) else next(messages)) for hit in hits]
+        # One whose body held unshared words may have matched by them.
+        return [replace(hit, found=found) for hit, found in cleared if found.body == hit.found.body]
 
     def item(self, concept_id: int) -> Concept:
         """One that is not shared is answered exactly as one that doesn't exist."""
@@ -72,20 +73,33 @@ class View:
 
     def open_items(self) -> OpenItems:
         items, zone = self._memory.open_items(self._where), self._context.settings.zone
+        if not self._shared_only:
+            return items
 
-        def soonest(concept: Concept) -> tuple[float, float]:
+        def due_at(concept: Concept) -> float:
             due = concept.due_moment(zone)
-            return due.timestamp() if due else float("inf"), -concept.timestamp.timestamp()
+            return due.timestamp() if due else math.inf
 
-        lists = {name: sorted(self._concepts(listed), key=soonest) for name, listed in vars(items).items()}
-        return OpenItems(**lists | {"due": [concept for concept in lists["due"] if concept.due]})
+        def arranged(concepts: list[Concept]) -> list[Concept]:
+            return sorted(self._concepts(concepts), key=lambda each: (due_at(each), -each.timestamp.timestamp()))
+
+        # An item's list and place follow from the date and owner that agents see, or they would give the others away.
+        listed = arranged([*items.owed, *items.waiting, *(each for each in items.due if each.kind == "deadline")])
+        soon = (self._context.now() + DUE_SOON).timestamp()
+        return OpenItems(
+            owed=[each for each in listed if each.owner == ME],
+            waiting=[each for each in listed if each.owner != ME and each.kind != "deadline"],
+            due=[each for each in listed if due_at(each) <= soon],
+            older=arranged(items.older),
+        )
 
     def owed(self, first: datetime, last: datetime) -> list[Concept]:
         """What the user owes by a time in this span, soonest first. Unlike `open_items`, it reads no other item."""
         # A due time is stored in its writer's offset.
         margin, zone = timedelta(days=1), self._context.settings.zone
         ids = self._store.owed((first - margin).date(), (last + margin).date(), self._where, MAX_OWED)
-        dated = [(due, concept.id, concept) for concept in self.awake(ids) if (due := concept.due_moment(zone))]
+        mine = [concept for concept in self.awake(ids) if concept.owner == ME]
+        dated = [(due, concept.id, concept) for concept in mine if (due := concept.due_moment(zone))]
         # What is due on a day, with no time named, counts from that day's start.
         return [
             concept for due, _, concept in sorted(dated) if first <= due and (due <= last or concept.due == last.date())
@@ -146,19 +160,14 @@ class View:
         return not (found.own_output or self._context.echoes.is_echo(words, found.timestamp, found.id))
 
     def _concepts(self, concepts: list[Concept]) -> list[Concept]:
-        """Without the name of an unshared source that brought it first, or a due date that one gave."""
+        """Without the name of an unshared source that brought it first, or a date, owner or words that one gave."""
         if not (self._shared_only and concepts):
             return concepts
-        dated_by = self._store.dated_by([concept.id for concept in concepts if concept.due])
-        sources = self._visible_sources([*(concept.message_id for concept in concepts), *dated_by.values()])
+        sources = self._visible_sources([concept.message_id for concept in concepts])
+        cleared = self._store.without_others([concept.id for concept in concepts], list(self._names))
         return [
-            replace(
-                concept,
-                source=self._names.get(sources.get(concept.message_id, 0), ""),
-                due=concept.due if dated_by.get(concept.id, concept.message_id) in sources else None,
-                metadata={key: value for key, value in concept.metadata.items() if key in _OWN_METADATA},
-            )
-            for concept in concepts
+            replace(each, source=self._names.get(sources.get(each.message_id, 0), ""), **cleared.get(each.id, {}))
+            for each in concepts
         ]
 
     def _messages(self, messages: list[Message]) -> list[Message]:

@@ -30,6 +30,8 @@ def concept_line(concept: Concept, now: datetime) -> str:
         facts.append(f"snoozed until {when(concept.snoozed_until, now)}")
     words = _quotation(concept.quote, concept.metadata.get("author") or "someone", concept.timestamp, now)
     line = f"Item {concept.id}, {', '.join(filter(None, facts))}: {words} {_origin(concept)}"
+    if about := concept.metadata.get("about"):
+        line += f" It refers to {quoted(about)}."
     if concept.receipts:
         last = concept.receipts[-1]
         line += f" Then {last.role} on {when(last.timestamp.astimezone(now.tzinfo).date(), now)}: {quoted(last.quote)}"

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import apsw
 
-from subconscious.core.records import ME, Filter, iso
+from subconscious.core.records import ME, Filter, iso, parse_due
 from subconscious.core.store.database import BUSY_TIMEOUT_MS, Database, moment
-from subconscious.core.store.filters import concept_conditions, page
+from subconscious.core.store.filters import concept_conditions, message_conditions, page
 from subconscious.core.store.migrate import MIGRATIONS
 from subconscious.core.words import searchable
 
@@ -123,14 +123,20 @@ class AgentStore:
             found.setdefault(row["message_id"], []).append(row["source_id"])
         return found
 
-    def dated_by(self, concepts: Collection[int]) -> dict[int, int]:
-        """The message that last gave each concept its due date, for those where a later message did."""
-        rows = self._db.rows(
-            f"""SELECT concept_id, m.id FROM receipts r CROSS JOIN concepts c ON c.id = concept_id
-                CROSS JOIN messages m ON m.id = r.message_id WHERE concept_id {_LISTED} AND (
-                    role = 'moved' OR role IN ('accepted', 'repeated')
-                    AND NOT coalesce(instr(c.quote, c.metadata ->> 'due_phrase'), 0))
-                ORDER BY m.at, m.id""",
-            [concepts],
+    def without_others(self, concepts: Collection[int], sources: Collection[int]) -> dict[int, dict[str, Any]]:
+        """For concepts with receipts from other sources: the `due`, `owner` and `body` they would have without."""
+        seen, values = message_conditions(Filter(sources=sources))
+        receipts = "FROM receipts r CROSS JOIN messages m ON m.id = r.message_id WHERE r.concept_id = c.id"
+        due, owner = (
+            f"""coalesce((SELECT r.{name} {receipts} AND r.{name} IS NOT NULL AND {seen} ORDER BY m.at DESC, m.id DESC),
+                c.first_{name})"""
+            for name in ("due", "owner")
         )
-        return {row["concept_id"]: row["id"] for row in rows}
+        rows = self._db.rows(
+            f"""SELECT c.id, {due} AS due, {owner} AS owner,
+                iif(EXISTS (SELECT 1 {receipts} AND r.role = 'context' AND NOT {seen}), c.quote, c.body) AS body
+                FROM concepts c WHERE c.id IN (SELECT value FROM json_each(:ids))
+                AND EXISTS (SELECT 1 {receipts} AND NOT {seen})""",
+            values | {"ids": concepts},
+        )
+        return {row["id"]: {"due": parse_due(row["due"]), "owner": row["owner"], "body": row["body"]} for row in rows}
