@@ -12,6 +12,8 @@ from shiboken6 import isValid
 from subconscious.core.logs import explain
 from subconscious.desktop.wording import for_window
 
+# So that a long list never holds up the pane beside it.
+READERS = 2
 T = TypeVar("T")
 Failed = Callable[[str], object]
 
@@ -31,7 +33,7 @@ class Background(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._reader = ThreadPoolExecutor(1, "read")
+        self._reader = ThreadPoolExecutor(READERS, "read")
         self._writer = ThreadPoolExecutor(1, "change")
         self._latest: dict[int, object] = {}
         self._closed = False
@@ -58,7 +60,7 @@ class Background(QObject):
         """For whatever may wait on a model, the network or the keyring. It never holds up Quit."""
         self._start(lambda job: threading.Thread(target=job, daemon=True).start(), owner, work, done, failed)
 
-    def relay(self, owner: QObject, call: Callable[[T], object]) -> Callable[[T], None]:
+    def relay(self, owner: QObject, call: Callable[[Any], object]) -> Callable[[object], None]:
         """`call` in a form that any thread may use."""
         return lambda value: self._post(lambda: isValid(owner) and call(value))
 

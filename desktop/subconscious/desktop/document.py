@@ -1,6 +1,7 @@
 """Shows blocks of text. It is given characters and never markup, so nothing in a message can load or run."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 
 from PySide6.QtCore import QEvent, Qt, QUrl, Signal
 from PySide6.QtGui import QTextBlockFormat, QTextCharFormat, QTextCursor, QTextFrameFormat, QTextOption
@@ -52,9 +53,10 @@ class Document(QTextBrowser):
         cursor.beginEditBlock()
         names = [self.fontMetrics().horizontalAdvance(each.caption) for each in self.blocks if each.style == "fact"]
         previous = None
-        for block in self.blocks:
+        for block, following in zip_longest(self.blocks, self.blocks[1:]):
             if block.style == "quote":
-                self._quote(cursor, block)
+                # Qt ignores the top margin of the paragraph after a frame.
+                self._quote(cursor, block, _SPACE[following.style] if following and following.style != "quote" else 0)
             else:
                 # The document starts with an empty block, and Qt puts one after each frame.
                 if previous not in (None, "quote"):
@@ -80,7 +82,7 @@ class Document(QTextBrowser):
             style = _ink("muted", 0.95, bold=True) if block.style == "heading" else _ink(block.tone)
         _insert(cursor, block, self._linked(style, block.link))
 
-    def _quote(self, cursor: QTextCursor, block: Block) -> None:
+    def _quote(self, cursor: QTextCursor, block: Block, space_below: int) -> None:
         if not cursor.block().text():
             gap = QTextBlockFormat()
             gap.setLineHeight(1, QTextBlockFormat.LineHeightTypes.FixedHeight.value)
@@ -89,6 +91,7 @@ class Document(QTextBrowser):
         frame.setBackground(theme.wash("plain", 0.05))
         frame.setPadding(11)
         frame.setTopMargin(_SPACE["quote"])
+        frame.setBottomMargin(space_below)
         cursor.insertFrame(frame)
         cursor.setBlockFormat(_spaced(0))
         if block.caption:

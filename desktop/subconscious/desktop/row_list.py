@@ -82,6 +82,7 @@ class RowList(QTableView):
         super().__init__()
         self.rows = RowModel(background, self)
         self.ref: Ref | None = None
+        self._headings: list[int] = []
         self._painter = RowPainter(self)
         self.setAccessibleName(name)
         self.setModel(self.rows)
@@ -109,10 +110,12 @@ class RowList(QTableView):
             self.viewport().update()
             return
         rows = self.rows.rows
-        self.verticalHeader().setDefaultSectionSize(self._painter.row_height)
-        for number, row in rows.items():
-            if row.ref is None:
-                self.setRowHeight(number, self._painter.heading_height)
+        # Heights outlast a reset of the model.
+        for number in self._headings:
+            self.setRowHeight(number, self._painter.row_height)
+        self._headings = [number for number, row in rows.items() if row.ref is None]
+        for number in self._headings:
+            self.setRowHeight(number, self._painter.heading_height)
         items = [number for number, row in rows.items() if row.ref]
         same = [number for number in items if keep and rows[number].ref == self.ref]
         following = [number for number in items if number >= place]
@@ -135,11 +138,11 @@ class RowList(QTableView):
             # A table would move along the row.
             move = self.CursorAction.MoveHome if event.key() == Qt.Key.Key_Home else self.CursorAction.MoveEnd
             self.setCurrentIndex(self.moveCursor(move, Qt.KeyboardModifier.ControlModifier))
+        elif event.text().strip():
+            # Letters are the page's shortcuts. Qt would search every row for each.
+            event.ignore()
         else:
             super().keyPressEvent(event)
-
-    def keyboardSearch(self, search: str) -> None:
-        """Letters are shortcuts here. Qt would go through every row for each."""
 
     def _announce(self) -> None:
         row = self.rows.rows.get(self.currentIndex().row())

@@ -167,4 +167,4 @@ def _told(outcomes: dict[JobName, Outcome]) -> str:
     problems = [problem for outcome in outcomes.values() for problem in outcome.problems]
     if problems:
         raise UserError(problems[0], f"({len(problems) - 1} more under Activity.)" * (len(problems) > 1))
-    return " ".join(dict.fromkeys(outcome.summary for outcome in outcomes.values()))
+    return f"Finished. {outcomes['index'].summary}" if "index" in outcomes else ""

@@ -62,10 +62,10 @@ class Shell(QObject):
 
     def close(self) -> None:
         self.download.cancel()
-        for window in (self.first_run, self.window):
-            if window:
-                window.blockSignals(True)
-                window.close()
+        if self.window:
+            self.window.put_away()
+        if self.first_run:
+            self.first_run.hide()
         self.tray.hide()
         for session in (self.sample, self.session):
             if session:
@@ -79,7 +79,7 @@ class Shell(QObject):
 
         session = self.sample if self._visiting and self.sample else self.session
         if self.window and self.window.session is not session:
-            self.window.close()
+            self.window.put_away()
             self.window.deleteLater()
             self.window = None
         self.window = self.window or MainWindow(self, session)

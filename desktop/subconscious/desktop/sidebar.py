@@ -29,7 +29,8 @@ class Sidebar(QWidget):
     def __init__(self, icons: Mapping[str, str], session: Session, download: Download) -> None:
         super().__init__()
         self._session, self._download = session, download
-        self.pages = QListWidget(frameShape=QFrame.Shape.NoFrame)
+        self.pages = QListWidget()
+        self.pages.setFrameShape(QFrame.Shape.NoFrame)
         self.pages.setAccessibleName("Pages")
         self.pages.setItemDelegate(_PagePainter(self.pages))
         self.pages.viewport().setAutoFillBackground(False)

@@ -34,6 +34,7 @@ _FUSION = {
     Role.Link: _TONES["accent"],
     **dict.fromkeys((Role.Text, Role.WindowText, Role.ButtonText), ("#1e1e24", "#ebebf0")),
 }
+_OUTLINED = ("QLineEdit", "QAbstractSpinBox", "QCheckBox", "QRadioButton", "QPlainTextEdit", "QListWidget")
 
 
 def set_appearance(name: str) -> None:
@@ -49,6 +50,11 @@ def set_appearance(name: str) -> None:
     for role in (Role.Text, Role.WindowText, Role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, role, QColor("#8c8c96"))
     QApplication.setPalette(palette)
+    if dark:
+        # The style darkens the window's colour for a field's outline, which would vanish on a dark ground.
+        palette.setColor(Role.Window, QColor("#80808c"))
+    for kind in _OUTLINED:
+        QApplication.setPalette(palette, kind)
 
 
 def colour(tone: Tone) -> QColor:

@@ -1,6 +1,6 @@
 """Small parts that every window uses. None of them ever reads text as markup."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import QEvent, QPoint, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
@@ -197,6 +197,10 @@ class Dialog(QDialog):
             needed = layout.totalHeightForWidth(self.width())
             if needed > self.height():
                 self.resize(self.width(), needed)
+        elif event.type() == QEvent.Type.Resize and self.isVisible():
+            room = self.screen().availableGeometry()
+            if (overhang := self.frameGeometry().bottom() - room.bottom()) > 0:
+                self.move(self.x(), max(self.y() - overhang, room.top()))
         return handled
 
 
@@ -212,6 +216,12 @@ def button(text: str, clicked: Callable[[], object]) -> QPushButton:
     made.setMinimumHeight(made.fontMetrics().height() + 14)
     made.setMinimumWidth(made.sizeHint().width() + 12)
     made.clicked.connect(lambda: clicked())
+    return made
+
+
+def check_box(text: str, checked: bool = False) -> QCheckBox:
+    made = QCheckBox(literal(text))
+    made.setChecked(checked)
     return made
 
 
@@ -275,7 +285,7 @@ def clear(layout: QLayout) -> None:
             widget.deleteLater()
 
 
-def confirm(parent: QWidget, question: str, detail: str, choices: dict[str, Callable[[], object]]) -> None:
+def confirm(parent: QWidget, question: str, detail: str, choices: Mapping[str, Callable[[], object]]) -> None:
     """Asks before what can't be undone. Enter and Escape both cancel."""
     box = QMessageBox(QMessageBox.Icon.Warning, "Subconscious", "", QMessageBox.StandardButton.Cancel, parent)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

@@ -58,7 +58,8 @@ class MainWindow(QWidget):
     def __init__(self, shell: "Shell", session: Session) -> None:
         super().__init__()
         # `session` is what the pages show, which is the sample while the user is visiting it.
-        self._shell, self.session, self.own_session, self.download = shell, session, shell.session, shell.download
+        self.session: Session = session
+        self._shell, self.own_session, self.download = shell, shell.session, shell.download
         self.visiting = session is not shell.session
         self._undo: Work | None = None
         self._pages: dict[int, Page] = {}
@@ -144,17 +145,22 @@ class MainWindow(QWidget):
         if not (allowed and QDesktopServices.openUrl(url)):
             self.complain("Nothing on this computer could open that.")
 
+    def visit_sample(self) -> None:
+        self.turn_to("Today") if self.session.sample else self._shell.visit_sample()
+
     def review(self, approval_id: int) -> None:
         ApprovalDialog(self, self.session, approval_id).open()
 
     def add_task(self) -> None:
         dialog = AddTaskDialog(self, self.session)
-        dialog.accepted.connect(lambda: dialog.added and self.reveal(Ref("task", dialog.added.id)))
+        dialog.accepted.connect(lambda: self.reveal(Ref("task", dialog.added)))
         dialog.open()
 
     def add_source(self) -> None:
         if window := self._own_window():
-            AddSourceDialog(window, window.session).open()
+            dialog = AddSourceDialog(window, window.session)
+            dialog.accepted.connect(lambda: window.reveal(Ref("source", name=dialog.added)))
+            dialog.open()
 
     def import_paths(self, paths: Sequence[Path]) -> None:
         if paths and (window := self._own_window()):
@@ -168,10 +174,13 @@ class MainWindow(QWidget):
         # Not within the drop, which the file manager waits for.
         QTimer.singleShot(0, self, lambda: self.import_paths(paths))
 
-    def closeEvent(self, event: QCloseEvent) -> None:
+    def put_away(self) -> None:
         preferences(self.own_session.app.home).setValue("geometry", self.saveGeometry())
-        if event.spontaneous():
-            self._shell.window_closed()
+        self.hide()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.put_away()
+        self._shell.window_closed()
 
     def _own_window(self) -> "MainWindow | None":
         """Real data never goes into the sample."""
@@ -197,7 +206,7 @@ class MainWindow(QWidget):
             standard.New: self.add_task,
             "Ctrl+R": self.session.run_now,
             "Ctrl+,": partial(self.turn_to, "Settings"),
-            "Ctrl+W": lambda: self.close() and self._shell.window_closed(),
+            "Ctrl+W": self.close,
             "Ctrl+Q": self._shell.quit_asked.emit,
         }
         shortcuts |= {f"Ctrl+{number}": partial(self.turn_to, page.title) for number, page in enumerate(_PAGES, 1)}
@@ -226,4 +235,4 @@ class MainWindow(QWidget):
         else:
             self.problem_banner.hide()
         if self.isVisible():
-            self.page.reload()
+            self.page.refresh()

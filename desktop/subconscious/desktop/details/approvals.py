@@ -6,7 +6,7 @@ from subconscious.core.app import App
 from subconscious.core.tasks.records import DRAFTS, SLACK_SELF, Approval, Grant, Write
 from subconscious.core.words import one_line, printable
 from subconscious.desktop.content import Action, Block, Detail, Ref, Row, facts, section
-from subconscious.desktop.details.messages import evidence, preview
+from subconscious.desktop.details.messages import evidence
 from subconscious.desktop.theme import Tone
 from subconscious.desktop.wording import capital, for_window, moment, stamp
 
@@ -63,11 +63,7 @@ def particulars(card: Approval, now: datetime) -> list[Block]:
 
 
 def grounds(app: App, card: Approval) -> list[Block]:
-    forwarded = app.memory.message(card.about) if card.about and card.action == "mail.forward" else None
-    return [
-        *section("Forwards the whole of this mail", [preview(forwarded, app.context.now())] if forwarded else []),
-        *section("Evidence", evidence(app, ((each.message_id, each.quote, "") for each in card.evidence))),
-    ]
+    return section("Evidence", evidence(app, ((each.message_id, each.quote, "") for each in card.evidence)))
 
 
 def approval_detail(app: App, ref: Ref) -> Detail:

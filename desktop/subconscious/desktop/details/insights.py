@@ -68,7 +68,7 @@ def candidate_row(insight: Insight, threshold: int, now: datetime) -> Row:
         "insight",
         note=f"Score {insight.score}",
         tone="accent" if passes else "muted",
-        detail=joined("Kept" if insight.kept else "Dropped", _VERDICTS[insight.feedback], one_line(insight.reason)),
+        detail=joined(_VERDICTS[insight.feedback], one_line(insight.reason)),
         side=stamp(insight.timestamp, now),
         faint=not passes,
     )

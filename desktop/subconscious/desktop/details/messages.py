@@ -24,7 +24,7 @@ def writer(message: Message) -> str:
 
 def message_row(message: Message, now: datetime) -> Row:
     return Row(
-        one_line(message.subject or joined(message.place) or message.source, PREVIEW_CHARACTERS),
+        one_line(message.subject or message.place or message.source, PREVIEW_CHARACTERS),
         Ref("message", message.id),
         _ICONS.get(message.source_type, "chat"),
         note=writer(message),
@@ -71,7 +71,8 @@ def quoted(message: Message, text: str, now: datetime, label: str = "") -> Block
 
 
 def preview(message: Message, now: datetime, label: str = "") -> Block:
-    return quoted(message, one_line(message.text[: 2 * PREVIEW_CHARACTERS], PREVIEW_CHARACTERS), now, label)
+    parts = (one_line(part[: 2 * PREVIEW_CHARACTERS], PREVIEW_CHARACTERS) for part in (message.subject, message.body))
+    return quoted(message, "\n".join(filter(None, parts)), now, label)
 
 
 def in_context(message: Message, quote: str, now: datetime, label: str = "", *, brief: bool = False) -> Block:

@@ -81,7 +81,7 @@ def _remove(source: Source, window: "MainWindow") -> None:
 
     detail = "What was read from it can stay searchable, or be erased from this computer. The originals are untouched."
     choices = {"Remove and Keep": lambda: remove(False), "Remove and Erase": lambda: remove(True)}
-    confirm(window, f"Remove {source.name}?", detail, {**choices})
+    confirm(window, f"Remove {source.name}?", detail, choices)
 
 
 def _kind(source: Source) -> str:

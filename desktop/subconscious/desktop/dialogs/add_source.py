@@ -67,9 +67,10 @@ class Request:
 
 
 class AddSourceDialog(Dialog):
-    def __init__(self, parent: QWidget | None, session: Session) -> None:
+    def __init__(self, parent: QWidget | None, session: Session, *, read_at_once: bool = True) -> None:
         super().__init__(parent, "Add Source", 620)
-        self._session = session
+        self._session, self._read_at_once = session, read_at_once
+        self.added = ""
         self.kinds = Switcher(*(kind.title for kind in SOURCE_KINDS.values()))
         self._about, self._help, self.outcome = Label("", "muted"), Help(), Outcome()
         self._progress = Progress("Connecting")
@@ -81,12 +82,12 @@ class AddSourceDialog(Dialog):
         )
         self.history.addItems(list(_HISTORY))
         self.fields = {key: _field(key) for key in OPTION_LABELS}
-        self._folder = PathField("Folder", folder=True)
+        self.folder = PathField("Folder", folder=True)
         self._form, self._secret_name = form(), Label(wrap=False)
         self._secret_name.setBuddy(self.secret)
         self._form.addRow("Address", self.fields["user"])
         self._form.addRow("Server", self.fields["host"])
-        self._form.addRow("Folder", self._folder)
+        self._form.addRow("Folder", self.folder)
         self._form.addRow(OPTION_LABELS["client_id"], self.fields["client_id"])
         self._form.addRow(self._secret_name, self.secret)
         self._form.addRow("", self._help)
@@ -136,7 +137,7 @@ class AddSourceDialog(Dialog):
         self.name.setPlaceholderText(self._free_name())
         self._secret_name.setText(capital(kind.secret or ""))
         self._help.explain(preset.password_help if preset else kind.secret_help({}))
-        self._form.setRowVisible(self._folder, self.kind == "folder")
+        self._form.setRowVisible(self.folder, self.kind == "folder")
         self._form.setRowVisible(self.secret, bool(kind.secret) and not oauth)
         self._form.setRowVisible(self._help, bool(kind.secret))
 
@@ -148,13 +149,14 @@ class AddSourceDialog(Dialog):
     def _connect(self) -> None:
         options = {key: _value(self.fields[key]) for key in SOURCE_KINDS[self.kind].options}
         if self.kind == "folder":
-            options["path"] = self._folder.text().strip()
+            options["path"] = self.folder.text().strip()
         secret = "" if options.get("client_id") else self.secret.text()
-        name = self.name.text().strip() or self._free_name()
+        name = self.added = self.name.text().strip() or self._free_name()
         request = Request(self.kind, name, options, secret, _HISTORY[self.history.currentText()])
         session = self._session
         show = session.background.relay(self, lambda instruction: self.outcome.say(instruction, "accent"))
-        connected = session.background.relay(session, lambda _: session.run_now())
+        # Told to the session, since the dialog may be closed while a sign-in goes on.
+        connected = session.background.relay(session, lambda _: session.run_now() if self._read_at_once else None)
         self._wait(True)
         self.outcome.say("Connecting…", "muted")
         work = partial(_connect, session.app, request, show)

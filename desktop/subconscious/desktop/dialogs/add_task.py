@@ -1,6 +1,6 @@
 """A task in plain words, shown back as it was understood, with what it may read and send."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QListWidget, QListWidgetItem, QWidget
@@ -21,10 +21,10 @@ from subconscious.desktop.widgets import (
     Label,
     Outcome,
     button,
+    check_box,
     clear,
     column,
     form,
-    literal,
     row,
 )
 from subconscious.desktop.wording import capital, for_window, moment
@@ -53,13 +53,17 @@ class AddTaskDialog(Dialog):
         self._proposal: Proposal | None = None
         self._sends = False
         self._previewed: Choices | None = None
-        self.added: Task | None = None
+        # The new task's id.
+        self.added = 0
         self.grants: dict[str, QCheckBox] = {}
         self.words, self.schedule = QLineEdit(), QLineEdit(placeholderText="Read from your words, or say it here")
         self.words.setAccessibleName("What should it do?")
         self.words.setTextMargins(6, 5, 6, 5)
         self._understood, self._grants, self.outcome = Label(), column(), Outcome()
-        self.sources = QListWidget(flow=QListWidget.Flow.LeftToRight, isWrapping=True, spacing=3)
+        self.sources = QListWidget()
+        self.sources.setFlow(QListWidget.Flow.LeftToRight)
+        self.sources.setWrapping(True)
+        self.sources.setSpacing(3)
         self.sources.setFixedHeight(3 * self.fontMetrics().height() + 16)
         for source in session.state.status.sources if session.state else ():
             QListWidgetItem(source.name, self.sources).setCheckState(Qt.CheckState.Checked)
@@ -106,7 +110,7 @@ class AddTaskDialog(Dialog):
             self._session.background.read(
                 self,
                 lambda: tasks.propose(choices.text, choices.schedule),
-                lambda proposal: self._pause.isActive() or self._show(proposal),
+                self._show,
                 lambda problem: self._understood.say(problem, "bad"),
             )
         else:
@@ -114,6 +118,8 @@ class AddTaskDialog(Dialog):
             self._chosen()
 
     def _show(self, proposal: Proposal) -> None:
+        if self._pause.isActive():  # the words have changed since
+            return
         self._proposal, state = proposal, self._session.state
         first = f", first {moment(proposal.first_run, state.now)}" if proposal.first_run and state else ""
         lines = [proposal.understood, f"{capital(proposal.schedule.words)}{first}.", *map(for_window, proposal.notes)]
@@ -126,7 +132,7 @@ class AddTaskDialog(Dialog):
             clear(self._grants)
             self.grants = {}
             for grant in proposal.grants:
-                tick = self.grants[str(grant)] = QCheckBox(literal(f"{headline(grant)} without asking each time"))
+                tick = self.grants[str(grant)] = check_box(f"{headline(grant)} without asking each time")
                 tick.toggled.connect(self._chosen)
                 self._grants.addWidget(tick)
             if self.grants:
@@ -189,7 +195,7 @@ class AddTaskDialog(Dialog):
         )
 
     def _added(self, task: Task) -> None:
-        self.added = task
+        self.added = task.id
         self.accept()
 
 
@@ -204,4 +210,4 @@ def _preview(app: App, choices: Choices) -> list[Block]:
         )
     ]
     blocks = [*section("It would send", writes), *cited(app, preview.result or "Nothing, for now.", preview.messages)]
-    return [Block(each.style, each.text, each.caption, each.tone, each.marks) for each in blocks]
+    return [replace(each, link=None) for each in blocks]

@@ -4,12 +4,24 @@ from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
 from subconscious.core.app import App
 from subconscious.core.tasks.records import Approval
+from subconscious.core.words import one_line
 from subconscious.desktop.content import Block, Ref
 from subconscious.desktop.details.approvals import STATUSES, grounds, headline, particulars
 from subconscious.desktop.details.messages import message_detail
 from subconscious.desktop.document import Document
 from subconscious.desktop.session import Session
-from subconscious.desktop.widgets import MARGIN, STRETCH, Card, Dialog, Label, Outcome, button, column, row
+from subconscious.desktop.widgets import (
+    MARGIN,
+    STRETCH,
+    Card,
+    Dialog,
+    Label,
+    Outcome,
+    button,
+    column,
+    row,
+    slim_scroll_bar,
+)
 from subconscious.desktop.wording import for_window
 
 
@@ -29,6 +41,7 @@ class ApprovalDialog(Dialog):
         self.subject.setAccessibleName("Subject")
         self.subject.setPlaceholderText("Subject")
         self.text.setAccessibleName("Text to send")
+        slim_scroll_bar(self.text)
         # Enter does nothing here: sending takes a deliberate press.
         self.go_ahead, self.skip = button("Go Ahead", self._approve), button("Skip", self._skip)
         self._later = button("Not Now", self.reject)
@@ -45,8 +58,8 @@ class ApprovalDialog(Dialog):
             spacing=10,
             margin=MARGIN,
         )
-        layout.setStretch(1, 5)
-        layout.setStretch(4, 2)
+        layout.setStretch(1, 4)
+        layout.setStretch(4, 3)
         self.setLayout(layout)
         self.resize(660, 680)
         self._allow(False)
@@ -108,7 +121,9 @@ class ApprovalDialog(Dialog):
     def _answered(self, card: Approval) -> None:
         self._busy = False
         if card.status == "sent":
-            self._session.said.emit(f"Done: {headline(card)}.")
+            self._session.said.emit(
+                "The draft is saved." if card.action == "mail.draft" else f"Sent to {one_line(card.destination)}."
+            )
             self.accept()
         else:
             self._allow(card.open)

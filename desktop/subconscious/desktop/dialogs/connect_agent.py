@@ -1,11 +1,25 @@
 """Shows the change to an agent's settings before making it, and asks which sources to share."""
 
 from PySide6.QtGui import QFontDatabase
-from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QGridLayout, QPlainTextEdit, QWidget
 
 from subconscious.core.agents.service import CLOUD_WARNING, Plan
 from subconscious.desktop.session import Session
-from subconscious.desktop.widgets import MARGIN, STRETCH, Card, Dialog, Label, Outcome, button, column, literal, row
+from subconscious.desktop.widgets import (
+    MARGIN,
+    STRETCH,
+    Card,
+    Dialog,
+    Label,
+    Outcome,
+    button,
+    check_box,
+    column,
+    row,
+    slim_scroll_bar,
+)
+
+COLUMNS = 3
 
 
 class ConnectAgentDialog(Dialog):
@@ -14,14 +28,18 @@ class ConnectAgentDialog(Dialog):
         super().__init__(parent, f"{verb} {plan.title}", 660)
         self._session, self._plan = session, plan
         sources = session.state.status.sources if session.state and not plan.undo else []
-        self.shared = {each.name: QCheckBox(literal(f"Share {each.name}"), checked=each.share) for each in sources}
+        self.shared = {each.name: check_box(f"Share {each.name}", each.share) for each in sources}
         self.change, self.outcome = QPlainTextEdit(readOnly=True, tabChangesFocus=True), Outcome()
         self.change.setPlainText(plan.text or "Nothing needs changing.")
         self.change.setAccessibleName("The change")
         self.change.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        ticks = QGridLayout()
+        for place, tick in enumerate(self.shared.values()):
+            ticks.addWidget(tick, *divmod(place, COLUMNS))
+        slim_scroll_bar(self.change)
         layout = column(
             Label(self.windowTitle(), scale=1.3, bold=True),
-            *([] if plan.undo else [Card(column(Label(CLOUD_WARNING)), "warning"), *self.shared.values()]),
+            *([] if plan.undo else [Card(column(Label(CLOUD_WARNING)), "warning"), ticks]),
             Label("This is the whole change. The rest of its settings stay.", "muted"),
             self.change,
             self.outcome,

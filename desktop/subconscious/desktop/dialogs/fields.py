@@ -3,7 +3,7 @@
 import html
 import re
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
 from subconscious.desktop.widgets import Label, button, row
@@ -19,6 +19,10 @@ class Help(Label):
         self.setTextFormat(Qt.TextFormat.RichText)
         self.setOpenExternalLinks(True)
         self.setTextInteractionFlags(Qt.TextInteractionFlag.TextBrowserInteraction)
+
+    def sizeHint(self) -> QSize:
+        # A form keeps a wrapping label's own guess at its height, which is for a far narrower one.
+        return QSize(super().sizeHint().width(), self.fontMetrics().height())
 
     def explain(self, text: str) -> None:
         def link(found: re.Match[str]) -> str:

@@ -46,7 +46,7 @@ class FirstRun(Dialog):
         for page in (self._welcome(), self._identity(), self._model()):
             self.pages.addWidget(page)
         self.setLayout(column(self.pages, self.outcome, margin=28))
-        self.resize(660, 560)
+        self.resize(660, 520)
         session.background.read(self.pages, session.app.models.all, self._offer, self.outcome.fail)
 
     def _welcome(self) -> QWidget:
@@ -68,14 +68,18 @@ class FirstRun(Dialog):
 
     def _identity(self) -> QWidget:
         self.me = QPlainTextEdit(tabChangesFocus=True, placeholderText="Alex Kim\nalex@example.org")
+        self.me.setMaximumHeight(180)
         self.me.setAccessibleName("Your names and addresses")
-        about = "This tells what you owe from what you are owed. Add your name, addresses and numbers, one a line."
-        return _step("Is this you?", about, self.me, row(STRETCH, button("Continue", self._confirm_identity)))
+        about = (
+            "This is how it tells what you owe from what you are owed. Add your full name and your other "
+            "addresses and phone numbers, each on a line of its own."
+        )
+        return _step("Is this you?", about, self.me, STRETCH, row(STRETCH, button("Continue", self._confirm_identity)))
 
     def _model(self) -> QWidget:
         self._models, self.models = column(spacing=10), QButtonGroup(self)
         self.at_login = Toggle()
-        about = "It words what is found and runs your tasks. It downloads in the background; the rest works meanwhile."
+        about = "It runs on this computer, and downloads in the background. The rest works meanwhile."
         starting = Card(column(Line("Start at login", "So that it keeps up while you work.", self.at_login)))
         buttons = row(button("Back", self._back), STRETCH, button("Finish", self._finish))
         return _step("Choose a model", about, Card(self._models), starting, STRETCH, buttons)
@@ -94,7 +98,8 @@ class FirstRun(Dialog):
         self._add_choice(len(choices), "None for now", "Items stay as quotes. Settings offers this again.", False)
 
     def _add_choice(self, place: int, name: str, about: str, chosen: bool) -> None:
-        radio, detail = QRadioButton(name, checked=chosen), Label(about, "muted", 0.92)
+        radio, detail = QRadioButton(name), Label(about, "muted", 0.92)
+        radio.setChecked(chosen)
         radio.setAccessibleDescription(about)
         detail.setIndent(22)
         self.models.addButton(radio, place)
@@ -105,7 +110,8 @@ class FirstRun(Dialog):
         self.pages.setCurrentIndex(MODEL)
 
     def _connect(self) -> None:
-        dialog = AddSourceDialog(self, self._session)
+        # Reading waits for the next page, since who owes what depends on who the user is.
+        dialog = AddSourceDialog(self, self._session, read_at_once=False)
         app = self._session.app
         dialog.accepted.connect(
             lambda: self._session.background.read(self, lambda: app.settings.me, self._ask_identity)
@@ -121,9 +127,11 @@ class FirstRun(Dialog):
 
     def _confirm_identity(self) -> None:
         app, me = self._session.app, self.me.toPlainText()
-        self._session.background.change(
-            self, lambda: app.set_setting("me", me), lambda _: self.pages.setCurrentIndex(MODEL), self.outcome.fail
-        )
+        self._session.background.change(self, lambda: app.set_setting("me", me), self._identified, self.outcome.fail)
+
+    def _identified(self, _: None) -> None:
+        self._session.run_now()
+        self.pages.setCurrentIndex(MODEL)
 
     def _back(self) -> None:
         self.pages.setCurrentIndex(IDENTITY if self._connected else WELCOME)

@@ -32,7 +32,7 @@ class ImportDialog(Dialog):
         self._start.setDefault(True)
         what = one_line(paths[0].name, 60) if len(paths) == 1 else counted(len(paths), "item")
         title = Label(f"Import {what}", scale=1.3, bold=True)
-        about = Label("Mail files, chat exports and notes are recognised by their content, and read once.", "muted")
+        about = Label("Mail files, chat exports and notes are recognised by their content.", "muted")
         parts = (title, about, fields, self.outcome, self._progress, STRETCH, row(STRETCH, self._close, self._start))
         self.setLayout(column(*parts, spacing=12, margin=MARGIN))
 

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QCheckBox, QDateEdit, QLineEdit, QWidget
 
 from subconscious.core.records import IMPORT_KIND, Source
 from subconscious.desktop.session import Session
-from subconscious.desktop.widgets import MARGIN, STRETCH, Dialog, Label, Outcome, button, column, form, row
+from subconscious.desktop.widgets import MARGIN, STRETCH, Dialog, Label, Outcome, button, check_box, column, form, row
 
 # Each with the kinds of source that have it, or None for all.
 _SWITCHES = {
@@ -20,12 +20,14 @@ class SourceOptionsDialog(Dialog):
         super().__init__(parent, "Source Options", 540)
         self._session, self._source = session, source
         self.switches = {
-            key: QCheckBox(text, checked=getattr(source, key))
+            key: check_box(text, getattr(source, key))
             for key, (text, kinds) in _SWITCHES.items()
             if kinds is None or source.kind in kinds
         }
         self._first_day = QDate(source.since.year, source.since.month, source.since.day)
-        self.since = QDateEdit(self._first_day, calendarPopup=True, displayFormat="d MMMM yyyy")
+        self.since = QDateEdit(self._first_day)
+        self.since.setCalendarPopup(True)
+        self.since.setDisplayFormat("d MMMM yyyy")
         self.exclude = QLineEdit(
             ", ".join(source.exclude), placeholderText="Senders, folders, channels or chats, with commas"
         )

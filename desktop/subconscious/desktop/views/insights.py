@@ -29,7 +29,9 @@ class InsightsPage(ListPage):
     def __init__(self, window: "MainWindow") -> None:
         super().__init__(window)
         self.switcher = Switcher("Threads", "All Candidates")
-        self.slider = QSlider(Qt.Orientation.Horizontal, minimum=1, maximum=5, pageStep=1)
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setRange(1, 5)
+        self.slider.setPageStep(1)
         self.slider.setAccessibleName("Threshold")
         self.slider.setFixedWidth(130)
         self._value, self._keep_threshold = Label(wrap=False), button("Use This Threshold", self._store_threshold)

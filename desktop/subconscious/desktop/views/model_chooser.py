@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from subconscious.core.model_manager import ModelChoice
-from subconscious.desktop.download import Download
+from subconscious.desktop.download import BEST, Download
 from subconscious.desktop.session import Session
 from subconscious.desktop.views.setting_rows import Line
 from subconscious.desktop.widgets import Label, Outcome, Progress, Rule, button, clear, column, row
@@ -18,7 +18,7 @@ class DownloadLine(QWidget):
         self._download = download
         self._text, self._bar = Label("", "muted", 0.92), Progress("Model download")
         self._cancel = button("Cancel", download.cancel)
-        self._resume = button("Resume", lambda: download.name and download.start(download.name))
+        self._resume = button("Resume", lambda: download.start(download.name or BEST))
         layout = row(column(self._text, self._bar, spacing=4), self._cancel, self._resume, spacing=12)
         layout.setStretch(0, 1)
         self.setLayout(layout)
@@ -72,7 +72,7 @@ class ModelChooser(QWidget):
                 control = button(f"Download {size(entry.download_bytes)}", partial(self._download.start, entry.name))
                 control.setEnabled(not self._download.running)
             name = joined(entry.title, "Best for this computer" if choice.recommended else "")
-            self._lines.addWidget(Line(name, f"{entry.description} Takes {size(entry.memory_bytes)} in use.", control))
+            self._lines.addWidget(Line(name, entry.description, control))
             self._lines.addWidget(Rule())
 
     def _choose_file(self) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QElapsedTimer, Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QSplitter, QSplitterHandle, QStackedWidget, QWidget
 
@@ -19,6 +19,8 @@ from subconscious.desktop.widgets import MARGIN, STRETCH, Label, Rule, button, c
 if TYPE_CHECKING:
     from subconscious.desktop.window import MainWindow
 
+# A list rests this many times as long as it took to load.
+REST_FACTOR = 4
 RUN_NOW = Action("Run Now", lambda window: window.session.run_now())
 ADD_SOURCE = Action("Add Source…", lambda window: window.add_source())
 
@@ -45,6 +47,10 @@ class Page(QWidget):
     def reload(self) -> None:
         raise NotImplementedError
 
+    def refresh(self) -> None:
+        """Something has changed in the background."""
+        self.reload()
+
     def take_focus(self) -> None:
         self.setFocus()
 
@@ -60,6 +66,8 @@ class ListPage(Page):
         self.empty = EmptyView(window)
         self._wanted: Ref | None = None
         self._keep = True
+        self._stale, self._loading, self._rest = False, QElapsedTimer(), QTimer(self, singleShot=True)
+        self._rest.timeout.connect(self._catch_up)
         self._splitter = _Splitter()
         listed = holding(column(self.list))
         listed.setContentsMargins(0, 6, 0, 0)
@@ -82,7 +90,16 @@ class ListPage(Page):
 
     def reload(self) -> None:
         session = self.main.session
+        self._loading.start()
+        self._stale = False
         session.background.read(self, partial(self.query(), session.app), self._fill, self._fail)
+
+    def refresh(self) -> None:
+        # While an index run writes without pause, a slow list must get to finish, and then rest.
+        if self._loading.isValid() or self._rest.isActive():
+            self._stale = True
+        else:
+            self.reload()
 
     def start_over(self) -> None:
         """For another query: from the top."""
@@ -121,7 +138,13 @@ class ListPage(Page):
         self.empty.display(Empty("This couldn't be loaded", problem, Action("Try Again", lambda _: self.reload())))
         self._turn_to(self.empty)
 
+    def _catch_up(self) -> None:
+        if self._stale and self.isVisible():
+            self.refresh()
+
     def _turn_to(self, shown: QWidget) -> None:
+        self._rest.start(REST_FACTOR * self._loading.elapsed())
+        self._loading.invalidate()
         had_focus = self.empty.hasFocus() or self.list.hasFocus()
         self._stack.setCurrentWidget(shown)
         if had_focus:

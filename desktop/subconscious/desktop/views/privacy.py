@@ -81,7 +81,7 @@ class PrivacyPage(Page):
 def _ledger(app: App, limit: int) -> list[Block]:
     now, sent = app.context.now(), app.privacy.sent()
     hosts = [
-        Block("fact", f"Last {moment(each.last, now)}, {counted(each.times, 'time')} in all", one_line(each.host, 60))
+        Block("fact", f"{counted(each.times, 'time')}, most recently {moment(each.last, now)}", one_line(each.host, 60))
         for each in app.privacy.hosts()
     ]
     writes = [

@@ -41,6 +41,8 @@ _CHOICES: dict[str, dict[Any, str]] = {
 }
 _MEANINGS = {
     "retention_days": "Older ones are erased from this computer, with what was found in them.",
+    "rest_on_battery": "The language model waits for mains power. Reading and search go on.",
+    "deep_rumination": "Slower, and it may find more.",
     "date_order": "How to read a due date such as 3/4.",
 }
 
@@ -134,7 +136,8 @@ def _control(key: str, unit: str, edited: Callable[[Any], None]) -> QCheckBox | 
         tick.toggled.connect(edited)
         return tick
     if isinstance(check, Between):
-        number = QSpinBox(minimum=check.low, maximum=check.high, suffix=unit, keyboardTracking=False)
+        number = QSpinBox(minimum=check.low, maximum=check.high, suffix=unit)
+        number.setKeyboardTracking(False)
         number.setSingleStep(100 if unit == " tokens" else 1)
         number.setFixedWidth(NUMBER_WIDTH)
         number.valueChanged.connect(edited)

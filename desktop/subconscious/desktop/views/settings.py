@@ -30,7 +30,7 @@ class SettingsPage(Page):
         self.lines: dict[str, SettingLine] = {}
         self.summary.setText("Changes apply at once" + ", to your own data and not the sample" * window.visiting)
         self.agents = AgentSettings(self._session)
-        tabs = {
+        tabs: dict[str, list[QWidget]] = {
             "General": self._general(),
             "Models": self._models(),
             "Notifications": self._notifications(),
@@ -41,7 +41,7 @@ class SettingsPage(Page):
         for groups in tabs.values():
             stack.addWidget(scrolling(column(*groups, STRETCH, spacing=18, margin=MARGIN)))
         self.switcher.currentChanged.connect(stack.setCurrentIndex)
-        self.switcher.switched.connect(self.reload)
+        stack.currentChanged.connect(lambda: self.reload())
         self.header.addLayout(row(self.switcher, STRETCH))
         self.body.addWidget(stack, 1)
 
@@ -69,10 +69,13 @@ class SettingsPage(Page):
         self._run, self._progress = button("Run Now", self._session.run_now), Progress("Run Now")
         self._progress.setFixedWidth(NUMBER_WIDTH)
         self._running = Line("Read, run tasks and think now", "", self._progress, self._run)
+        sample = Line(
+            "Sample week", "A made-up week, kept apart from your data.", button("Show", self.main.visit_sample)
+        )
         return [
             group("Running", self._line("enabled"), self._running, self._start_at_login(), self._appearance()),
             group("Pace", *map(self._line, ("index_minutes", "tick_minutes", "cycles_per_day"))),
-            group("Your data", self._line("me"), self._line("retention_days")),
+            group("Your data", self._line("me"), self._line("retention_days"), sample),
         ]
 
     def _models(self) -> list[QWidget]:

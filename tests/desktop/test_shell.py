@@ -1,0 +1,127 @@
+import plistlib
+import threading
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAccessible
+from PySide6.QtWidgets import QApplication, QComboBox, QSpinBox, QWidget
+
+from subconscious.core.store.database import Database
+from subconscious.desktop import theme
+from subconscious.desktop.system import login
+from subconscious.desktop.system.instance import Instance
+from subconscious.desktop.tray import tray_icon
+from subconscious.desktop.window import MainWindow
+from subconscious.desktop.wording import for_window
+
+
+def every_page(desk):
+    pages = desk.window.sidebar.pages
+    for title in [pages.item(place).text() for place in range(pages.count())]:
+        page = desk.page(title)
+        for tab in range(page.switcher.count() if hasattr(page, "switcher") else 1):
+            if tab:
+                page.switcher.setCurrentIndex(tab)
+                desk.settle()
+            yield page
+
+
+def test_the_tray_runs_pauses_and_shows_its_state(desk, app, world, worker):
+    world.receive("Could you call me?")
+    spot, go_on = worker.spot, threading.Event()
+    worker.spot = lambda sentences: go_on.wait(60) and spot(sentences)
+    tray = desk.start().shell.tray
+    actions = {action.text(): action for action in tray.menu.actions()}
+    assert (tray.state, tray.menu.actions()[0].text()) == ("idle", "1 message to read")
+    actions["Run Now"].trigger()
+    assert (tray.state, actions["Run Now"].isEnabled()) == ("working", False)
+    go_on.set()
+    desk.until(lambda: tray.state == "idle" and "Could you call me?" in desk.titles())
+    actions["Pause"].trigger()
+    desk.until(lambda: tray.state == "paused")
+    assert (app.settings.enabled, actions["Pause"].text()) == (False, "Resume")
+
+
+def test_each_state_has_its_own_template_icon(qapp):
+    icons = [tray_icon(state, template=True) for state in ("idle", "working", "attention", "paused")]
+    images = [icon.pixmap(22).toImage() for icon in icons]
+    assert all(icon.isMask() for icon in icons)
+    assert all(images.count(image) == 1 for image in images)
+
+
+def test_with_no_tray_the_window_opens_and_closing_it_quits(desk, inbox, qtbot):
+    desk.start(hidden=True)
+    with qtbot.waitSignal(desk.shell.quit_asked):
+        desk.window.close()
+
+
+def test_a_second_launch_knocks_on_the_first(home, qtbot):
+    first, second = Instance(home), Instance(home)
+    assert (first.claim(), second.claim()) == (True, False)
+    with qtbot.waitSignal(first.knocked):
+        assert second.knock()
+    first.release()
+    assert second.claim()
+    second.release()
+
+
+def test_geometry_is_remembered(desk, inbox):
+    desk.start().window.resize(desk.window.minimumWidth(), 571)
+    desk.window.close()
+    assert MainWindow(desk.shell, desk.shell.session).height() == 571
+
+
+def test_no_page_reads_the_database_on_the_ui_thread(desk, inbox, monkeypatch):
+    threads, rows = set(), Database.rows
+    monkeypatch.setattr(Database, "rows", lambda *given: threads.add(threading.current_thread()) or rows(*given))
+    assert list(every_page(desk.start()))
+    assert threads and threading.main_thread() not in threads
+
+
+def test_whatever_takes_focus_has_an_accessible_name(desk, inbox):
+    for page in every_page(desk.start()):
+        for widget in page.findChildren(QWidget):
+            inner = isinstance(widget.parent(), QComboBox | QSpinBox)
+            if widget.isVisible() and widget.focusPolicy() & Qt.FocusPolicy.TabFocus and not inner:
+                spoken = QAccessible.queryAccessibleInterface(widget).text(QAccessible.Text.Name)
+                assert spoken or widget.accessibleName(), (page.title, widget)
+
+
+def test_open_pages_follow_a_change_to_dark(desk, inbox):
+    page = desk.start().page("Today")
+    theme.set_appearance("Dark")
+    QApplication.processEvents()
+    try:
+        assert page.summary.palette().windowText().color().lightness() > 128
+        assert theme.colour("plain").name() in page.pane.document.toHtml()
+    finally:
+        theme.set_appearance("Light")
+
+
+@pytest.mark.parametrize("platform", ["linux", "darwin", "win32"])
+def test_start_at_login_goes_on_and_off(platform, monkeypatch, tmp_path):
+    monkeypatch.setattr(login, "user_config_path", lambda: tmp_path)
+    monkeypatch.setattr(login, "command", lambda: ["/My Apps/100% $ub", "--hidden"])
+    with monkeypatch.context() as system:
+        system.setattr("sys.platform", platform)
+        assert not login.is_on()
+        login.switch(True)
+        assert login.is_on()
+        if platform == "darwin":
+            assert plistlib.loads(login.entry_path().read_bytes())["ProgramArguments"] == login.command()
+        elif platform == "linux":
+            assert r'Exec="/My Apps/100%% \\$ub" "--hidden"' in login.entry_path().read_text()
+        login.switch(False)
+        assert not login.is_on()
+
+
+@pytest.mark.parametrize(
+    ("said", "shown"),
+    [
+        ("Run `subconscious model get` or choose another.", "Use Settings › Models or choose another."),
+        ("Give the port with --smtp-port.", "Give the port with “Outgoing port”."),
+        ("The file a--host.txt is missing.", "The file a--host.txt is missing."),
+    ],
+)
+def test_remedies_name_places_and_fields(said, shown):
+    assert for_window(said) == shown

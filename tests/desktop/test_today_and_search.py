@@ -1,0 +1,134 @@
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QDesktopServices
+
+from subconscious.desktop.content import Empty, Listing, Ref, Row
+from subconscious.desktop.row_list import PAGE
+
+BUDGET, VENUE, PLAN = (
+    "Could you send the budget by today?",
+    "Can you book the venue by Friday?",
+    "I'll share the floor plan.",
+)
+
+
+def test_today_says_why_and_shows_the_quote_in_its_message(desk, inbox):
+    page = desk.start().page("Today")
+    assert desk.titles() == ["Needs you", BUDGET, VENUE, "You are waiting for (1)", PLAN]
+    assert [row.note for row in desk.rows()[1:3]] == ["Due today", "Due in 3 days"]
+    quote = next(block for block in page.pane.document.blocks if block.marks)
+    assert quote.text[slice(*quote.marks[0])] == BUDGET
+    assert "It is the last piece." in quote.text
+
+
+@pytest.mark.parametrize(
+    ("key", "status", "snoozed"), [("D", "done", False), ("X", "dismissed", False), ("S", "open", True)]
+)
+def test_one_key_settles_an_item_and_it_can_be_undone(desk, inbox, key, status, snoozed):
+    desk.start().page("Today")
+    desk.press(key)
+    budget = inbox.items()[0]
+    assert (budget.status, budget.snoozed_until is not None) == (status, snoozed)
+    assert BUDGET not in desk.titles()
+    assert VENUE in desk.details()
+    desk.click("Undo")
+    assert BUDGET in desk.titles()
+
+
+def test_a_key_that_outruns_the_pane_acts_on_the_selected_item(desk, inbox, qtbot):
+    page = desk.start().page("Today")
+    qtbot.keyClick(page.list, Qt.Key.Key_Down)
+    desk.press("D")
+    assert [each.status for each in inbox.items()] == ["open", "done", "open"]
+
+
+def test_the_original_opens_only_on_request_and_only_if_it_is_a_page(desk, inbox, monkeypatch):
+    opened = []
+    monkeypatch.setattr(QDesktopServices, "openUrl", lambda url: opened.append(url.toString()) or True)
+    desk.start().page("Today")
+    desk.press(Qt.Key.Key_Down)
+    assert opened == []
+    desk.press("O")
+    for link in ("javascript:alert(1)", "file://elsewhere.example/share/run.exe"):
+        desk.window.open_link(link)
+    assert opened == ["https://mail.example.com/7"]
+
+
+def test_search_follows_typing_marks_matches_and_never_acts_on_letters(desk, inbox, qtbot):
+    page = desk.start().page("Search")
+    qtbot.keyClicks(page.words, "budg")
+    desk.until(lambda: page.summary.text() == "2 results")
+    concept, message = desk.rows()
+    assert concept.title[slice(*concept.title_marks[0])] == "budget"
+    assert message.detail[slice(*message.detail_marks[0])] == "Budget"
+    assert {each.status for each in inbox.items()} == {"open"}
+
+    page.kind.setCurrentText("Concerns")
+    page.kind.activated.emit(page.kind.currentIndex())
+    desk.click("Clear Filters")
+    assert len(desk.rows()) == 2
+
+
+def test_a_persons_page_spans_channels(desk, inbox):
+    inbox.receive("Lunch is at noon.", "chat", source_type="slack")
+    inbox.index()
+    page = desk.start().page("Today")
+    page.pane.document.followed.emit(next(block.link for block in page.pane.document.blocks if block.caption == "For"))
+    desk.settle()
+    assert all(part in desk.details() for part in ("dana@example.com", "You owe them", PLAN, "Lunch is at noon."))
+    desk.press("F")
+    assert (desk.window.page.title, len(desk.rows())) == ("Search", 4)
+
+
+def test_markup_in_a_message_stays_text(desk, world):
+    markup = '<img src="http://tracker.example/x.png"><b>now</b> &amp; 🎉'
+    message = world.receive(f"Please see {markup}", subject="<h1>Hi</h1>")
+    world.index()
+    page = desk.start().page("Search")
+    page.pane.follow(Ref("message", message.id))
+    desk.settle()
+    assert markup in desk.details()
+    assert "<img" not in page.pane.document.toHtml()
+
+
+def test_a_change_from_the_command_line_shows_without_a_restart(desk, inbox, cli):
+    desk.start().page("Today")
+    assert cli("concepts", "done", inbox.items()[0].id).code == 0
+    desk.until(lambda: BUDGET not in desk.titles())
+    assert desk.titles()[1] == VENUE
+
+
+def test_a_failing_source_is_never_shown_as_nothing_to_do(desk, world):
+    world.source("work", kind="imap", error="The server refused the password.")
+    page = desk.start().page("Today")
+    assert page.empty.shown.title == "Something may be missing"
+    desk.click("Show the Problem")
+    assert "refused the password" in desk.details()
+
+
+def test_a_list_of_100_000_rows_fetches_only_what_is_in_sight(desk, inbox, qtbot):
+    fetched = []
+
+    def page(offset):
+        fetched.append(offset)
+        return [Row(f"Row {number}", Ref("message", number), "mail") for number in range(offset, offset + PAGE)]
+
+    search = desk.start().page("Search")
+    search.query = lambda: lambda app: Listing(page(0), Empty(""), total=100_000, page=page)
+    search.start_over()
+    desk.settle()
+    qtbot.keyClick(search.list, Qt.Key.Key_End)
+    desk.until(lambda: search.list.ref == Ref("message", 99_999))
+    assert set(fetched) == {0, 100_000 - PAGE}
+    search.reload()
+    desk.settle()
+    assert search.list.ref == Ref("message", 99_999)
+
+
+def test_a_row_that_takes_a_headings_place_gets_its_full_height(desk, inbox):
+    rows = desk.start().page("Today").list
+    desk.press("D")
+    heights = {row.ref is None: set() for row in desk.rows()}
+    for number, row in enumerate(desk.rows()):
+        heights[row.ref is None].add(rows.rowHeight(number))
+    assert [len(each) for each in heights.values()] == [1, 1]
