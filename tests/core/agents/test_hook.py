@@ -108,6 +108,13 @@ def test_an_outright_question_is_answered_though_its_words_are_everyday(world, w
     assert "Fridays" in hook("What did we decide about deploys?")
 
 
+def test_what_has_long_been_quiet_needs_a_closer_match(world, hook, owed):
+    assert hook("Why do invoices get rounded?")
+    world.advance(days=200)
+    assert hook("Why do invoices get rounded?", session="two") == ""
+    assert hook(PROMPT, session="two")
+
+
 @given(st.text())
 def test_any_prompt_gives_a_bounded_number_of_cues(text):
     assert len(read_cues(text * 50).telling) <= MAX_TELLING_WORDS

@@ -1,6 +1,7 @@
 """Which concepts clearly bear on a prompt. Sharing a word or two of everyday work is not enough."""
 
 from collections import Counter
+from datetime import datetime, timedelta
 from itertools import pairwise
 
 from subconscious.core.agents.cues import Cues, is_ticket, terms
@@ -13,7 +14,7 @@ MAX_CANDIDATES = 40
 MAX_TEXT_CHARACTERS = 600
 
 # What a shared word is worth, and what is added when the prompt asks after such a concept or shares a phrase.
-TICKET, NAME, TELLING, EVERYDAY = 3.0, 1.5, 1.0, 0.25
+TICKET, NAME, TELLING, COMMON, EVERYDAY = 3.0, 1.5, 1.0, 0.7, 0.25
 RECALLED, ASKED, PHRASE = 1.0, 0.5, 0.5
 # Everyday words count for no more than this together.
 MAX_EVERYDAY = 1.0
@@ -24,9 +25,11 @@ COVERAGE = 0.5
 BEYOND_DOUBT = 3.5
 # Beside a strong match, one that scores less than this share of it is noise.
 NEAR_BEST = 0.6
+# Years of mail hold any two words somewhere, so what has long been quiet loses this much unless it is asked for.
+QUIET, STALE = timedelta(days=90), 1.0
 
 
-def bearing_on(cues: Cues, view: View) -> list[Concept]:
+def bearing_on(cues: Cues, view: View, now: datetime) -> list[Concept]:
     """Best first, and usually none."""
     if not view.sources:
         return []
@@ -42,10 +45,22 @@ def bearing_on(cues: Cues, view: View) -> list[Concept]:
     for ids in together:
         votes.update(dict.fromkeys(ids, PER_WORD))
     candidates = view.awake([number for number, _ in votes.most_common(MAX_CANDIDATES)])
-    scored = [(_score(cues, concept, common), concept) for concept in candidates]
+    scored = [(_score(cues, concept, common) - _staleness(cues, concept, now), concept) for concept in candidates]
     least = max(CLEAR, NEAR_BEST * max((score for score, _ in scored), default=0))
     scored.sort(key=lambda each: (each[0], each[1].timestamp), reverse=True)
     return [concept for score, concept in scored if score >= least]
+
+
+def _staleness(cues: Cues, concept: Concept, now: datetime) -> float:
+    return STALE if now - concept.touched > QUIET and not cues.recalls else 0
+
+
+def _weight(root: str, names: set[str], common: set[str]) -> float:
+    if is_ticket(root):
+        return TICKET
+    if root in names:
+        return TELLING if root in common else NAME
+    return COMMON if root in common else TELLING
 
 
 def _score(cues: Cues, concept: Concept, common: set[str]) -> float:
@@ -61,7 +76,7 @@ def _score(cues: Cues, concept: Concept, common: set[str]) -> float:
     telling = shared & cues.telling.keys()
     if not telling:
         return 0
-    weights = {root: TICKET if is_ticket(root) else NAME if root in names - common else TELLING for root in telling}
+    weights = {root: _weight(root, names, common) for root in telling}
     # A full name is one person, not two matches.
     person = telling & {root for root, _ in named}
     score = sum(weights[root] for root in telling - person) + max((weights[root] for root in person), default=0)
