@@ -11,7 +11,6 @@ from subconscious.core.agents.launch import find_launch
 from subconscious.core.context import Context
 from subconscious.core.errors import UserError
 from subconscious.core.records import Source
-from subconscious.core.rumination.buffer import write_buffer_file
 from subconscious.core.source_manager import SourceManager
 from subconscious.core.store.agents import LogEntry
 
@@ -99,7 +98,6 @@ class Agents:
 
     def set_shared(self, source: str, shared: bool) -> None:
         self._sources.set(source, "share", shared)
-        write_buffer_file(self._context)
 
     def log(self, limit: int = 50) -> list[LogEntry]:
         """What the hook injected and what agents changed, newest first."""
