@@ -2,13 +2,13 @@
 
 import threading
 from datetime import datetime
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from subconscious.core.clock import Clock
 from subconscious.core.echoes import Echoes
 from subconscious.core.home import Home
 from subconscious.core.identity import Identity
-from subconscious.core.notices import Notices
 from subconscious.core.records import Source
 from subconscious.core.settings import Settings
 from subconscious.core.settings_file import SettingsFile
@@ -17,6 +17,7 @@ from subconscious.core.store import Store
 
 if TYPE_CHECKING:  # slow to import, and readers of the store need none of them
     from subconscious.core.inference import Inference
+    from subconscious.core.notices import Notices
     from subconscious.core.secrets import Secret
     from subconscious.models.worker import Worker
 
@@ -29,11 +30,16 @@ class Context:
         self.settings_file = SettingsFile(home.settings)
         self.settings_file.create()
         self.store = Store(home)
-        self.notices = Notices(self.store.db, self.settings_file, self.now)
         self.echoes = Echoes(self.store.db)
         self._worker = worker
         self._inference: Inference | None = None
         self._starting = threading.Lock()
+
+    @cached_property
+    def notices(self) -> "Notices":
+        from subconscious.core.notices import Notices
+
+        return Notices(self.store.db, self.settings_file, self.now)
 
     @property
     def settings(self) -> Settings:

@@ -4,12 +4,12 @@ import os
 import zlib
 from pathlib import Path
 
-from platformdirs import user_data_path
-
 HOME_VARIABLE = "SUBCONSCIOUS_HOME"
 
 
 def default_folder() -> Path:
+    from platformdirs import user_data_path  # slow to import, and unused where the home is given
+
     return user_data_path("subconscious", appauthor=False)
 
 

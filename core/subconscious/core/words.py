@@ -15,20 +15,21 @@ STOP_WORDS = frozenset(
     will with would you you'll you're you've your yours""".split()  # noqa: SIM905
 )
 
-# Scripts that are written without spaces, and Hangul, whose words take particles.
-_UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff]")
+# Scripts that are written without spaces, and Hangul, whose words take particles. It is slow to compile,
+# so that waits for the first text that needs it.
+_UNSPACED = r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff]"
 # Accents outside the Latin script, and letters with a stroke, which SQLite leaves as they are.
 _UNACCENTED = str.maketrans("øØłŁđĐıёЁάέήίόύώ", "oOlLdDiеЕαεηιουω")
 _WORD = re.compile(r"\w+(?:'\w+)?")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|(?<!s)s|y|ies|ied)$")
+_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|(?<!s)s|(?<![aeiou])y|ies|ied)$")
 
 
 def searchable(text: str) -> str:
     """Each character of an unspaced script becomes a word, so that any run of them is a phrase."""
     if text.isascii():
         return text
-    return _UNSPACED.sub(rf"{SEPARATOR}\g<0>{SEPARATOR}", text.translate(_UNACCENTED))
+    return re.sub(_UNSPACED, rf"{SEPARATOR}\g<0>{SEPARATOR}", text.translate(_UNACCENTED))
 
 
 def printable(text: str) -> str:

@@ -72,9 +72,8 @@ def read_cues(prompt: str) -> Cues:
 
 @cache
 def _root(word: str) -> str:
-    """Also equal for "ship" and "shipping", and for "deploy" and "deployed"."""
+    """Also equal for "ship" and "shipping"."""
     root = stem(word)
-    root = root.removesuffix("y") if len(root) > 3 else root
     return root[:-1] if len(root) > 3 and root[-1] == root[-2] and root[-1].isalpha() else root
 
 

@@ -26,10 +26,6 @@ def main() -> None:
 
         hook.run(sys.argv[1:])
         os._exit(0)
-    if getattr(sys, "frozen", False):
-        import multiprocessing
-
-        multiprocessing.freeze_support()
     from subconscious.core.cli.main import run
 
     sys.exit(run(sys.argv[1:]))

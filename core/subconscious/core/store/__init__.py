@@ -1,16 +1,21 @@
 """The database, and the only SQL in the project."""
 
+from functools import cached_property
+from typing import TYPE_CHECKING
+
 from subconscious.core.home import Home
 from subconscious.core.store.concepts import ConceptStore
 from subconscious.core.store.database import Database
-from subconscious.core.store.jobs import JobStore
 from subconscious.core.store.messages import MessageStore
 from subconscious.core.store.migrate import migrate
-from subconscious.core.store.people import PeopleStore
-from subconscious.core.store.privacy import PrivacyStore
-from subconscious.core.store.search import SearchIndex
 from subconscious.core.store.sources import SourceStore
 from subconscious.core.store.state import StateStore
+
+if TYPE_CHECKING:  # the prompt hook needs none of these
+    from subconscious.core.store.jobs import JobStore
+    from subconscious.core.store.people import PeopleStore
+    from subconscious.core.store.privacy import PrivacyStore
+    from subconscious.core.store.search import SearchIndex
 
 
 class Store:
@@ -20,10 +25,30 @@ class Store:
         self.db = Database(home.database)
         migrate(self.db, home.backups)
         self.state = StateStore(self.db)
-        self.jobs = JobStore(self.db)
         self.sources = SourceStore(self.db)
         self.messages = MessageStore(self.db, self.state)
         self.concepts = ConceptStore(self.db)
-        self.people = PeopleStore(self.db, self.state)
-        self.privacy = PrivacyStore(self.db)
-        self.search = SearchIndex(self.db, self.messages, self.concepts)
+
+    @cached_property
+    def jobs(self) -> "JobStore":
+        from subconscious.core.store.jobs import JobStore
+
+        return JobStore(self.db)
+
+    @cached_property
+    def people(self) -> "PeopleStore":
+        from subconscious.core.store.people import PeopleStore
+
+        return PeopleStore(self.db, self.state)
+
+    @cached_property
+    def privacy(self) -> "PrivacyStore":
+        from subconscious.core.store.privacy import PrivacyStore
+
+        return PrivacyStore(self.db)
+
+    @cached_property
+    def search(self) -> "SearchIndex":
+        from subconscious.core.store.search import SearchIndex
+
+        return SearchIndex(self.db, self.messages, self.concepts)

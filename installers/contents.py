@@ -1,0 +1,71 @@
+"""What is left out of the frozen app, of all that PyInstaller finds."""
+
+import sys
+from fnmatch import fnmatch
+from pathlib import Path
+
+# PyInstaller's name in the app, source and kind.
+Entry = tuple[str, str, str]
+
+# Optional imports of our libraries. readline is also under the GPL.
+UNUSED_MODULES = ["_curses", "_distutils_hack", "pkg_resources", "readline", "setuptools", "tkinter"]
+UNUSED_FILES = (
+    "*llama-common*",
+    # Screens of embedded devices.
+    "*/plugins/egldeviceintegrations/*",
+    "*/plugins/generic/libqevdev*",
+    "*/plugins/platforms/libq*egl*",
+    "*/plugins/platforms/libqlinuxfb*",
+    "*/plugins/platforms/libqv*",
+    "*Qt6EglF*",
+    # These would bring in GTK, or parts of Qt that are not under the LGPL.
+    "*qgtk3*",
+    "*virtualkeyboard*",
+    "*qpdf*",
+    # No window uses OpenGL or shows such pictures, and the app speaks English.
+    "*qtiff*",
+    "*qwebp*",
+    "*opengl32sw.dll",
+    "*/PySide6*/translations/*",
+)
+# The Linux libraries that distributions name differently or often lack. All others are the user's own,
+# which fit their drivers and get their security updates.
+BUNDLED_SYSTEM_LIBRARIES = (
+    "libbz2.",
+    "libffi.",
+    "libgomp.",
+    "libxcb-cursor.",
+    "libxcb-icccm.",
+    "libxcb-image.",
+    "libxcb-keysyms.",
+    "libxcb-render-util.",
+    "libxcb-util.",
+)
+
+
+def is_unused(source: str) -> bool:
+    return any(fnmatch(Path(source).as_posix(), pattern) for pattern in UNUSED_FILES)
+
+
+def is_system_library(entry: Entry) -> bool:
+    name, source, kind = entry
+    in_system = source.startswith(("/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/"))
+    return sys.platform == "linux" and kind == "BINARY" and in_system and not name.startswith("libpython")
+
+
+def needed_binaries(binaries: list[Entry]) -> list[Entry]:
+    return [
+        entry
+        for entry in binaries
+        if not is_unused(entry[1]) and (not is_system_library(entry) or entry[0].startswith(BUNDLED_SYSTEM_LIBRARIES))
+    ]
+
+
+def needed_data(data: list[Entry], found: list[Entry], kept: list[Entry]) -> list[Entry]:
+    """Links to dropped binaries go too, and so does pip's note of where the checkout was."""
+    dropped = {entry[0] for entry in set(found) - set(kept)}
+    return [
+        (name, source, kind)
+        for name, source, kind in data
+        if source not in dropped and not is_unused(source) and Path(name).name != "direct_url.json"
+    ]

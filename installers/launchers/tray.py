@@ -1,0 +1,16 @@
+"""Where the frozen `subconscious-desktop` starts."""
+
+import os
+import sys
+
+from subconscious.models.child import serve_if_asked
+
+serve_if_asked()
+
+from PySide6.QtCore import QCoreApplication  # noqa: E402
+
+from subconscious.desktop.main import main  # noqa: E402
+
+# PyInstaller names our plugins in a variable, where a browser that we open would find them too.
+QCoreApplication.addLibraryPath(os.environ.pop("QT_PLUGIN_PATH"))
+sys.exit(main())

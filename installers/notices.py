@@ -1,0 +1,62 @@
+"""Gathers the licences of all that is in the frozen app into one file."""
+
+import re
+import subprocess
+import sys
+import sysconfig
+from collections.abc import Iterable, Iterator
+from importlib import metadata
+from pathlib import Path
+
+from installers.contents import Entry, is_system_library
+from installers.project import CONSOLE, HERE
+
+LICENCE_FILE = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)
+RULE = "=" * 80
+
+
+def write(target: Path, entries: list[Entry]) -> Path:
+    """`entries` are the app's modules and binaries."""
+    python = Path(sys.base_prefix if sys.platform == "win32" else sysconfig.get_path("stdlib")) / "LICENSE.txt"
+    sections = [
+        *((file.stem, _read(file)) for file in sorted((HERE / "licences").glob("*.txt"))),
+        (f"Python {sys.version.split()[0]}", _read(python)),
+        *((f"{each.name} {each.version}", licence_text(each)) for each in _distributions(entries)),
+        *_system_libraries(filter(is_system_library, entries)),
+    ]
+    texts = [_read(HERE / "licences" / "NOTICE"), *(f"{RULE}\n{title}\n{RULE}\n\n{text}" for title, text in sections)]
+    target.write_text("\n\n".join(texts), encoding="utf-8")
+    return target
+
+
+def licence_text(distribution: metadata.Distribution) -> str:
+    """What the package says of itself, then each licence file that it has."""
+    fields = ("License-Expression", "License", "Author", "Author-email", "Home-page", "Project-URL")
+    lines = [f"{field}: {value}" for field in fields for value in distribution.metadata.get_all(field, [])]
+    files = [
+        file
+        for file in distribution.files or []
+        if file.parts[0].endswith(".dist-info") and LICENCE_FILE.search("/".join(file.parts[1:]))
+    ]
+    if not files and not any(line.startswith("License") for line in lines):
+        sys.exit(f"{distribution.name} names no licence, so it cannot be shipped.")
+    return "\n\n".join(["\n".join(lines), *(_read(Path(file.locate())) for file in files)])
+
+
+def _distributions(entries: list[Entry]) -> list[metadata.Distribution]:
+    owners = metadata.packages_distributions()
+    packages = {re.split(r"[./\\]", name)[0] for name, _, _ in entries} - {CONSOLE}
+    names = {name for package in packages for name in owners.get(package, [])}
+    return [metadata.distribution(name) for name in sorted(names, key=str.lower)]
+
+
+def _system_libraries(libraries: Iterable[Entry]) -> Iterator[tuple[str, str]]:
+    for name, source, _ in sorted(libraries):
+        # By its last two parts, since /lib and /usr/lib are one folder to all but dpkg.
+        pattern = "*/" + "/".join(Path(source).parts[-2:])
+        package = subprocess.check_output(["dpkg-query", "--search", pattern], text=True).partition(":")[0]
+        yield name, _read(Path("/usr/share/doc", package, "copyright"))
+
+
+def _read(file: Path) -> str:
+    return file.read_text(encoding="utf-8", errors="replace")
