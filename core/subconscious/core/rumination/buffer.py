@@ -9,7 +9,7 @@ from typing import Any
 from subconscious.core.context import Context
 from subconscious.core.errors import StoreError
 from subconscious.core.home import Home, write_private
-from subconscious.core.rumination.quoting import DATA_NOTICE, day_name, quotation
+from subconscious.core.rumination.quoting import DATA_NOTICE, day_name, quotation, quoted
 from subconscious.core.rumination.records import Thread
 from subconscious.core.store.database import BUSY_TIMEOUT_MS
 from subconscious.core.store.threads import ThreadStore
@@ -74,8 +74,10 @@ def write_buffer_file(context: Context) -> None:
 
 
 def _line(thread: Thread, quotations: int, zone: tzinfo) -> str:
-    """The latest sign comes first, then the change that went before it."""
-    newest = {each.quote: each for each in thread.evidence}.values()
+    """The latest sign comes first, then the latest of each other role that its text doesn't quote already."""
+    newest = {
+        each.quote: each for each in thread.evidence if each.role == "sign" or quoted(each.quote) not in thread.text
+    }.values()
     firsts = {each.role: each for each in newest}.values()
     order = ("sign", "change", "mention", "usual", "settled")
     ranked = sorted(newest, key=lambda each: (each not in firsts, order.index(each.role), -each.timestamp.timestamp()))

@@ -16,7 +16,7 @@ from subconscious.core.rumination.lines import Line, digest, is_copy, lines_of, 
 from subconscious.core.rumination.quoting import inert, quoted
 from subconscious.core.rumination.recent import NEWS_WINDOW, Cursor, Recent
 from subconscious.core.rumination.records import Thread
-from subconscious.core.rumination.scoring import FAIR, WEAK, Grounds, because
+from subconscious.core.rumination.scoring import FAIR, WEAK, Grounds, because, stakes_in
 from subconscious.core.rumination.verify import flaw_in
 from subconscious.core.words import words_of
 from subconscious.models.language import Question
@@ -122,6 +122,7 @@ class Connections:
                 and (line.when <= seed.when or line.message.metadata.get("long_term"))
                 and len(line.topic & ties) >= 2
                 and _is_statement(line)
+                and not (line.topic <= seed.topic or seed.topic <= line.topic)
                 and not is_copy(line.text, seed.text)
             ]
             if partners:
@@ -155,7 +156,7 @@ class Connections:
             grounds=Grounds(
                 strength=FAIR if larger else WEAK,
                 pattern=f"proposed by the {'deep' if larger else 'local'} model",
-                stakes=because(cues.has_stakes(words), "money, a customer or an obligation is involved"),
+                stakes=stakes_in(words),
                 urgency=because(any(map(_is_event, lines)), "something has changed or gone wrong"),
                 independent=because(len({line.author for line in lines}) > 1, "it joins different people's words"),
             ),

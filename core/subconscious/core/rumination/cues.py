@@ -36,6 +36,11 @@ NO_HURRY = _cue(
     some ?time, at some point, some ?day, one of these days, if you (?:like|want|need|have any), feel free,
     optional"""
 )
+CHASE = _cue(
+    """any (?:update|news|word|progress|luck|thoughts)s?, follow(?:ing)?\\Wup, circling back, bumping, chasing,
+    (?:gentle|friendly|second|another) (?:nudge|reminder), still (?:need|waiting), (?:haven't|not) heard,
+    did you (?:see|get) my, (?:had|get|got) a chance to, asking again, (?:second|third) time (?:asking|I)"""
+)
 SALES_PITCH = _cue(
     r"""(?:book|schedule|for|see) a (?:quick |short |free )?demo, \d\d\W?min(?:ute)?s? (?:call|chat|of your time),
     free trial, companies like yours, our (?:platform|solution), reaching out, came across your, unsubscribe,
@@ -68,7 +73,8 @@ TROUBLE = _cue(
     frustrat*, leak*, drip*, damp, smell*, crack*, damag*, faulty, defect*, unsafe, dangerous, wrong, incorrect,
     missing, delay*, slipping, behind schedule, declined, rejected, bounc(?:ed|ing), twice, dropp(?:ing|ed) out,
     keeps? \\w+ing, overheat*, stopped, aborted, acting up, playing up,
-    (?:not|isn't|aren't|doesn't|don't|didn't|won't|hasn't|haven't|can't|cannot|couldn't|unable to) (?:been |be )?(?:work*|load*|open*|start*|run*|arriv*|show*|connect*|log in|sign in|access|clos*|lock*|print*)"""
+    (?:not|isn't|aren't|doesn't|don't|didn't|won't|hasn't|haven't|can't|cannot|couldn't|unable to)
+    (?:been |be )?(?:work*|load*|open*|start*|run*|arriv*|show*|connect*|log in|sign in|access|clos*|lock*|print*)"""
 )
 _AMISS = _cue(
     r"""not, never, \w+n[’\x27]t, cannot, too \w+, again, still, yet another, barely, hardly, felt, seem(?:s|ed),

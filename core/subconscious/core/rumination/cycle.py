@@ -16,6 +16,7 @@ from subconscious.core.rumination.lines import Line
 from subconscious.core.rumination.loops import open_loops
 from subconscious.core.rumination.recent import WINDOW, Cursor, Recent
 from subconscious.core.rumination.records import Thread
+from subconscious.core.rumination.signals.chased import answer_to, chased_candidates
 from subconscious.core.rumination.signals.concern import concern_candidates
 from subconscious.core.rumination.signals.due import due_candidates
 from subconscious.core.rumination.signals.figure import Figures
@@ -74,6 +75,7 @@ class _Cycle:
         yield from self._figures.candidates()
         yield from due_candidates(self._recent, loops)
         yield from unanswered_candidates(loops)
+        yield from chased_candidates(self._recent, loops)
         yield from concern_candidates(self._recent)
 
     def _proposed(self, computed: Sequence[Candidate], heard: dict[int, FollowUp]) -> list[Candidate]:
@@ -121,14 +123,19 @@ class _Cycle:
             concept = self._context.store.concepts.get(thread.concept_id)
             if concept is None or concept.status != "open":
                 last = concept.receipts[-1] if concept and concept.receipts and not concept.corrected else None
-                return True, last and self._recent.line(last.message_id, last.quote)
+                return True, self._recent.line(last.message_id, last.quote) if last else None
             # Its date has been put off.
             moved = [each for each in concept.receipts if each.role == "moved" and each.timestamp > thread.started]
             line = self._recent.line(moved[-1].message_id, moved[-1].quote) if moved and not candidate else None
             return line is not None, line
         line = heard.settled
-        if line is None and candidate is None and thread.signal in ("stopped", "figure"):
-            line = (self._stopped if thread.signal == "stopped" else self._figures).settled(thread)
+        if line is None and candidate is None:
+            if thread.signal == "stopped":
+                line = self._stopped.settled(thread)
+            elif thread.signal == "figure":
+                line = self._figures.settled(thread)
+            elif thread.signal == "unanswered":
+                line = answer_to(self._recent, thread)
         return line is not None, line
 
     def _summary(self, ledger: Ledger) -> str:

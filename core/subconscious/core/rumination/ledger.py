@@ -7,6 +7,7 @@ from subconscious.core.rumination import lifecycle
 from subconscious.core.rumination.candidate import Candidate, Cited, cite
 from subconscious.core.rumination.lifecycle import News, State
 from subconscious.core.rumination.lines import Line, digest, mark_of
+from subconscious.core.rumination.quoting import inert
 from subconscious.core.rumination.recent import Cursor, Recent
 from subconscious.core.rumination.records import Evidence, Thread
 from subconscious.core.rumination.service import notice_key
@@ -95,7 +96,7 @@ class Ledger:
         self.started += 1
 
     def _rethink(self, thread: Thread, candidate: Candidate) -> None:
-        self._threads.update(thread.id, **_thought(candidate))
+        self._threads.update(thread.id, **_thought(candidate), concept_id=thread.concept_id or candidate.concept_id)
         self._threads.anchor(candidate.anchors, Earlier(thread.id, False), self._now)
         kept = candidate.score >= self._threshold
         verdict = "Kept" if kept else f"Below the threshold of {self._threshold}"
@@ -142,6 +143,9 @@ class Ledger:
             reason=f"{verdict}." if candidate.rejected else f"{verdict}. Score: {candidate.grounds.explain()}.",
             thread_id=thread_id,
         )
+        if thread_id and candidate.signal == "connection":
+            # What its text quotes is the model's, and so ours too.
+            self._context.echoes.record(inert(candidate.text, len(candidate.text)), self._now)
         # Anything in the log can be copied from it.
         self._context.echoes.record(f"{candidate.title}\n{candidate.text}", self._now)
         self.logged += 1

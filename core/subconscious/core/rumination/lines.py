@@ -72,7 +72,7 @@ class Line:
     def history(self) -> bool:
         return self.message.history or self.message.timestamp - self.when > timedelta(days=2)
 
-    @property
+    @cached_property
     def channel(self) -> str:
         """Where a series is looked for: the notes, a group whoever posts there, or one sender."""
         message = self.message

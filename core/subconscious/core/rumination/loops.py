@@ -4,14 +4,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from subconscious.core.identity import name_words
 from subconscious.core.records import ME, Concept
 from subconscious.core.rumination import cues
 from subconscious.core.rumination.candidate import Cited, cite
 from subconscious.core.rumination.lines import Line, digest, is_copy
 from subconscious.core.rumination.recent import NEWS_WINDOW, Recent
+from subconscious.core.rumination.scoring import stakes_in
 
 # A source that was last read longer ago than this has stopped syncing.
 STALE = timedelta(days=1)
+# What was said more recently than this is still on its writer's mind.
+FRESH_IN_MIND = timedelta(days=4)
 OPENING_CHARACTERS = 600
 
 
@@ -32,12 +36,12 @@ class Loop:
 
     @property
     def anchors(self) -> frozenset[str]:
-        return frozenset({digest("loop", self.line.mark), digest("loop", self.line.message.remote_id)})
+        return loop_anchors(self.line)
 
     @property
     def cited(self) -> list[Cited]:
-        signs = cite("sign", [self.line, self.accepted, self.moved, *self.chases])
-        return [*signs, *cite("mention", [self.progress])]
+        signs = cite("sign", [self.line, self.moved, *self.chases])
+        return [*signs, *cite("mention", [self.accepted, self.progress])]
 
     @property
     def words(self) -> str:
@@ -48,13 +52,18 @@ class Loop:
     def stakes(self) -> str:
         if self.line.message.metadata.get("important"):
             return "it was flagged as important"
-        return "money, a customer or an obligation is involved" if cues.has_stakes(self.words) else ""
+        return stakes_in(self.words)
 
     @property
     def doubt(self) -> str:
         if self.blind:
             return "its source has not been read up to now"
         return "there is a sign of progress" if self.progress else ""
+
+
+def loop_anchors(line: Line) -> frozenset[str]:
+    """One message makes one thread, whichever signal finds it."""
+    return frozenset({digest("loop", line.mark), digest("loop", line.message.remote_id)})
 
 
 def open_loops(recent: Recent) -> Iterator[Loop]:
@@ -70,6 +79,9 @@ def open_loops(recent: Recent) -> Iterator[Loop]:
         said = [(each.role, found) for each in concept.receipts if (found := recent.line(each.message_id, each.quote))]
         chases = [found for role, found in said if role == "repeated" and _is_chase(found, line, concept)]
         latest = dict(said)
+        # The maker of a promise can't accept it, so this says that they are at it. That doesn't hold for ever.
+        word = latest.get("accepted") if concept.metadata.get("label") == "promise" else None
+        at_it = word if word and word.author == concept.owner and recent.now - word.when < FRESH_IN_MIND else None
         heard = recent.synced_until(line.message)
         failing = recent.sources[line.message.source_id].live and recent.now - heard > STALE
         yield Loop(
@@ -78,7 +90,7 @@ def open_loops(recent: Recent) -> Iterator[Loop]:
             chases=chases,
             accepted=latest.get("accepted"),
             moved=latest.get("moved"),
-            progress=_progress(recent, concept, line, [found for _, found in said]),
+            progress=_progress(recent, concept, line, [found for _, found in said]) or at_it,
             heard=heard,
             blind=failing or any(when > line.when for when in unread),
         )
@@ -104,6 +116,12 @@ def _progress(recent: Recent, concept: Concept, line: Line, receipts: list[Line]
         for each in recent.about(topic, since)
         if (each.author == concept.owner or cues.THANKS.search(each.text)) and not is_copy(each.text, line.text)
     ]
+    # Between the two of them, in whatever channel, one word of it is enough.
+    words += [
+        each
+        for each in recent.about(topic, since, 1)
+        if each.author == concept.owner and is_to(each, concept.counterpart) and not is_copy(each.text, line.text)
+    ]
     if message.source_type not in ("note", "notion"):
         # A chat moves on to other things, so there it has to follow soon or touch on the matter.
         words += [
@@ -114,6 +132,13 @@ def _progress(recent: Recent, concept: Concept, line: Line, receipts: list[Line]
             and (message.source_type == "mail" or each.topic & topic or _answers(each, since, concept))
         ]
     return max((each for each in words if each.message.id not in counted), key=lambda each: each.when, default=None)
+
+
+def is_to(line: Line, name: str | None) -> bool:
+    if name == ME:
+        return line.message.to_me
+    first = name_words(name or "")[:1]
+    return any(first and name_words(party.label)[:1] == first for party in line.message.recipients)
 
 
 def _answers(line: Line, since: datetime, concept: Concept) -> bool:

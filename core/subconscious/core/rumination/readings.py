@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 MAX_FIGURES = 12
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b"
 # Digits that measure nothing: links, dates, times, versions, and the numbers that things are known by.
 _NOT_A_FIGURE = re.compile(
-    rf"""https?://\S+ | \b\d{{4}}-\d\d-\d\d(?:T[\d:.+Z-]+)? | \b\d{{1,4}}([/.-])\d{{1,3}}\1\d{{1,4}}(?:\.\d+)?\b
+    rf"""https?://\S+ | \b\d{{4}}-\d\d-\d\d(?:T[\d:.+Z-]+)?
+    | \b(?!\d{{1,3}}(?:\.\d{{3}}){{2}})(?<![\d.])\d{{1,4}}([/.-])\d{{1,3}}\1\d{{1,4}}(?:\.\d+)?\b
     | \b\d\d?:\d\d(?::\d\d)?(?:\ ?[ap]m\b)? | \b\d\d?(?:\.\d\d)?\ ?[ap]m\b | \b\d+(?:st|nd|rd|th)\b
     | (?<![\d.,$€£])\b\d\d?\ {_MONTH}(?:,?\ 20\d\d\b)?
     | \b{_MONTH}\.?\ \d\d?(?:st|nd|rd|th)?\b(?![.,]\d)(?:,?\ 20\d\d\b)?
@@ -51,8 +53,11 @@ _FIGURE = re.compile(
     | \b(?P<nothing>zero|nil|none|nothing|no(?=\ [a-z]))\b""",
     re.IGNORECASE | re.VERBOSE,
 )
+_MAY_HOLD_FIGURE = re.compile(r"\d|\b(?:zero|nil|none|nothing|no)\b", re.IGNORECASE)
 _SCALES = {"k": 1e3, "m": 1e6, "bn": 1e9}
 _CLAUSE_END = re.compile(r"[,;] |[|·•()\t]| [-–—/] | (?:and|but|with|vs\.?|versus|against|from) ", re.IGNORECASE)
+_DIGIT = re.compile(r"\d")
+_NAME = re.compile(r"[a-zA-Z]+[-_]?\d\d?")
 _WORD = re.compile(r"[^\W\d_]{2}")
 
 
@@ -69,6 +74,8 @@ class Figure:
 
 def figures_in(text: str, columns: Sequence[str] = ()) -> list[Figure]:
     """`columns` are the headings of the table that the line may be a row of."""
+    if not _MAY_HOLD_FIGURE.search(text):
+        return []
     masked = _NOT_A_FIGURE.sub(lambda found: "\0" * len(found[0]), text)
     cells = cells_of(text)
     figures = []
@@ -77,10 +84,11 @@ def figures_in(text: str, columns: Sequence[str] = ()) -> list[Figure]:
         found = list(_FIGURE.finditer(masked, start, end))
         # "No errors in 40 files" measures the files.
         found = [each for each in found if not each["nothing"]] or found[:1]
-        label = _label(text, start, end, found)
         if not found:
-            lead = lead or label
-        elif len(cells) > 1 and not _WORD.search(label):
+            lead = lead or _label(text, start, end, found)
+            continue
+        label = _label(text, start, end, found)
+        if len(cells) > 1 and not _WORD.search(label):
             column = text.count("|", 0, start) - text.lstrip().startswith("|")
             heading = columns[column] if len(columns) == len(cells) and column < len(columns) else ""
             label = f"{lead} {heading}".strip()
@@ -95,17 +103,35 @@ def cells_of(text: str) -> list[str]:
 def _clauses(text: str) -> Iterator[tuple[int, int]]:
     start = 0
     for end in _CLAUSE_END.finditer(text):
-        yield start, end.start()
+        yield from _fields(text, start, end.start())
         start = end.end()
-    yield start, len(text)
+    yield from _fields(text, start, len(text))
+
+
+def _fields(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """Nothing but a space parts the fields of "rows=412 skipped=3", or of "412 rows 3 skipped"."""
+    if not _DIGIT.search(text, start, end):
+        return iter([(start, end)])
+    found = [each for each in _FIGURE.finditer(text, start, end) if each["digits"]]
+    cuts = []
+    if all(text[start : each.start()].rstrip().endswith((":", "=")) for each in found):
+        cuts = [each.end() for each in found[:-1]]
+    elif not text[start : found[0].start()].strip():
+        cuts = [later.start() for each, later in pairwise(found) if _WORD.search(text, each.end(), later.start())]
+    return pairwise([start, *cuts, end])
 
 
 def _label(text: str, start: int, end: int, found: Sequence[re.Match[str]]) -> str:
-    """A name such as db1 stays in it, while dates and times go."""
     edges = [start, *(edge for each in found for edge in each.span()), end]
-    words = " ".join(text[first:last] for first, last in zip(edges[::2], edges[1::2], strict=True))
-    words = _NOT_A_FIGURE.sub(lambda each: each[0] if re.fullmatch(r"[a-zA-Z]+[-_]?\d\d?", each[0]) else " ", words)
-    return " ".join(word for word in re.sub(r"[:=*~]", " ", words).split() if any(map(str.isalnum, word))).strip(".!")
+    parts = (_words_in(text[first:last]) for first, last in zip(edges[::2], edges[1::2], strict=True))
+    return " … ".join(filter(None, parts))
+
+
+def _words_in(text: str) -> str:
+    """A name such as db1 stays, while dates and times go."""
+    if _DIGIT.search(text):
+        text = _NOT_A_FIGURE.sub(lambda each: each[0] if _NAME.fullmatch(each[0]) else " ", text)
+    return " ".join(word for word in re.sub(r"[:=*~]", " ", text).split() if any(map(str.isalnum, word))).strip(".!")
 
 
 def _joined(found: Sequence[re.Match[str]], label: str) -> list[Figure]:

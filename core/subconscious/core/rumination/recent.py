@@ -10,14 +10,16 @@ from typing import cast
 
 from subconscious.core.context import Context
 from subconscious.core.index.intake import IMPORT_NEWS
-from subconscious.core.records import Concept, Filter, Message, Source
+from subconscious.core.records import Concept, Filter, Kind, Message, Source
 from subconscious.core.rumination.lines import MAX_CHARACTERS, Line, lines_of, row_dates
+from subconscious.core.rumination.rhythm import MIN_OCCURRENCES
 from subconscious.core.sources.protocol import DateOrder
 from subconscious.core.words import words_of
 
 # Long enough to learn a monthly rhythm.
 WINDOW = timedelta(days=130)
 MAX_MESSAGES_PER_SOURCE = 3000
+MAX_CONCEPTS = 10_000
 # Nothing older starts a thread.
 NEWS_WINDOW = timedelta(days=21)
 
@@ -52,7 +54,7 @@ class Recent:
             for message in self._store.messages.find(
                 Filter(sources=[source], since=self.now - WINDOW, until=self.now), MAX_MESSAGES_PER_SOURCE
             )
-            if not message.own_output and message.source_id in self.sources
+            if not (message.own_output or _is_list_talk(message)) and message.source_id in self.sources
         }
         dates = row_dates(self.messages.values(), cast(DateOrder | None, context.settings.date_order or None), self.now)
         times = [(dates.get(each.id) or self.local(each.timestamp), each.id) for each in self.messages.values()]
@@ -81,6 +83,14 @@ class Recent:
                 self._context.echoes.is_echo(text, message.timestamp, message.id) for text in texts
             )
         return self._ours[key]
+
+    @cached_property
+    def repeating(self) -> list[list[Line]]:
+        """The lines of each message that could belong to a series: its channel is heard from on several days."""
+        days = defaultdict(set)
+        for first, *_ in self.lines_by_message.values():
+            days[first.channel].add(first.day)
+        return [lines for lines in self.lines_by_message.values() if len(days[lines[0].channel]) >= MIN_OCCURRENCES]
 
     def about(self, topic: frozenset[str], since: datetime, shared: int = 2) -> list[Line]:
         """Lines since then that have so many of these words, or all if there are fewer. Oldest first."""
@@ -112,20 +122,11 @@ class Recent:
     @cached_property
     def concepts(self) -> list[Concept]:
         """Open and not snoozed, oldest first."""
-        found = self._store.concepts.find(
-            Filter(since=self.now - WINDOW, until=self.now, statuses=["open"]), len(self.messages) or 1
-        )
-        return [
-            concept
-            for concept in reversed(found)
-            if concept.kind != "person" and not (concept.snoozed_until and concept.snoozed_until > self.now)
-        ]
+        return [concept for concept in self._all_concepts if self._is_open(concept)]
 
-    @cached_property
-    def waved_off(self) -> set[int]:
-        """The messages that hold a concern which the user closed."""
-        where = Filter(kind="concern", since=self.now - NEWS_WINDOW, statuses=["done", "dismissed"])
-        return {concept.message_id for concept in self._store.concepts.find(where)}
+    def is_put_away(self, message: Message, kind: Kind) -> bool:
+        """It holds such a concept, which is closed or snoozed."""
+        return (message.id, kind) in self._put_away
 
     def synced_until(self, message: Message) -> datetime:
         """When its source was last read. Nothing is known of it after that."""
@@ -145,6 +146,18 @@ class Recent:
         kept_up = source.added <= newest + IMPORT_NEWS
         return min(self.local(max(newest, self.synced_until(message)) if kept_up else newest), self.now)
 
+    def _is_open(self, concept: Concept) -> bool:
+        return concept.status == "open" and not (concept.snoozed_until and concept.snoozed_until > self.now)
+
+    @cached_property
+    def _all_concepts(self) -> list[Concept]:
+        found = self._store.concepts.find(Filter(since=self.now - WINDOW, until=self.now), MAX_CONCEPTS)
+        return [concept for concept in reversed(found) if concept.kind != "person"]
+
+    @cached_property
+    def _put_away(self) -> set[tuple[int, Kind]]:
+        return {(each.message_id, each.kind) for each in self._all_concepts if not self._is_open(each)}
+
     @cached_property
     def _by_conversation(self) -> dict[str, list[Line]]:
         index = defaultdict(list)
@@ -159,6 +172,11 @@ class Recent:
             for word in line.topic:
                 index[word].append(line)
         return index
+
+
+def _is_list_talk(message: Message) -> bool:
+    """What people say to each other on a mailing list is not the user's affair."""
+    return message.source_type == "mail" and message.group and not (message.bulk or message.to_me or message.from_me)
 
 
 def _is_export(source: Source, message: Message) -> bool:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from subconscious.core.rumination.cues import has_stakes
+
 WEAK, FAIR, FIRM = 1, 2, 3
 
 
@@ -35,3 +37,7 @@ class Grounds:
 
 def because(holds: object, text: str) -> str:
     return text if holds else ""
+
+
+def stakes_in(words: str) -> str:
+    return because(has_stakes(words), "money, a customer, safety or an obligation is involved")

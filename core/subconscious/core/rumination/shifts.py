@@ -14,6 +14,8 @@ MAX_RUN = 21
 # A jump is this many times the usual scatter, and at least this share of the usual level.
 SCATTERS = 3
 MIN_RISE, MIN_FALL, MIN_FINE_CHANGE = 0.5, 0.4, 0.2
+# What has hardly moved in so many readings needs to move less.
+STEADY, MIN_STEADY_CHANGE = 5, 0.25
 
 Direction = Literal["zero", "up", "down"]
 
@@ -38,6 +40,8 @@ class Usual:
             return "zero" if level > 1.5 * chance and level > 0 else None
         fine = self.measure in ("percent", "degrees")
         share = MIN_FINE_CHANGE if fine else MIN_RISE if value > level else MIN_FALL
+        if len(self.values) >= STEADY and abs(value - level) > 2 * SCATTERS * scatter:
+            share = min(share, MIN_STEADY_CHANGE)
         least = max(share * abs(level), 3 * chance, 4 if fine or not (self.measure or level) else 0)
         # A fall can't be larger than the level, so it is also measured against the lowest reading.
         beyond = abs(value - level) > SCATTERS * scatter or 0 < value < min(self.values) / SCATTERS

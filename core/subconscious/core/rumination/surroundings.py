@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from subconscious.core.records import ME
 from subconscious.core.rumination import cues
 from subconscious.core.rumination.lines import Line
+from subconscious.core.rumination.quoting import day_name, plain_name, quoted
 from subconscious.core.rumination.recent import Recent
 
 # How long before the last usual occurrence a change may have been noted, or a pause announced.
@@ -23,6 +24,14 @@ class Surroundings:
     # The user has remarked on it since.
     remark: Line | None
 
+    @property
+    def afterword(self) -> str:
+        """To follow the text of a finding."""
+        if self.change is None:
+            return ""
+        who = "You" if self.change.author == ME else plain_name(self.change.author)
+        return f" {who} noted a change on {day_name(self.change.day)}: {quoted(self.change.text, 120)}"
+
 
 def surroundings(recent: Recent, topic: frozenset[str], own: set[Line], last: Line, onset: datetime) -> Surroundings:
     """`own` are the lines of the series, `last` its last usual one, and `onset` when it first went wrong."""
@@ -33,6 +42,8 @@ def surroundings(recent: Recent, topic: frozenset[str], own: set[Line], last: Li
         if line not in own and (not line.message.bulk or line.topic & topic)
     ]
     money = cues.MONEY.search(last.text)
+    # A change to some system may be the cause without a word in common, if a system is what went wrong.
+    technical = money or last.message.bulk or cues.JOB.search(last.text)
     changes = [
         (bool(line.topic & topic or (money and cues.MONEY.search(line.text))), line)
         for line in around
@@ -41,7 +52,7 @@ def surroundings(recent: Recent, topic: frozenset[str], own: set[Line], last: Li
     changes = [
         (related, line)
         for related, line in changes
-        if (related or cues.SYSTEM.search(line.text)) and not recent.is_ours(line)
+        if (related or (technical and cues.SYSTEM.search(line.text))) and not recent.is_ours(line)
     ]
     related, change = max(changes, key=lambda pair: (pair[0], pair[1].when), default=(False, None))
     spoken = [line for line in recent.about(topic, last.when - NOTICE_LEAD, 1 + len(topic) // 3) if line not in own]

@@ -13,7 +13,7 @@ from subconscious.core.rumination.lifecycle import FADE_AFTER
 from subconscious.core.rumination.lines import Line, digest, is_copy
 from subconscious.core.rumination.quoting import day_name, plain_name, quoted
 from subconscious.core.rumination.recent import Recent
-from subconscious.core.rumination.scoring import FAIR, FIRM, WEAK, Grounds, because
+from subconscious.core.rumination.scoring import FAIR, FIRM, WEAK, Grounds, because, stakes_in
 from subconscious.core.words import stem, words_of
 
 SPAN = timedelta(days=14)
@@ -24,6 +24,10 @@ SHORT_MESSAGE = 300
 TELLING = 0.5
 # A word in more worries than this is the stuff of everyday work.
 MAX_WORRIES_PER_WORD = 30
+# Among more worries than this, some will share a word by chance.
+FEW_WORRIES = 25
+# A longer message is an essay or an article, and has words of trouble in it whatever it is about.
+LONG_MESSAGE = 900
 MAX_QUOTED = 6
 MAX_NAMED = 3
 # The spotter called it a concern; it has a word of trouble; it has only a "not" or a "too", and so needs company.
@@ -44,11 +48,13 @@ class _Worry:
 
 def concern_candidates(recent: Recent) -> Iterator[Candidate]:
     by_word: dict[str, list[_Worry]] = defaultdict(list)
-    for worry in _worries(recent):
+    everything = list(_worries(recent))
+    busy = sum(worry.clarity > HINTED for worry in everything) > FEW_WORRIES
+    for worry in everything:
         for word in worry.topic:
             by_word[word].append(worry)
     groups = [
-        _group(recent, word, worries)
+        _group(recent, word, worries, busy)
         for word, worries in sorted(by_word.items())
         if 1 < len(worries) <= MAX_WORRIES_PER_WORD
     ]
@@ -64,7 +70,7 @@ def _worries(recent: Recent) -> Iterator[_Worry]:
     spotted = {(each.message_id, each.quote) for each in recent.concepts if each.kind == "concern"}
     for number, lines in recent.lines_by_message.items():
         message = lines[0].message
-        if message.bulk or message.metadata.get("long_term") or number in recent.waved_off:
+        if message.bulk or message.metadata.get("long_term") or recent.is_put_away(message, "concern"):
             continue
         if recent.now - lines[0].when > SPAN or not recent.is_indexed(lines[0]):
             continue
@@ -84,7 +90,7 @@ def _worries(recent: Recent) -> Iterator[_Worry]:
 def _clarity(line: Line, spotted: bool) -> int | None:
     if spotted:
         return SPOTTED
-    if cues.tells_of_trouble(line.text) and is_prose(line.text):
+    if len(line.message.body) <= LONG_MESSAGE and cues.tells_of_trouble(line.text) and is_prose(line.text):
         return TROUBLED
     return HINTED if len(line.message.body) <= SHORT_MESSAGE and cues.hints_at_trouble(line.text) else None
 
@@ -99,7 +105,7 @@ def _shared(group: Sequence[_Worry]) -> frozenset[str]:
     return frozenset(word for word, count in counts.items() if count > 1 and 2 * count >= len(group))
 
 
-def _group(recent: Recent, word: str, worries: Sequence[_Worry]) -> list[_Worry]:
+def _group(recent: Recent, word: str, worries: Sequence[_Worry], busy: bool) -> list[_Worry]:
     """Those that share more than this word, or all of them if it is seldom used except in worry."""
     originals: list[_Worry] = []
     for worry in worries:
@@ -107,17 +113,26 @@ def _group(recent: Recent, word: str, worries: Sequence[_Worry]) -> list[_Worry]
             originals.append(worry)
     plain = [worry for worry in originals if worry.clarity > HINTED]
     telling = len(plain) >= TELLING * recent.spread(word) and not cues.TROUBLE.fullmatch(word)
-    if not (telling and len(plain) > 1 and _voices(originals) >= SEVERAL):
+    if busy or not (telling and len(plain) > 1 and _voices(originals) >= SEVERAL):
         seconds = Counter(other for worry in originals for other in sorted(worry.topic - {word}))
         second = max(seconds, key=lambda other: (seconds[other], -recent.spread(other)), default="")
         originals = [worry for worry in originals if second in worry.topic]
-    if len(originals) < 2 or all(worry.clarity == HINTED for worry in originals):
+    if len(originals) < 2 or max(worry.clarity for worry in originals) < (SPOTTED if busy else TROUBLED):
         return []
     # What was said before it was put right is over.
     fixes = [
         line.when for line in recent.about(_shared(originals), originals[0].line.when) if cues.says_settled(line.text)
     ]
     return [worry for worry in originals if not fixes or worry.line.when > fixes[-1]]
+
+
+def _occasion(line: Line, lines: Sequence[Line]) -> object:
+    """A mail thread, which not every mail program marks by more than its subject, or a day of a chat."""
+    if line.message.source_type != "mail":
+        return line.message.conversation, line.day
+    subject = cues.shape_words(line.message.subject)
+    replies = (each.message.subject for each in lines if each.message.subject.lower().startswith("re:"))
+    return subject if subject in map(cues.shape_words, replies) else line.message.conversation
 
 
 def _candidate(recent: Recent, group: Sequence[_Worry]) -> Candidate:
@@ -130,9 +145,7 @@ def _candidate(recent: Recent, group: Sequence[_Worry]) -> Candidate:
     people = list(dict.fromkeys("you" if line.author == ME else plain_name(line.author) for line in lines))
     who = ", ".join(people[:MAX_NAMED]) + (f" and {len(people) - MAX_NAMED} more" if len(people) > MAX_NAMED else "")
     # One discussion is one occasion, however many join in.
-    occasions = {
-        (line.message.conversation, None if line.message.source_type == "mail" else line.day) for line in lines
-    }
+    occasions = {_occasion(line, lines) for line in lines}
     words = " ".join(f"{line.message.subject} {line.text}" for line in lines)
     answers = [line for line in recent.about(topic, lines[-1].when) if line.author == ME and line not in lines]
     spotted = any(worry.clarity == SPOTTED for worry in group)
@@ -150,7 +163,7 @@ def _candidate(recent: Recent, group: Sequence[_Worry]) -> Candidate:
         grounds=Grounds(
             strength=FIRM if voices >= SEVERAL else FAIR if spotted and len(topic) > 1 else WEAK,
             pattern=f"{voices} people or channels raise it",
-            stakes=because(cues.has_stakes(words), "money, a customer or safety is involved"),
+            stakes=stakes_in(words),
             independent=because(len(occasions) > 1, "on separate occasions"),
             known=because(answers or people == ["you"] or (voices < SEVERAL and "you" in people), "you know of it"),
             doubt=because(len(occasions) == 1, "it is a single discussion"),

@@ -6,15 +6,13 @@ from datetime import datetime, timedelta
 from subconscious.core.records import ME
 from subconscious.core.rumination import cues
 from subconscious.core.rumination.candidate import Candidate
-from subconscious.core.rumination.loops import STALE, Loop
+from subconscious.core.rumination.loops import FRESH_IN_MIND, STALE, Loop
 from subconscious.core.rumination.quoting import day_name, plain_name, quoted
 from subconscious.core.rumination.recent import Recent
 from subconscious.core.rumination.rhythm import working_days
 from subconscious.core.rumination.scoring import FAIR, FIRM, WEAK, Grounds, because
 
 NEARLY_DUE = timedelta(hours=30)
-# What was said more recently than this is still on the user's mind.
-FRESH_IN_MIND = timedelta(days=4)
 # A time of day is seldom meant to the minute.
 GRACE = timedelta(hours=3)
 

@@ -71,7 +71,7 @@ class Figures:
         columns: dict[str, list[str]] = {}
         # In the order they were stored, a table's headings come before its rows.
         found = []
-        for _, lines in sorted(self._recent.lines_by_message.items()):
+        for lines in sorted(self._recent.repeating, key=lambda lines: lines[0].message.id):
             seen: Counter[object] = Counter()
             for line in filter(self._recent.is_indexed, lines):
                 message = line.message
@@ -100,8 +100,6 @@ class Figures:
         verb = {"zero": "has gone to zero", "up": "has jumped", "down": "has dropped"}[shift.direction]
         now = "has read zero" if shift.direction == "zero" else f"{verb} to {last.figure.spelling}"
         text = f"{name} {now} since {since}, where it used to be about {typical.figure.spelling}."
-        if around.change:
-            text += f" A change was noted on {day_name(around.change.day)}: {quoted(around.change.text, 100)}"
         about = f"{label} {message.subject}"
         money = series.shape.sort == "money"
         petty = cues.SMALL_TALK.search(label) and not (money and shift.usual.level >= PETTY_CASH)
@@ -114,7 +112,7 @@ class Figures:
             signal="figure",
             anchors=frozenset({digest("figure", first.line.mark), digest("figure", message.remote_id)}),
             title=f"{name} {verb}",
-            text=text,
+            text=text + around.afterword,
             topic=topic,
             cited=[
                 *cite("usual", [each.line for each in before[-QUOTED_READINGS:]]),

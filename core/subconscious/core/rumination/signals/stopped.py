@@ -1,6 +1,6 @@
 """Something regular has stopped: a report, a sender, or a line that recurs in a log or chat."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
@@ -13,7 +13,7 @@ from subconscious.core.rumination.lines import Line, digest
 from subconscious.core.rumination.quoting import day_name, plain_name, quoted
 from subconscious.core.rumination.recent import NEWS_WINDOW, Recent
 from subconscious.core.rumination.records import Thread
-from subconscious.core.rumination.rhythm import MIN_OCCURRENCES, Rhythm, rhythm_of
+from subconscious.core.rumination.rhythm import MIN_KEPT, MIN_OCCURRENCES, Rhythm, rhythm_of
 from subconscious.core.rumination.scoring import FAIR, FIRM, WEAK, Grounds, because
 from subconscious.core.rumination.series import Shape, gather
 from subconscious.core.rumination.surroundings import surroundings
@@ -43,12 +43,24 @@ class _Regular:
 class Stopped:
     def __init__(self, recent: Recent) -> None:
         self._recent = recent
+        self._latest_report = {
+            (first.channel, cues.shape_words(first.message.subject)): first.day
+            for first, *_ in recent.lines_by_message.values()
+        }
+        recurring = list(self._recurring_lines())
+        # A sender who only ever sends one thing is judged by that thing.
+        days = {each.lines[-1]: len(each.lines) for each in recurring}
+        senders = [each for each in self._senders() if days.get(each.lines[-1], 0) < MIN_KEPT * len(each.lines)]
         # Of several that stop together, the first names the finding: a mail's subject before a row of its body.
-        self._regulars = sorted([*self._recurring_lines(), *self._senders()], key=lambda each: _is_row(each.lines[-1]))
+        self._regulars = sorted([*recurring, *senders], key=lambda each: _is_row(each.lines[-1]))
 
     def candidates(self) -> Iterator[Candidate]:
         for regular in self._regulars:
-            if regular.lines[-1].day < self._recent.now.date() and rhythm_of([line.day for line in regular.lines]):
+            last = regular.lines[-1]
+            # A row that stops with its whole report is no finding of its own.
+            if last.day >= self._recent.now.date() or (_is_row(last) and not (regular.sender or self._goes_on(last))):
+                continue
+            if rhythm_of([line.day for line in regular.lines]):
                 lines = [line for line in regular.lines if not self._recent.is_ours(line)]
                 rhythm = rhythm_of([line.day for line in lines])
                 if rhythm and (found := self._candidate(_Regular(lines, regular.topic, regular.sender), rhythm)):
@@ -69,13 +81,12 @@ class Stopped:
         # A failure notice in much the same words is no occurrence of the success.
         entries = (
             (Shape(line.channel, cues.shape_words(line.text), cues.tells_of_trouble(line.text)), line.day, line)
-            for line in self._recent.lines
+            for lines in self._recent.repeating
+            for line in lines
             if _may_recur(line)
         )
         for series in gather(entries, MIN_OCCURRENCES):
-            # That complaints or failures have ceased is good news.
-            if not series.shape.sort:
-                yield _Regular(series.members, series.core & frozenset().union(*(e.topic for e in series.members)))
+            yield _Regular(series.members, _usual_topic(series.members))
 
     def _senders(self) -> Iterator[_Regular]:
         days: dict[str, dict[date, Line]] = defaultdict(dict)
@@ -86,7 +97,9 @@ class Stopped:
         for lines in days.values():
             if len(lines) >= MIN_OCCURRENCES:
                 members = list(lines.values())
-                yield _Regular(members, cues.topic_words(members[-1].message.sender.name), sender=True)
+                yield _Regular(
+                    members, cues.topic_words(members[-1].message.sender.name) | _usual_topic(members), sender=True
+                )
 
     def _candidate(self, regular: _Regular, rhythm: Rhythm) -> Candidate | None:
         recent, lines, last = self._recent, regular.lines, regular.lines[-1]
@@ -101,8 +114,6 @@ class Stopped:
             f"{subject}{origin} came {rhythm.name} until {day_name(last.day)}, "
             f"and has been missed {counted(len(missed), 'time')} since."
         )
-        if around.change:
-            text += f" A change was noted on {day_name(around.change.day)}: {quoted(around.change.text, 100)}"
         source = recent.sources[last.message.source_id]
         ended = cues.ON_PURPOSE.search(_opening(last)) and not _mostly(cues.ON_PURPOSE, lines)
         matters = self._matters(regular)
@@ -110,7 +121,7 @@ class Stopped:
             signal="stopped",
             anchors=frozenset({digest("stopped", last.channel, last.day)}),
             title=f"{subject} has stopped",
-            text=text,
+            text=text + around.afterword,
             topic=regular.topic,
             cited=[
                 *cite("sign", lines[-QUOTED_OCCURRENCES:]),
@@ -147,14 +158,18 @@ class Stopped:
             return False
         if message.bulk and _is_templated(lines):
             # A row of a report that still comes has to be about a job itself.
-            return not (_is_row(lines[-1]) and self._sender_goes_on(lines[-1])) or _is_job(lines)
+            return not _is_row(lines[-1]) or _is_job(lines)
         return _is_job(lines)
 
-    def _sender_goes_on(self, last: Line) -> bool:
-        return any(line.channel == last.channel and line.day > last.day for line in reversed(self._recent.lines))
+    def _goes_on(self, row: Line) -> bool:
+        """Its report has come since, without it."""
+        subject = cues.shape_words(row.message.subject)
+        return self._latest_report[row.channel, subject] > row.day
 
     def _doubt(self, regular: _Regular, missed: list[date]) -> str:
         lines, message = regular.lines, regular.lines[-1].message
+        if all(cues.tells_of_trouble(line.text) for line in lines):
+            return "an end to failures is good news"
         if message.bulk:
             reads_as_news = _mostly(cues.NEWSLETTER, lines) or not (_is_templated(lines) or _mostly(cues.JOB, lines))
             own_report = _is_templated(lines) and _mostly(cues.JOB, lines)
@@ -189,6 +204,11 @@ def _may_recur(line: Line) -> bool:
 
 def _is_row(line: Line) -> bool:
     return line.message.source_type == "mail" and line.text != line.message.subject.strip()
+
+
+def _usual_topic(lines: list[Line]) -> frozenset[str]:
+    counts = Counter(word for line in lines for word in line.topic)
+    return frozenset(word for word, count in counts.items() if 2 * count > len(lines))
 
 
 def _first_worth_logging(rhythm: Rhythm) -> int:

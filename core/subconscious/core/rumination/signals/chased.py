@@ -1,0 +1,89 @@
+"""Someone has written again about a message that the user never answered, though no request was spotted in it."""
+
+from collections.abc import Iterator, Sequence
+
+from subconscious.core.rumination import cues
+from subconscious.core.rumination.candidate import Candidate, cite
+from subconscious.core.rumination.lifecycle import FADE_AFTER
+from subconscious.core.rumination.lines import Line
+from subconscious.core.rumination.loops import OPENING_CHARACTERS, Loop, is_to, loop_anchors
+from subconscious.core.rumination.quoting import day_name, plain_name, quoted
+from subconscious.core.rumination.recent import NEWS_WINDOW, Recent
+from subconscious.core.rumination.records import Thread
+from subconscious.core.rumination.scoring import FIRM, Grounds, because, stakes_in
+from subconscious.core.words import counted
+
+
+def chased_candidates(recent: Recent, loops: Sequence[Loop]) -> Iterator[Candidate]:
+    """A chase that the index has tied to its request is left to that signal."""
+    tied = {line.message.id for loop in loops for line in (*loop.chases, loop.moved) if line}
+    chases: dict[Line, dict[int, Line]] = {}
+    for line in recent.between(recent.now - NEWS_WINDOW, recent.now):
+        chasing = _is_for_me(recent, line) and line.message.id not in tied and cues.CHASE.search(line.text)
+        if chasing and not recent.is_ours(line) and (first := _first_unanswered(recent, line)):
+            chases.setdefault(first, {})[line.message.id] = line
+    for first, later in chases.items():
+        lines = list(later.values())
+        if recent.now - lines[-1].when < FADE_AFTER and not recent.is_put_away(first.message, "action_item"):
+            yield _candidate(first, lines)
+
+
+def answer_to(recent: Recent, thread: Thread) -> Line | None:
+    """The user's reply, which settles such a thread."""
+    last = [each for each in thread.evidence if each.role == "sign"][-1]
+    line = recent.line(last.message_id, last.quote)
+    return line and next(_replies(recent, line), None)
+
+
+def _is_for_me(recent: Recent, line: Line) -> bool:
+    message = line.message
+    return message.to_me and not (message.from_me or message.bulk) and recent.is_indexed(line)
+
+
+def _replies(recent: Recent, line: Line) -> Iterator[Line]:
+    """What the user has since written in its conversation, or to its author anywhere."""
+    return (
+        each
+        for each in recent.between(line.when, recent.now)
+        if each.message.from_me
+        and each.text != each.message.subject
+        and (each.message.conversation == line.message.conversation or is_to(each, line.author))
+    )
+
+
+def _first_unanswered(recent: Recent, chase: Line) -> Line | None:
+    message = chase.message
+    topic = cues.topic_words(message.text[:OPENING_CHARACTERS]) - cues.topic_words(chase.author)
+    in_thread = recent.conversation(message.conversation)
+    related = recent.about(topic, chase.when - NEWS_WINDOW) if len(topic) > 1 else []
+    related += [each for each in in_thread if message.source_type == "mail" or each.topic & topic]
+    earlier = [
+        each
+        for each in related
+        if each.author == chase.author and each.day < chase.day and _is_for_me(recent, each)
+        if chase.when - each.when <= NEWS_WINDOW and not next(_replies(recent, each), None)
+    ]
+    # Of the first such message, the question or else the line that is most to the point.
+    return min(earlier, key=lambda each: (each.when, not each.text.endswith("?"), -len(each.topic)), default=None)
+
+
+def _candidate(first: Line, chases: Sequence[Line]) -> Candidate:
+    words = " ".join(line.message.text[:OPENING_CHARACTERS] for line in (first, *chases))
+    return Candidate(
+        signal="unanswered",
+        anchors=loop_anchors(first),
+        title=f"Chased: {quoted(first.text, 70)}",
+        text=(
+            f"{plain_name(first.author)} wrote on {day_name(first.day)}: {quoted(first.text, 120)} "
+            f"It has been chased {counted(len(chases), 'time')}, last on {day_name(chases[-1].day)}."
+        ),
+        topic=first.topic,
+        cited=cite("sign", [first, *chases]),
+        grounds=Grounds(
+            strength=FIRM,
+            pattern="written about again, with no answer from you in between",
+            stakes=stakes_in(words),
+            urgency="it has been chased",
+            doubt=because(cues.SALES_PITCH.search(words), "it reads like a sales pitch"),
+        ),
+    )

@@ -1,0 +1,7 @@
+from tests.evaluation.rumination import DATA, replay, summary
+
+
+def test_the_evaluation_replays_a_scenario_and_counts_what_was_caught(worker, monkeypatch):
+    monkeypatch.setattr("tests.evaluation.scenario.CYCLE_HOURS", (23,))
+    result = replay(DATA / "tuning" / "startup.toml", worker)
+    assert "caught 2 of 2 (100%); 0 false in 2.0 weeks" in summary([result])

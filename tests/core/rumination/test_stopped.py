@@ -1,0 +1,100 @@
+from datetime import timedelta
+
+from tests.support.harness import DANA
+
+
+def test_a_report_that_stops_is_kept_and_reinforced_twice_then_fades(days):
+    days.live(6, days.report)
+    days.live(1)
+    assert not days.threads
+    days.live(1)
+    assert [(each.quote, each.role) for each in days.thread.evidence] == [("Nightly backup completed", "sign")] * 3
+    days.live(6)
+    assert (days.thread.tier, days.thread.cycles, days.notices) == ("preconscious", 3, ["pending"])
+    days.live(5)
+    assert (days.thread.tier, days.thread.ended_reason) == ("faded", "no_new_evidence")
+
+
+def test_its_return_settles_it(days):
+    days.live(6, days.report)
+    days.live(2)
+    days.live(1, days.report)
+    assert (days.thread.ended_reason, days.thread.evidence[-1].role) == ("settled", "settled")
+    assert days.notices == ["cleared"]
+
+
+def test_a_failure_notice_is_no_occurrence(days):
+    days.live(6, days.report)
+    days.live(2, lambda: days.report("Disk full.", "Nightly backup failed"))
+    assert days.thread.signal == "stopped"
+
+
+def test_silence_is_not_inferred_past_the_last_sync(days):
+    days.live(6, days.report)
+    days.offline.add("work")
+    days.live(6)
+    assert not days.log
+    days.offline.clear()
+    days.live(1)
+    days.offline.add("work")
+    days.live(3)
+    assert days.thread.cycles == 1
+
+
+def test_an_export_tells_nothing_past_its_newest_item(days, world):
+    now = days.app.context.now()
+    for age in range(6, 14):
+        days.report(source="export", timestamp=now - timedelta(days=age))
+    days.live(2)
+    assert not days.log
+    world.receive("Lunch?", source="export", timestamp=now - timedelta(days=2))
+    days.live(2)
+    assert (days.thread.cycles, days.notices) == (1, ["window"])
+
+
+def test_imports_made_as_things_happen_count_as_syncing(days, world):
+    days.live(6, lambda: days.report(source="export"))
+    days.live(3, lambda: world.source("export", last_success=days.app.context.now()))
+    assert days.thread.signal == "stopped"
+
+
+def test_history_imported_at_once_is_replayed_day_by_day(days, world):
+    now = days.app.context.now()
+    for ahead in range(6):
+        days.report(source="export", timestamp=now + timedelta(days=ahead))
+    world.receive("Lunch?", source="export", timestamp=now + timedelta(days=12))
+    days.live(7)
+    assert not days.threads
+    days.live(1)
+    assert days.thread.signal == "stopped"
+
+
+def test_a_weekday_report_is_not_missed_at_the_weekend(days):
+    days.live(14, lambda: days.app.context.now().weekday() < 5 and days.report())
+    assert not days.log
+
+
+def test_a_newsletter_that_stops_is_logged_but_not_kept(days):
+    topics = iter(["bees", "trams", "tides", "maps", "moss", "kilns", "owls"])
+    days.live(7, lambda: days.report(f"All about {next(topics)}. Unsubscribe here.", "Your morning digest"))
+    days.live(6)
+    assert not days.threads
+    assert "newsletter" in days.log[-1].reason
+
+
+def test_an_announced_stop_is_not_kept(days, world):
+    days.live(6, days.report)
+    world.receive("We are retiring the nightly backup tonight.", sender=DANA)
+    days.live(4)
+    assert not days.threads
+    assert "announced" in days.log[-1].reason
+
+
+def test_a_line_of_the_log_counts_in_any_wording_but_only_while_the_log_is_kept(days, world):
+    wordings = iter(["Photo sync ran fine", "photo sync OK", "Photo sync done at 03:10"] * 2)
+    doings = iter(["Dentist", "Gardening", "Tax forms", "Choir", "Cinema", "Market", "Piano"])
+    days.live(6, lambda: (world.note(next(wordings)), world.note(next(doings))))
+    days.live(4)
+    assert not days.threads
+    days.live(1, lambda: world.note(next(doings)))
+    assert "sync" in days.thread.title
