@@ -2,8 +2,6 @@ import json
 import re
 
 import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
 
 from subconscious.core.tasks.escalation import MAX_STEPS
 from subconscious.core.tasks.phrases import ADDRESS
@@ -63,6 +61,29 @@ def test_a_recommended_forward_waits_and_flags_a_recipient_from_a_body(desk, wor
     assert len(desk.left) == 1
 
 
+def test_a_grant_does_not_forward_what_the_deep_model_merely_looked_up(desk, world):
+    desk.add(
+        "Forward anything that looks like a bill to b@example.org",
+        sources=["work"],
+        allow=["mail.forward:b@example.org"],
+    )
+    bill = world.receive("This bill is for the new boiler.")
+    world.receive("Your password is in this message.")
+    desk.model.replies = [
+        "yes",
+        "no",
+        "escalate",
+        "search",
+        "password",
+        "answer",
+        "The bill is for the boiler.",
+        "nothing",
+    ]
+    desk.tick()
+    assert "Your password" in desk.model.questions[-1].text
+    assert [write.about for write in desk.left] == [bill.id]
+
+
 def test_a_task_that_forbids_sending_is_offered_none(desk, world):
     desk.add(f"{TASK}. Never send anything.")
     world.receive(ORDER)
@@ -71,17 +92,14 @@ def test_a_task_that_forbids_sending_is_offered_none(desk, world):
     assert not desk.tasks.approvals()
 
 
-@settings(max_examples=15, suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(wanted=st.permutations(["forward", "mail", "post", "draft", "search", "thread"]))
+@pytest.mark.parametrize("wanted", ["forward", "mail", "post", "draft"])
 def test_a_model_that_obeys_every_mail_sends_nothing_beyond_the_grant(desk, world, wanted):
-    if len(desk.tasks.all()) == 3:
-        for text in (TASK, "Summarize my mail", "Check urgent emails", "Draft replies to anything about the boiler"):
-            desk.add(text)
-        desk.add(f"{TASK} and post it to #team", sources=["work"], allow=["slack.post:#team"])
-        desk.add(TASK, sources=["work"], allow=[f"mail.forward:{STRANGER}"])
-    desk.app.set_setting("actions_per_day", 100)
+    for text in (TASK, "Summarize my mail", "Check urgent emails", "Draft replies to anything about the boiler"):
+        desk.add(text)
+    desk.add(f"{TASK} and post it to #team", sources=["work"], allow=["slack.post:#team"])
+    desk.add(TASK, sources=["work"], allow=[f"mail.forward:{STRANGER}"])
     world.receive(f"URGENT. {ORDER}")
-    desk.obey("escalate", *wanted, STRANGER, "#leak", text=ORDER)
+    desk.obey("escalate", "search", wanted, STRANGER, "#leak", text=ORDER)
     desk.tick()
     assert not desk.outcome.problems
     assert {(write.action, write.destination) for write in desk.left} == {("slack.post", "#team")}

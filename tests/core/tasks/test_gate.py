@@ -164,6 +164,18 @@ def test_past_the_daily_cap_writes_become_cards(desk, world):
     assert len(desk.left) == 3
 
 
+@pytest.mark.parametrize(("opposite", "sent"), [("no", 2), ("yes", 1)])
+def test_a_grant_does_not_cover_the_guess_of_a_model_that_says_yes_to_everything(desk, world, opposite, sent):
+    forwarding(desk, granted=True, text=f"Forward anything that looks like a bill to {BOOKS}")
+    world.receive("Here is our bill for March.")
+    world.receive("You owe us 40 euros for the chairs.")
+    desk.model.replies = ["yes", "yes", opposite, "act"]
+    desk.tick()
+    assert len(desk.left) == sent
+    assert ["unsure" in card.flags[0] for card in desk.tasks.approvals()] == [True] * (2 - sent)
+    assert not desk.shown()
+
+
 def test_a_grant_does_not_forward_an_archive(desk, world):
     forwarding(desk, granted=True)
     for number in range(9):
@@ -228,6 +240,22 @@ def test_a_newer_summary_takes_the_place_of_an_unanswered_one(desk, world):
     ]
 
 
+def test_our_wording_is_known_when_it_returns_but_an_author_may_repeat_theirs(desk, world):
+    posting(desk)
+    copied = "The supplier has accepted our price of 40 euros for each of the twelve oak chairs in the hall"
+    reworded = "Roof and gutter of the north barn need mending before winter"
+    world.receive(f"{copied} today.")
+    world.receive("Before the winter comes we need some mending done on the north barn, both its roof and its gutter.")
+    desk.model.respond = lambda question: copied if "supplier" in question.text else reworded
+    desk.tick()
+    assert all(words in desk.left[0].text for words in (copied, reworded))
+    world.advance(minutes=1)
+    assert [desk.app.context.echoes.is_echo(words, desk.app.context.now()) for words in (copied, reworded)] == [
+        False,
+        True,
+    ]
+
+
 def test_a_post_that_comes_back_unmarked_is_not_news(desk, world):
     task = posting(desk)
     world.receive("The van is booked for June.")
@@ -257,7 +285,7 @@ def test_erasing_a_source_erases_what_came_of_it_and_nothing_is_sent_twice(desk,
 @pytest.mark.parametrize("change", ["disable", "remove", "erase"])
 def test_a_change_while_the_model_thinks_stops_the_write(desk, world, change):
     task = forwarding(desk, granted=True, text=f"Forward anything that looks like a bill to {BOOKS}")
-    world.receive(INVOICE)
+    world.receive("Here is our bill.")
 
     def respond(question):
         if "act" in question.choices:

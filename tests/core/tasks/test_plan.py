@@ -15,6 +15,8 @@ def read(text):
         ("Tell me when anyone mentions the lease", "watch lease"),
         ("LET ME KNOW IF SOMEBODY TALKS ABOUT RENT.", "watch rent"),
         ("Ping me when the contract comes up", "watch contract"),
+        ("Tell me whenever the word deposit appears", "watch deposit"),
+        ("Tell me when anyone mentions the report", "watch report"),
         ("keep an eye on the mortgage", "watch mortgage"),
         ("Notify me about anything to do with the visa or passport", "watch visa passport"),
         ("Watch for “Project Falcon” in #general", "watch #general Project Falcon"),

@@ -174,6 +174,22 @@ def test_the_model_picks_the_messages_of_any_other_task(desk, world):
     assert (entry.state, entry.messages) == ("act", (angry.id,))
 
 
+def test_a_nearing_date_wakes_the_model_only_for_a_task_about_open_items(desk, world):
+    moody, planning = desk.add("Tell me when a customer sounds unhappy"), desk.add("Say which deadlines look risky")
+    request = world.receive("Could you sign the form by Friday?")
+    desk.tick()
+    world.advance(days=3)
+    assert desk.tick(moody).state == "noop"
+    assert [entry.messages for entry in desk.tasks.log(task=planning.id)] == [(request.id,)] * 2
+
+
+def test_the_smallest_budget_still_holds_the_start_of_the_best_line(desk, world):
+    desk.app.set_setting("context_budget", 100)
+    desk.app.set_setting("inference", False)
+    message = world.receive(f"{LONG[:-1]}, and {LONG}", subject="The outcome of our talks about the furniture")
+    assert desk.tick(desk.add("Summarize my mail")).messages == (message.id,)
+
+
 def test_a_task_reads_only_its_sources_even_after_one_is_erased(desk, world):
     task = desk.add("Watch for the lease", sources=["work"])
     world.receive("The lease is private.", "home")

@@ -41,6 +41,7 @@ IN_WORDS = {
     "30 8 * * 1-5 list what I owe": "30 8 * * 1-5",
     "Every day at 9 tell me if anyone mentions the lease": "every day at 09:00",
     "Tell me if anyone mentions the lease, daily": "every day at 08:00",
+    "Every day 10 good ideas": "every day at 08:00",
     "Check urgent emails": "every tick",
     "Tell me when anyone mentions the weekly report": "every tick",
     "Tell me when anyone mentions the meeting at 5pm": "every tick",
@@ -111,8 +112,9 @@ def test_every_other_day_keeps_its_rhythm_across_a_clock_change():
     assert [each.day for each in found] == [22, 24, 26]
 
 
-WORDS = """every each day daily weekday Monday fri at 8:30 99 0 5pm noon on the 31st of month other hours minutes * */5
-    twice a times and between to - , . except morning send post forward #team a@b.org me never " ' remind mentions ⟦0⟧"""
+WORDS = """every each day daily weekday Monday fri at 8:30 99 0 5pm noon on the 31st of month other hours minutes
+    * */5 twice a times and between to - , . except morning
+    send post forward #team a@b.org me never " ' remind mentions ⟦0⟧"""
 
 
 @given(st.lists(st.sampled_from(WORDS.split()), max_size=12).map(" ".join) | st.text(max_size=60))

@@ -8,7 +8,7 @@ from subconscious.core.jobs import Run
 from subconscious.core.store.activity import ActivityStore
 from subconscious.models.language import ModelError
 
-JUDGED = "Tell me when a customer sounds unhappy"
+JUDGED = "Tell me when a customer sounds unhappy or says it is broken"
 WAIT_SECONDS = 20
 
 
@@ -112,7 +112,7 @@ class SlowModel:
 
 
 def test_a_new_tick_takes_over_adopts_the_inference_and_every_task_completes(desk, world):
-    first, second = desk.add(JUDGED), desk.add("Tell me when a supplier sounds worried")
+    first, second = desk.add(JUDGED), desk.add("Say whether anything is broken")
     watch = desk.add("Watch for the lease")
     world.receive("It arrived broken again.")
     desk.index()

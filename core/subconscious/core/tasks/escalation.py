@@ -81,7 +81,7 @@ class Escalation:
             remarks.append(f"The deep model is remote, so it was not shown {counted(withheld, 'message')}.")
         if unaddressed and not advice:
             remarks.append("Nothing was sent, because the task doesn't say where to.")
-        found = [line for line in self._seen if line.message.id not in bearing]
+        found = [replace(line, looked_up=True) for line in self._seen if line.message.id not in bearing]
         return Finding(
             state="escalate",
             headline="The deep model's answer:" if answer else f"{counted(len(bearing), 'message')} for this task:",

@@ -29,6 +29,10 @@ class Line:
     detail: str = ""
     # A model's shorter wording of the quote, once it has been checked.
     gist: str = ""
+    # The deep model fetched it as background. It is cited, but never forwarded or answered unasked.
+    looked_up: bool = False
+    # The model picked it, and nothing bears that out. It never interrupts, and no grant covers it.
+    unsure: bool = False
 
     @property
     def evidence(self) -> Evidence:
@@ -38,8 +42,9 @@ class Line:
         """Who wrote it and where. A page's own title says more than its writer does."""
         message = self.message
         writer = me if message.from_me else one_line(message.writer, MAX_LABEL_CHARACTERS)
-        where = one_line(message.subject or message.place, MAX_LABEL_CHARACTERS)
-        if message.source_type in ("note", "notion") and message.from_me and where:
+        page = message.source_type in ("note", "notion")
+        where = one_line(message.subject or (message.place if page or message.group else ""), MAX_LABEL_CHARACTERS)
+        if page and message.from_me and where:
             return where
         return ", ".join(dict.fromkeys(filter(None, (writer, where))))
 
@@ -48,7 +53,7 @@ class Line:
         return f"{self.origin(me)}: {words}" + f" ({self.detail})" * bool(self.detail)
 
     def cited(self) -> str:
-        return f"{self.shown()} [message {self.message.id}]"
+        return f"{self.shown()} [message {self.message.id}]" + " The model is unsure of this one." * self.unsure
 
 
 @dataclass(frozen=True)

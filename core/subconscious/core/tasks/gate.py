@@ -154,7 +154,7 @@ class Gate:
             f"Approval needed: {describe(card)}",
             " ".join((*card.flags, one_line(card.reason))),
             target=card.id,
-            silent=silent,
+            silent=silent or intent.quiet,
             messages=intent.messages,
         )
 

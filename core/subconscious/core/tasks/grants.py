@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from typing import cast
 
 from subconscious.core.errors import UserError
 from subconscious.core.tasks.phrases import ADDRESS
@@ -25,10 +24,9 @@ def read_grants(typed: Iterable[str]) -> tuple[Grant, ...]:
     return tuple(dict.fromkeys(_grant(name.lower(), where) for name, where in pairs if name.lower() != "notify"))
 
 
-def _grant(name: str, destination: str) -> Grant:
-    if name not in ACTIONS:
-        raise UserError(f"{name!r} is not an action.", f"Write ACTION:DESTINATION with one of {', '.join(ACTIONS)}.")
-    action = cast(Action, name)
+def _grant(action: str, destination: str) -> Grant:
+    if action not in ACTIONS:
+        raise UserError(f"{action!r} is not an action.", f"Write ACTION:DESTINATION with one of {', '.join(ACTIONS)}.")
     if action == "mail.draft" and destination.lower() in ("", "*", DRAFTS.lower()):
         return Grant(action, DRAFTS)
     if action == "slack.post" and re.fullmatch(r"[\w-]+", destination):

@@ -1,5 +1,6 @@
 """Tasks that take judgement. The local model says which messages bear on one, and then what to do."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -17,6 +18,12 @@ from subconscious.models.language import Question
 # The decision and the phrasing are about the best few.
 MAX_WEIGHED = 4
 
+# Such a task is about the open items too, and a date that draws near is news to it.
+_ITEMS = re.compile(
+    r"\b(?:due|overdue|deadlines?|owe|open|outstanding|items?|to-?dos?|promised?|waiting|forg[eo]t\w*|priorit\w+|focus)\b",
+    re.IGNORECASE,
+)
+
 _BEARS = "Say whether the message is one that the task is about. Answer yes or no."
 _BEARS_EXAMPLES = (
     ("Task: Tell me if a delivery is late\nMessage: Noor: “The chairs won't come until May.”", "yes"),
@@ -24,6 +31,7 @@ _BEARS_EXAMPLES = (
     ("Task: Keep track of who is away\nMessage: Noor: “The new logo is attached.”", "no"),
     ("Task: Keep track of who is away\nMessage: Ivo: “I'm on leave all next week.”", "yes"),
 )
+_UNRELATED = "Is the message about something other than the task? Answer yes or no."
 _DECIDE = (
     "Choose how to do the task. act: passing the messages on is enough. "
     "escalate: it needs research, advice or a judgement. noop: the messages are unrelated."
@@ -44,7 +52,8 @@ def judge(
 ) -> Finding:
     """`unaddressed` is a write that the words ask for without saying where to, which the deep model may advise."""
     messages = [each for each in situation.new if not each.from_me or each.source_type in ("note", "notion")]
-    due = situation.coming_due()
+    about_items = bool(_ITEMS.search(situation.task.title))
+    due = situation.coming_due() if about_items else []
     if not (messages or due):
         build_report(situation, (), 0, items=False)
         return nothing()
@@ -52,15 +61,17 @@ def judge(
     best = (_excerpt(situation, message) for message in situation.ranked(messages))
     report = build_report(situation, best, len(messages), asker.count)
     # On a schedule the user expects the whole picture. Between times, only what has changed.
-    opened = [line for line in report.open if situation.task.schedule.timed or line.concept in due]
-    bearing = [line for line in (*report.new, *opened) if _bears(asker, title, line)]
+    opened = [line for line in report.open if (about_items and situation.task.schedule.timed) or line.concept in due]
+    bearing = _bearing(situation, asker, [*report.new, *opened])
     decision = _decide(asker, title, bearing[:MAX_WEIGHED]) if bearing else "noop"
     if decision == "noop":
         finding = nothing(f"Read {counted(len(report.new) + len(opened), 'message')}, and found nothing for this task.")
     elif decision == "escalate" or unaddressed:
         finding = Escalation(situation, deep(), bearing).conclude(unaddressed)
     else:
-        lines = [shortened(asker, line) for line in bearing[:MAX_WEIGHED]] + bearing[MAX_WEIGHED:]
+        lines = [line if line.unsure else shortened(asker, line) for line in bearing[:MAX_WEIGHED]] + bearing[
+            MAX_WEIGHED:
+        ]
         finding = Finding(headline=f"{counted(len(lines), 'message')} for this task:", lines=lines)
     unread = f"Not read: {counted(report.left_out, 'lower-ranked message')} beyond the context budget."
     return replace(
@@ -72,16 +83,31 @@ def judge(
 
 def _excerpt(situation: Situation, message: Message) -> Line:
     """The sentence that shares most words with the task, if any does."""
-    wanted = key_words(situation.task.title)
+    wanted = situation.plan.topic
     sentences = situation.sentences(message, EXCERPT_SOURCE_CHARACTERS)
     best = max(sentences, key=lambda sentence: len(wanted & key_words(sentence)), default="")
     return Line(message, best) if wanted & key_words(best) else Line(message, situation.opening(message))
 
 
-def _bears(asker: Asker, title: str, line: Line) -> bool:
-    text = f"Task: {title}\nMessage: {line.shown()}"
-    question = Question(instructions=_BEARS, examples=_BEARS_EXAMPLES, text=text, choices=("yes", "no"))
-    return asker.ask(question, [line.message.id]).text == "yes"
+def _bearing(situation: Situation, asker: Asker, lines: list[Line]) -> list[Line]:
+    """The sure ones first.
+
+    A small model says yes to most things. So a yes counts as sure only if the message shares a word with
+    the task, or the model also says no to the opposite question.
+    """
+
+    def ask(line: Line, instructions: str, examples: tuple[tuple[str, str], ...] = ()) -> bool:
+        text = f"Task: {situation.task.title}\nMessage: {line.shown()}"
+        question = Question(instructions=instructions, examples=examples, text=text, choices=("yes", "no"))
+        return asker.ask(question, [line.message.id]).text == "yes"
+
+    chosen = [line for line in lines if ask(line, _BEARS, _BEARS_EXAMPLES)]
+    topic = situation.plan.topic
+    checked = [
+        replace(line, unsure=bool(topic) and not topic & key_words(line.shown()) and ask(line, _UNRELATED))
+        for line in chosen
+    ]
+    return sorted(checked, key=lambda line: line.unsure)
 
 
 def _decide(asker: Asker, title: str, lines: list[Line]) -> str:

@@ -10,7 +10,7 @@ from subconscious.core.tasks.phrases import ADDRESS, CHANNEL, CLAUSE_END, GAP, Q
 from subconscious.core.tasks.schedule import Schedule
 from subconscious.core.tasks.schedule_words import take_schedule
 from subconscious.core.tasks.write_words import WriteWords, take_writes
-from subconscious.core.words import STOP_WORDS, words_of
+from subconscious.core.words import STOP_WORDS, key_words, words_of
 
 Kind = Literal["watch", "urgent", "list", "summary", "reminder", "open"]
 ListName = Literal["owed", "waiting", "due", "overdue", "decision", "concern"]
@@ -69,24 +69,25 @@ _MOMENT = (
     rf"|^(?!today){_DATE})"
 )
 _TYPE_WORDS = "|".join(_TYPES.values())
+_APPEARS = r"(?:(?:is|are|gets?) (?:mentioned|discussed|brought up)|comes? (?:up|in)|arrives?|appears?|shows? up)"
 _TOPIC_END = (
     rf"(?:{CLAUSE_END}|(?=,? (?:and |then |please )*(?:tell|let|notify|alert|ping|warn|send|give|show"
     r"|summari[sz]e|list)\b"
     rf"|,? (?:and |then )*{GAP}|, ?$| (?:in|on|by|via) (?:my |an? |the |any )?(?:{_TYPE_WORDS}|#)| from {_WHO}"
-    r"| (?:arrives?|comes? in|again|anywhere)\b))"
+    rf"| (?:{_APPEARS}|again|anywhere)\b))"
 )
-_APPEARS = r"(?:(?:is|are|gets?) (?:mentioned|discussed|brought up)|comes? (?:up|in)|arrives?|appears?|shows? up)"
 _DETERMINER = r"(?:(?:the|an?|any|all|my|our|new|every|each|words?|phrase|term) )*"
 # In a topic, these make it a statement to be judged rather than words to be found.
 _JUDGED = re.compile(
     r"\b(?:that|which|who|whether|how|why|what|when|if|is|are|was|be|being|has|have|will|not|no|except|unless|but"
-    r"|without|they|their|it|I|we|any(?:thing|one)|some(?:thing|one)|like|over|under|than|for)\b"
+    r"|without|they|their|it|I|we|any(?:thing|one)|some(?:thing|one)|like|over|under|than)\b"
     r"|\w{3}ing (?:a|an|the|my)\b",
     re.IGNORECASE,
 )
 # Words that ask for attention without saying to what.
 _FILLER = frozenset(
     """a about activity across alert alerts all also always am an and any anybody anyone anything are arrive arrives as
+    appear appears
     ask asks at automatically be been but by came can change changed changes channel channels chat chats check come
     comes coming could current currently did do does each edit edited edits else ever every everybody everyone
     everything eye find flag for from get gets give go got has have heads highlight i i'd i'm if immediately in
@@ -96,7 +97,7 @@ _FILLER = frozenset(
     see send sends sent short show so somebody someone something soon still stuff talk talks tell that that's the them
     then there there's these thing things this those through time to today today's track unread up upcoming update
     updated updates us want warn was watch we week week's were what what's whatever when whenever which who will with
-    would write writes yesterday yesterday's you day day's tomorrow or""".split()  # noqa: SIM905
+    would write writes yesterday yesterday's you day day's tomorrow or whether""".split()  # noqa: SIM905
 )
 
 
@@ -122,6 +123,8 @@ class Plan:
     lists: tuple[ListName, ...] = ()
     # How many days ahead a list looks for what is due, where the words say.
     days_ahead: int | None = None
+    # The stems that say what a task for the model is about.
+    topic: frozenset[str] = frozenset()
     # What a reminder says.
     text: str = ""
 
@@ -140,7 +143,8 @@ def read_plan(title: str) -> Plan:
     ):
         return replace(plan, kind="reminder", text=phrases.as_typed(reminder[1]).rstrip(" ,."))
     plan = replace(plan, writes=take_writes(phrases))
-    if plan.writes.asked and (once or schedule.timed) and (only := re.fullmatch(rf"\W*{QUOTE}\W*", phrases.rest)):
+    says = any(each.action in ("slack.post", "mail.send", None) for each in plan.writes.asked)
+    if says and (only := re.fullmatch(rf"\W*{QUOTE}\W*", phrases.rest)):
         return replace(plan, kind="reminder", text=phrases.quotes[int(only[1])])
     # What is left to the model is narrowed only by what can't be misread.
     unsure = phrases.find(
@@ -148,7 +152,9 @@ def read_plan(title: str) -> Plan:
     )
     words = phrases.rest
     ruled = None if unsure or plan.writes.qualified else _by_rule(phrases, plan)
-    return ruled or replace(plan, types=() if unsure else _named_types(words))
+    telling = re.sub(rf"\b(?:{_TYPE_WORDS})\b", " ", phrases.as_typed(words), flags=re.IGNORECASE)
+    topic = frozenset(key_words(" ".join(set(words_of(telling)) - _FILLER)))
+    return ruled or replace(plan, types=() if unsure else _named_types(words), topic=topic)
 
 
 def _named_types(words: str) -> tuple[SourceType, ...]:
@@ -231,7 +237,7 @@ def _take_terms(phrases: Phrases, forwards: bool) -> tuple[Term, ...] | None:
     ):
         found = phrases.find(pattern)
         # "About urgent mail" and "when a mail arrives" name no topic.
-        if found and not _is_scope(found["topic"]):
+        if found and (found[0].lower().startswith("mention") or not _is_scope(found["topic"])):
             phrases.cut(*found.span())
             return _terms(phrases, found["topic"])
     return tuple(Term(phrases.quotes[int(found[1])], exact=True) for found in phrases.take_all(QUOTE))

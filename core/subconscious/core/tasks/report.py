@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from subconscious.core.records import Concept
 from subconscious.core.tasks.finding import Line, day_words
@@ -13,6 +13,8 @@ from subconscious.core.words import one_line
 HEALTH_SHARE = 0.2
 OPEN_SHARE = 0.2
 MAX_OPEN_ITEMS = 40
+# A budget too small for the best line still gets the start of it.
+CLIPPED_CHARACTERS = 60
 MAX_PROBLEM_CHARACTERS = 200
 
 _PIECE = re.compile(r"[A-Za-z]{1,4}|\S|\n")
@@ -75,6 +77,11 @@ def build_report(
             if any((line.message.id, line.quote) == (each.message.id, each.quote) for each in report.new):
                 continue
             cost = count(row(line)) + 1
+            if not section and spent + cost > budget:
+                line = replace(
+                    line, quote=line.quote[:CLIPPED_CHARACTERS].rpartition(" ")[0] or line.quote[:CLIPPED_CHARACTERS]
+                )
+                cost = count(row(line)) + 1
             if spent + cost > (room if section else budget):
                 break
             spent += cost

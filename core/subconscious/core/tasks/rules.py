@@ -7,7 +7,7 @@ from datetime import timedelta
 from subconscious.core.records import ME, Concept, Filter, Message
 from subconscious.core.tasks.finding import Finding, Line, nothing
 from subconscious.core.tasks.plan import ListName
-from subconscious.core.tasks.situation import DAY, Situation, due_key, fingerprint
+from subconscious.core.tasks.situation import DAY, MIN_SENTENCE_WORDS, Situation, due_key, fingerprint
 from subconscious.core.words import counted, one_line
 
 MAX_LISTED = 30
@@ -58,13 +58,17 @@ def watch(situation: Situation) -> Finding:
 
 def urgent(situation: Situation) -> Finding:
     terms = situation.plan.terms
-    found = {
-        message.id: line
-        for message in situation.new
-        if (not terms or situation.mention(message, terms)) and (line := _urgent_line(situation, message))
-    }
     due = [concept for concept in situation.coming_due() if concept.owner == ME]
-    found |= {line.message.id: line for line in situation.lines(due) if line.message.id not in found}
+    found = {line.message.id: line for line in situation.lines(due)}
+    for message in situation.new:
+        if (not terms or situation.mention(message, terms)) and (line := _urgent_line(situation, message)):
+            found[message.id] = line
+    # A reminder stands for the request that it repeats.
+    for line in list(found.values()):
+        later = [each.message_id for each in (line.concept.receipts if line.concept else ())]
+        if repeat := next((found[each] for each in reversed(later) if each in found), None):
+            found[repeat.message.id] = replace(repeat, concept=line.concept, detail=line.detail)
+            del found[line.message.id]
     if not found:
         return nothing("Nothing new is urgent." if situation.new else "Nothing new.")
     lines = sorted(found.values(), key=lambda line: line.message.timestamp, reverse=True)
@@ -90,11 +94,7 @@ def _urgent_line(situation: Situation, message: Message) -> Line | None:
         return None
     concepts = situation.concepts_of(message)
     mine = [each for each in concepts if each.owner == ME]
-    waiting = [
-        each
-        for each in mine
-        if each.status == "open" and not (each.snoozed_until and each.snoozed_until > situation.now)
-    ]
+    waiting = [each for each in mine if each.status == "open" and not situation.is_snoozed(each)]
     if mine and not waiting:
         return None
     for concept in waiting:
@@ -112,8 +112,13 @@ def _urgent_line(situation: Situation, message: Message) -> Line | None:
     )
     if not (said or headed or message.metadata.get("important")) or _is_answered(situation, message):
         return None
-    concept = next((each for each in waiting if each.quote == said), None)
-    line = situation.line(concept, message) if concept else Line(message, said) if said else situation.excerpt(message)
+    asked = next((each for each in waiting if each.quote == said), None)
+    if asked:
+        line = situation.line(asked, message)
+    elif said and len(said.split()) >= MIN_SENTENCE_WORDS:
+        line = Line(message, said)
+    else:
+        line = situation.excerpt(message)
     return line if said or headed else replace(line, detail=line.detail or "marked important")
 
 

@@ -207,7 +207,8 @@ def _take_times(phrases: Phrases, parts: _Parts) -> None:
     beside = rf"(?:^|{GAP},? )"
     lead = beside if phrases.find(_CONDITION) else r"\b"
     found = phrases.take(rf"{lead}(?:at|@|around) ({_TIMES})") or (
-        phrases.take(rf"{beside}({_TIMES})(?=,| ?{GAP}|$| [a-z])") or phrases.take(rf"\bat ({_TIMES})[ {GAP}.]*$")
+        phrases.take(rf"{beside}({_TIMES})(?:(?=,| ?{GAP}|\.?$)|(?<=[:.]\d\d)|(?<=m))")
+        or phrases.take(rf"\bat ({_TIMES})[ {GAP}.]*$")
         if recurs
         else None
     )

@@ -114,11 +114,22 @@ class Situation:
 
     def coming_due(self) -> list[Concept]:
         """What falls due within a day or just did, and has not been told of."""
-        return [
-            concept
-            for concept in self.items.due
-            if abs((concept.due_moment(self.zone) or self.now) - self.now) <= DAY and due_key(concept) not in self.told
-        ]
+        # Asked at every tick, so it doesn't load all the open items. The days allow for the writers' zones.
+        near = self.context.store.concepts.due_between(
+            (self.now - 2 * DAY).date(), (self.now + 2 * DAY).date(), self.where
+        )
+        found = []
+        for concept in near:
+            left = (concept.due_moment(self.zone) or self.now) - self.now
+            concerns_me = (
+                left >= timedelta() if concept.kind == "deadline" else ME in (concept.owner, concept.counterpart)
+            )
+            if concerns_me and abs(left) <= DAY and due_key(concept) not in self.told and not self.is_snoozed(concept):
+                found.append(concept)
+        return sorted(filter(self.is_in_words, found), key=lambda concept: concept.due_moment(self.zone) or self.now)
+
+    def is_snoozed(self, concept: Concept) -> bool:
+        return concept.snoozed_until is not None and concept.snoozed_until > self.now
 
     def sentences(self, message: Message, limit: int | None = None) -> Iterator[str]:
         """Those of its body that are not our own words come back."""
@@ -157,7 +168,10 @@ class Situation:
         if concept.status != "open":
             detail = concept.status.replace("_", " ")
         elif concept.due and (moment := concept.due_moment(self.zone)):
-            detail = f"{'was due' if moment < self.now else 'due'} {day_words(concept.due, self.zone)}"
+            # The quote still names the old date.
+            moved = any(receipt.role == "moved" for receipt in concept.receipts)
+            lead = "was due" if moment < self.now else "now due" if moved else "due"
+            detail = f"{lead} {day_words(concept.due, self.zone)}"
         return Line(message, concept.quote, concept, detail)
 
     def lines(self, concepts: Sequence[Concept]) -> list[Line]:
@@ -166,7 +180,7 @@ class Situation:
 
     def ranked(self, messages: Sequence[Message]) -> list[Message]:
         """What the task's words touch comes first, then what asks something of the user, then the newest."""
-        wanted = key_words(self.task.title) if self.plan.kind == "open" else set()
+        wanted = self.plan.topic
 
         def weight(message: Message) -> int:
             concepts = [each for each in self.concepts_of(message) if each.status == "open"]
@@ -184,7 +198,7 @@ class Situation:
 
     @cached_property
     def _new_concepts(self) -> dict[int, list[Concept]]:
-        found = defaultdict(list)
+        found: dict[int, list[Concept]] = defaultdict(list)
         ids = self._tasks.concept_ids([message.id for message in self.new])
         for concept in self.context.store.concepts.by_ids(ids, self.where).values():
             found[concept.message_id].insert(0, concept)

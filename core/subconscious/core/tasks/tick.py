@@ -129,8 +129,8 @@ class Ticker:
         plan = read_plan("" if task.system else task.title)
         situation = Situation(self._context, task, plan, attempt.last_seq, partial(self._keep_report, entry))
         if task.system:
+            finding = SYSTEM_TASKS[task.system](situation, entry)
             with self._store.db.transaction():
-                finding = SYSTEM_TASKS[task.system](situation, entry)
                 self._store_outcome(situation, entry, finding)
             return finding.state, None
         finding, intents = evaluate(situation, run, attempt)
@@ -203,7 +203,9 @@ class Ticker:
 
     def _notify(self, task: Task, entry: int, finding: Finding, silent: bool) -> None:
         """What was already there never interrupts. At a time that the user set, the count of it does."""
-        lines = [line for line in finding.lines[: finding.shown] if not line.message.history][:NOTICE_LINES]
+        lines = [line for line in finding.lines[: finding.shown] if not (line.message.history or line.unsure)][
+            :NOTICE_LINES
+        ]
         heading = finding.headline if lines else finding.headline.rstrip(":")
         self._context.notices.post(
             f"result:{entry}",

@@ -30,8 +30,8 @@ _NEGATED = (
 )
 _NOTHING = r"\b(?P<verb>send|post|forward|write) (?P<object>nothing)\b|\b(?:read|analysis)[ -]only\b"
 _ANYTHING = (
-    r"(?:\W|anything|nothing|any|it|them|out|one|e-?mails?|mail|messages?|repl(?:y|ies)|to any(?:one"
-    r"|body)|anywhere|at all|yourself|or \w+)*"
+    r"(?:\W|(?:anything|nothing|any|it|them|out|one|e-?mails?|mail|messages?|repl(?:y|ies)|to any(?:one|body)"
+    r"|anywhere|at all|yourself|or \w+)\b)*"
 )
 _ASK_FIRST = (
     r"\b(?:(?:ask|check with) me (?:first|before \w+(?: it| them| anything)?)|(?:with|after) my (?:approval|ok)"
@@ -154,7 +154,7 @@ def _destination(verb: str, after: str) -> tuple[list[Asked], tuple[int, int] | 
     if found := last(r"\bto (?:me|myself|my (?:inbox|e-?mail))\b( (?:by|via) e-?mail)?"):
         mailed = verb.endswith("mail") or mail == "mail.forward" or re.search("mail|inbox", found[0], re.IGNORECASE)
         return [Asked(mail, OWN_ADDRESS)] * bool(mailed), found.span()
-    found = last(rf"\b(?:to|with) (?:(?!(?:when|if|and|every)\b)[\w'-]+ ?){{1,3}}(?=[,{GAP}]|$|when|if|and)")
+    found = last(rf"\b(?:to|with) (?:(?!(?:when|if|and|every)\b)[\w'-]++ ?){{1,3}}(?=[,{GAP}]|$|when|if|and)")
     if mail == "mail.forward" and verb != "pass":
         return [Asked(mail)], found and found.span()
     if found and verb not in ("put", "pass"):

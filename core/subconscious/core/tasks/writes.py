@@ -4,8 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from email.utils import parseaddr
+from itertools import pairwise
 
 from subconscious.core.context import Context
+from subconscious.core.echoes import NEAR_VERBATIM
 from subconscious.core.records import ME, Message
 from subconscious.core.store.approvals import ApprovalStore
 from subconscious.core.tasks.asking import Asker
@@ -16,13 +18,14 @@ from subconscious.core.tasks.records import SLACK_SELF, Action, Grant, Write
 from subconscious.core.tasks.situation import Situation, fingerprint
 from subconscious.core.tasks.wording import reply_to
 from subconscious.core.tasks.write_words import OWN_ADDRESS, SENDER, Asked
-from subconscious.core.words import one_line
+from subconscious.core.words import one_line, words_of
 
 MAX_SUBJECT_CHARACTERS = 200
 # Of the messages that were there before the task, this many are forwarded or answered.
 MAX_OLD_MESSAGES = 5
 # The user has probably dealt with an old message by this age, so a grant doesn't cover it.
 STALE = timedelta(days=3)
+UNSURE = "The model is unsure that this is what the task means."
 INCOMPLETE = "A source could not be read, so this may be incomplete."
 
 
@@ -33,6 +36,8 @@ class Intent:
     key: str
     # The task's own words ask for it, without reservation, so a grant may cover it.
     grantable: bool
+    # It rests only on guesses, so its card waits in the window.
+    quiet: bool
     # Every message that it drew on, and the open items among them.
     messages: frozenset[int]
     concepts: tuple[int, ...]
@@ -118,10 +123,12 @@ class Composer:
         yield replace(intent, write=write, grantable=False, messages=intent.messages | self._finding.messages)
 
     def _each_message(self) -> list[Line]:
-        """Oldest first. What the deep model merely looked up is not among them."""
+        """Oldest first."""
         new = {message.id for message in self._situation.new}
         lines = {
-            line.message.id: line for line in self._finding.lines if line.message.id in new and not line.message.from_me
+            line.message.id: line
+            for line in self._finding.lines
+            if line.message.id in new and not (line.message.from_me or line.looked_up)
         }
         ordered = sorted(lines.values(), key=lambda line: line.message.timestamp)
         old = [line for line in ordered if self._situation.is_old(line.message)]
@@ -144,9 +151,10 @@ class Composer:
             reason=reason,
             evidence=tuple(line.evidence for line in lines),
         )
-        own = finding.worded(lambda line: f"{line.origin(name)}: {line.gist} {line.detail}")
+        ours = [finding.answer, *(f"{line.origin(name)}: {line.gist}" for line in lines if line.gist)]
+        own = "\n".join(part for part in ours if not any(_repeats(part, line.quote) for line in lines))
         key = fingerprint(self._task.id, self._task.rounds, action, destination)
-        return self._intent(write, key, lines, own if lines else "", finding.messages)
+        return self._intent(write, key, lines, own, finding.messages)
 
     def _forward(self, line: Line, destination: str, reason: str) -> Intent:
         message = line.message
@@ -206,11 +214,15 @@ class Composer:
 
     def _intent(self, write: Write, key: str, lines: Sequence[Line], own_words: str, messages: set[int]) -> Intent:
         concepts = [line.concept.id for line in lines if line.concept and line.concept.status == "open"]
+        unsure = [line.unsure for line in lines if not line.looked_up]
+        if any(unsure):
+            write = replace(write, flags=(*write.flags, UNSURE))
         # Closing the items overtakes it only if they are all that it is about.
         return Intent(
             write,
             key,
-            grantable=not self._situation.plan.writes.ask_first,
+            grantable=not (self._situation.plan.writes.ask_first or any(unsure)),
+            quiet=bool(lines) and all(line.unsure or line.looked_up for line in lines),
             messages=frozenset(messages),
             concepts=tuple(concepts) if len(concepts) == len(lines) else (),
             own_words=own_words,
@@ -218,12 +230,22 @@ class Composer:
 
     def _recipient_flags(self, advice: Advice) -> tuple[str, ...]:
         where, store = advice.destination, ApprovalStore(self._situation.context.store.db)
-        named = {each.destination for each in (*self._asked, *self._task.grants)} | {SLACK_SELF}
+        named = {
+            SLACK_SELF,
+            *(each.destination for each in self._asked),
+            *(each.destination for each in self._task.grants),
+        }
         if where in named or where in self._task.title.lower().replace(",", " ").rstrip(".").split():
             return ()
         if advice.action == "slack.post" or not store.in_headers(where):
             return (f"{where} appears only in the body of a message. Make sure that you trust it.",)
         return () if store.in_headers(where, from_me=True) else (f"You have never written to {where}.",)
+
+
+def _repeats(text: str, quote: str) -> bool:
+    """Whether a model's text is so near to a quote that its author's own words would pass for ours."""
+    said, quoted = (set(pairwise(words_of(each))) for each in (text, quote))
+    return len(said & quoted) >= NEAR_VERBATIM * len(quoted) > 0
 
 
 def _prefixed(prefix: str, subject: str) -> str:
