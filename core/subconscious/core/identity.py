@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from subconscious.core.sources.protocol import Item, Party
 from subconscious.core.words import words_of
@@ -27,6 +28,7 @@ def name_words(name: str) -> list[str]:
     return [word for word in words_of(f"{given} {family}") if len(word) > 1 and word not in _TITLES]
 
 
+@lru_cache(maxsize=1024)
 def full_name_key(name: str) -> str:
     """Empty for a first name alone, which never proves that two people are one."""
     words = name_words(name)

@@ -1,13 +1,19 @@
 """From spotted sentences to concepts. Code decides who owes what to whom, and by when."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
 from subconscious.core.identity import Identity, name_words
 from subconscious.core.index.dates import Due, find_deadline, find_due
+from subconscious.core.index.loops import cues
+from subconscious.core.index.loops.topics import topic_of
 from subconscious.core.index.mentions import named_actor
 from subconscious.core.index.voices import Sentence, Voice
+from subconscious.core.index.wording import any_of, plain
+from subconscious.core.index.worth import is_live_deadline, is_worth_keeping
 from subconscious.core.records import ME, Draft, Kind, Message, parse_due
 from subconscious.core.sources.protocol import DateOrder
 from subconscious.core.words import one_line
@@ -15,6 +21,15 @@ from subconscious.models.spotter import Spot
 
 # A message with more than this is a document, and only its surest items are kept.
 MAX_CONCEPTS = 8
+MAX_FORWARDED = 2
+# A message of so few sentences, greetings aside, is all about them.
+FEW_SENTENCES = 2
+GREETING_WORDS = 3
+
+_NEEDED = any_of(r"need\w*|due|deadline|by|before|latest|ideally|would be (?:great|good|ideal)")
+_OWN_TASK = re.compile(
+    r"(?:\w+,? )?i (?:still |really |also )?(?:need to|have to|must|should) (?!know|have|hear|get|see)"
+)
 
 _KINDS: dict[str, Kind] = {
     "request": "action_item",
@@ -33,15 +48,43 @@ class Extractor:
     def drafts(self, spotted: Sequence[tuple[Sentence, Spot]]) -> list[Draft]:
         if self._message.metadata.get("checkbox") is not None:
             return [self._checkbox()] if self._message.body.strip() else []
-        found = {one_line(sentence.text): draft for sentence, spot in spotted if (draft := self._draft(sentence, spot))}
-        surest = sorted(found.values(), key=lambda draft: -draft.metadata["confidence"])[:MAX_CONCEPTS]
-        return [draft for draft in found.values() if draft in surest]
+        alone = sum(len(sentence.text.split()) > GREETING_WORDS for sentence, _ in spotted) <= FEW_SENTENCES
+        found: dict[str, Draft] = {}
+        previous, follows = None, False
+        for sentence, spot in spotted:
+            draft = self._draft(sentence, spot, alone)
+            last = next(reversed(found.values()), None)
+            joined = self._joined(last, sentence, draft, follows) if last else None
+            if joined:
+                found[one_line(joined.quote)] = joined
+            elif draft:
+                found.setdefault(one_line(draft.quote), _with_context(draft, sentence, previous))
+            previous, follows = sentence, bool(joined or draft)
+        ranked = sorted(found.values(), key=lambda draft: (draft.due is None, -draft.metadata["confidence"]))
+        own = [draft for draft in ranked if not draft.metadata.get("forwarded")]
+        forwarded = [draft for draft in ranked if draft.metadata.get("forwarded")]
+        kept = (own + forwarded[:MAX_FORWARDED])[:MAX_CONCEPTS]
+        return [draft for draft in found.values() if draft in kept]
 
-    def _draft(self, sentence: Sentence, spot: Spot) -> Draft | None:
+    def _joined(self, last: Draft, sentence: Sentence, draft: Draft | None, follows: bool) -> Draft | None:
+        """The item before, if this sentence only goes on about it: "I need it by Friday", "Please send it soon"."""
+        if last.kind != "action_item" or last.metadata["author"] != sentence.voice.speaker:
+            return None
+        topic, earlier = topic_of(sentence.text), topic_of(last.quote)
+        if topic.other_action(earlier) or not (topic.things <= earlier.things and (follows or topic.things)):
+            return None
+        if draft and draft.kind != "deadline" and (draft.kind, draft.owner) != (last.kind, last.owner):
+            return None
+        due = find_due(sentence.text, sentence.voice.written, self._order)
+        if due and last.due is None and (draft or _NEEDED.search(plain(sentence.text))):
+            return replace(last, due=due.value, metadata={**last.metadata, "due_phrase": due.phrase})
+        return last if draft and draft.due in (None, last.due) else None
+
+    def _draft(self, sentence: Sentence, spot: Spot, alone: bool) -> Draft | None:
         voice = sentence.voice
-        kind = _KINDS.get(spot.label)
+        kind = _KINDS[spot.label] if is_worth_keeping(sentence, spot, alone) else None
         due = (find_due if kind == "action_item" else find_deadline)(sentence.text, voice.written, self._order)
-        if kind is None and due is None:
+        if kind is None and not (due and is_live_deadline(sentence, due.value, self._message.timestamp)):
             return None
         owner, counterpart = self._parties(sentence, spot.label) if kind == "action_item" else (None, None)
         metadata: dict[str, Any] = {
@@ -69,7 +112,7 @@ class Extractor:
             return self._resolve(actor, voice), voice.speaker if label == "request" else self._listener(sentence)
         if self._message.source_type == "note":
             return ME if voice.from_me else None, None
-        if label == "promise":
+        if label == "promise" or _OWN_TASK.match(plain(sentence.text)):
             return voice.speaker or None, self._listener(sentence)
         return self._listener(sentence), voice.speaker or None
 
@@ -80,7 +123,9 @@ class Extractor:
             return self._resolve(sentence.addressee, voice)
         if voice.to_me:
             return ME
-        return voice.recipients[0].label if len(voice.recipients) == 1 else None
+        # A post to a list is addressed to the list.
+        listed = self._message.group and self._message.source_type == "mail" and not voice.forwarded
+        return voice.recipients[0].label if len(voice.recipients) == 1 and not listed else None
 
     def _resolve(self, name: str, voice: Voice) -> str:
         """A name as it was written, as the user or as the recipient who bears it."""
@@ -114,3 +159,12 @@ class Extractor:
         if isinstance(value, datetime) and value.tzinfo is None:
             value = value.replace(tzinfo=self._message.timestamp.tzinfo)
         return Due(value, str(text))
+
+
+def _with_context(draft: Draft, sentence: Sentence, previous: Sentence | None) -> Draft:
+    """ "Can you fix it?" is about the sentence before it."""
+    if draft.kind != "action_item" or topic_of(draft.quote).things or previous is None:
+        return draft
+    if previous.voice != sentence.voice or not topic_of(previous.text).things or cues.is_pleasantry(previous.text):
+        return draft
+    return replace(draft, metadata={**draft.metadata, "about": one_line(previous.text)})

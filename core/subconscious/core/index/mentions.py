@@ -2,8 +2,10 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
 
 from subconscious.core.index.given_names import ALSO_WORDS, GIVEN_NAMES
+from subconscious.core.words import fold, words_of
 
 # Text past this is not read: no sentence is so long.
 MAX_CHARS = 2000
@@ -47,6 +49,17 @@ _NOT_NAMES = _THINGS | _words(
     finance marketing sales engineering support management security design product ops hr accounting
     payment delivery price prices work things link email mail phone fax meeting call plan how error warning"""
 )
+_COLLECTIVES = _words(
+    """inc corp corporation company llc llp ltd plc gmbh group partners associates holdings foundation institute
+    university college team committee commission department dept office services solutions systems technologies
+    support helpdesk desk admin administrator announcements newsletter news list mailing staff employees everyone
+    all recipients users members customers customer service billing sales marketing communications resources
+    the of and"""
+)
+_MAILBOXES = _COLLECTIVES | _words(
+    """info contact hello help mail mailer server webmaster postmaster root hr it accounts press jobs careers
+    orders feedback security legal compliance dev devel discuss announce owner request noreply talk"""
+)
 _PARTICLES = r"(?:van|von|de|der|den|del|della|di|da|dos|du|la|le|bin|al|el)"
 _UPPER = "A-ZÀ-ÖØ-ÞĆČĐİŁŚŞŠŻŽ"
 _WORD = rf"[{_UPPER}][^\W\d_]{{0,24}}(?:(?:-|['’](?=[{_UPPER}]))[^\W\d_]{{1,24}}){{0,2}}(?!\w)"
@@ -84,6 +97,11 @@ _ADDRESSES = [
         (rf"(?:\b[a-z]+,| please| thanks) (?P<name>{_WORD}) ?[?.!]*$", False),
     )
 ]
+_AND = r",? and |, | ?[&/] ?"
+_CALLED = re.compile(
+    rf"{_FILLER}(?:{_HELLO},? )?(?P<names>[^\W\d]{{2,20}}(?:(?:{_AND})[^\W\d]{{2,20}}){{0,3}}?)"
+    rf"(?: ?[:–—-]|,?$|,? {_ASKS}|, (?=[a-z]|I\b)(?!and ))"
+)
 _ACTS = re.compile(
     rf"(?:^|(?<=[ @(])){_NAME}(?:(?: and {_WORD})? (?:will|shall|is going to|is to"
     rf"|(?:has )?(?:agreed|promised|offered"
@@ -115,6 +133,30 @@ def addressee(sentence: str) -> str | None:
         if (match := pattern.search(sentence)) and (name := _as_name(match["name"], sure)):
             return name
     return None
+
+
+def addressees(sentence: str, readers: Collection[str]) -> list[str]:
+    """Everyone it is spoken to. `readers` are the recipients' given names, which need no other proof."""
+    sentence = " ".join(sentence[:MAX_CHARS].split())
+    if listed := _CALLED.match(sentence):
+        names = re.split(_AND, listed["names"])
+        known = [fold(name) in readers for name in names]
+        if all(known) or (
+            len(names) > 1 and all(own or _as_name(n, False) for n, own in zip(names, known, strict=True))
+        ):
+            return names
+    return [name] if (name := addressee(sentence)) else []
+
+
+def is_organisation(name: str, address: str) -> bool:
+    """A company, team, list or role mailbox, as opposed to a person."""
+    words = words_of(name) if "@" not in name else []
+    if not _COLLECTIVES.isdisjoint(words):
+        return True
+    personal = len(words) > 1 or (bool(words) and _is_given(words[0]))
+    return (
+        not personal and "@" in address and not _MAILBOXES.isdisjoint(re.split(r"[\W\d_]+", address.partition("@")[0]))
+    )
 
 
 def named_actor(sentence: str) -> str | None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from subconscious.core.identity import Identity
-from subconscious.core.index.mentions import find_names
+from subconscious.core.index.mentions import find_names, is_organisation
 from subconscious.core.index.voices import Sentence
 from subconscious.core.records import Message
 from subconscious.core.sources.protocol import Party
@@ -16,7 +16,11 @@ MAX_MENTIONS = 8
 
 
 def appearances(message: Message, sentences: Sequence[Sentence], identity: Identity) -> list[tuple[Party, Role]]:
-    return [(party, role) for party, role in _everyone(message, sentences) if party.label and not identity.is_me(party)]
+    return [
+        (party, role)
+        for party, role in _everyone(message, sentences)
+        if party.label and not identity.is_me(party) and not is_organisation(party.name, party.address)
+    ]
 
 
 def _everyone(message: Message, sentences: Sequence[Sentence]) -> Iterator[tuple[Party, Role]]:
@@ -27,6 +31,7 @@ def _everyone(message: Message, sentences: Sequence[Sentence]) -> Iterator[tuple
     if len(readers) <= MAX_RECIPIENTS and not (message.group and message.source_type == "mail"):
         yield from ((party, "recipient") for party in readers)
     yield from ((credit.author, "mentioned") for credit in message.credits)
-    names = dict.fromkeys(name for sentence in sentences for name in find_names(sentence.text))
+    # Whoever is named in a forwarded or long text is seldom someone the user deals with.
+    names = dict.fromkeys(name for sentence in sentences if not sentence.distant for name in find_names(sentence.text))
     # A name that is wrapped over two lines could not be quoted as it is shown.
     yield from ((Party(name), "mentioned") for name in list(names)[:MAX_MENTIONS] if name == one_line(name))

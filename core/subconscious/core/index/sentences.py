@@ -52,7 +52,7 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
 def is_prose(sentence: str) -> bool:
     """False for what is not a person's words: tables, code, bare links, mail headers."""
     sentence = sentence[:MAX_SENTENCE_CHARS].strip()
-    if _HEADER.match(sentence) or _CODE.search(sentence) or sentence.endswith(" wrote:"):
+    if _HEADER.match(sentence) or _CODE.search(sentence) or sentence.endswith(" wrote:") or sentence.startswith("| "):
         return False
     if sentence.count("|") >= 2 or len(re.findall(r"\S(?: {3,}|\t+)(?=\S)", sentence)) >= 3:
         return False

@@ -4,9 +4,10 @@ import re
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from subconscious.core.identity import Identity
+from subconscious.core.identity import Identity, name_words
+from subconscious.core.index.documents import LONG_CHARACTERS, document_start, may_hold_item
 from subconscious.core.index.language import is_english
-from subconscious.core.index.mentions import addressee
+from subconscious.core.index.mentions import addressees
 from subconscious.core.index.sentences import is_prose, sentence_spans
 from subconscious.core.records import ME, Message
 from subconscious.core.sources.protocol import Party
@@ -16,7 +17,14 @@ MAX_SENTENCES = 200
 # A mail with a body shorter than this may say it all in its subject.
 SHORT_BODY = 60
 LANGUAGE_SAMPLE = 2000
+# So many first sentences of the sender's own are read, however long the message.
+OPENING = 4
+# A mail to so many is a broadcast.
+CROWD = 20
+# A line of no more words may be only a name.
+NAME_WORDS = 3
 
+_BLANK_LINE = re.compile(r"\n[ \t\r]*\n")
 _REPLY_PREFIX = re.compile(r"\s*(re|fwd?|aw|wg)\s*:", re.IGNORECASE)
 
 
@@ -44,6 +52,8 @@ class Sentence:
     addressee: str | None
     # English prose, which is all that the spotter understands.
     readable: bool
+    # It stands in forwarded, long or broadcast text, where fewer sentences are meant for the reader.
+    distant: bool = False
 
 
 def read_sentences(message: Message, identity: Identity) -> list[Sentence]:
@@ -58,20 +68,36 @@ def read_sentences(message: Message, identity: Identity) -> list[Sentence]:
     stretches.append((message.body[position:], own))
     if message.source_type == "mail" and len(message.body) < SHORT_BODY and not _REPLY_PREFIX.match(message.subject):
         stretches.insert(0, (message.subject, own))
-    sentences = [sentence for text, voice in stretches for sentence in _sentences(text, voice)]
+    sentences = [sentence for text, voice in stretches for sentence in _sentences(text, voice, message, identity)]
     if message.metadata.get("checkbox") is not None:
         # It is an item whatever the spotter would say.
         return [replace(sentence, readable=False) for sentence in sentences]
     return sentences[:MAX_SENTENCES]
 
 
-def _sentences(text: str, voice: Voice) -> list[Sentence]:
-    sentences = []
-    spoken_to = None
+def _sentences(text: str, voice: Voice, message: Message, identity: Identity) -> list[Sentence]:
     # A short sentence may give no sign of its language, so its surroundings count too.
     english = is_english(text[:LANGUAGE_SAMPLE])
-    for start, end in sentence_spans(text)[:MAX_SENTENCES]:
+    text = text[: document_start(text)]
+    long = len(text) >= LONG_CHARACTERS
+    readers = (voice.recipients + message.copied)[:CROWD]
+    known = {given for party in readers for given in name_words(party.name)[:1]}
+    on_list = message.source_type == "mail" and message.group and not (message.from_me or message.to_me)
+    broadcast = on_list or len(readers) == CROWD
+    sentences: list[Sentence] = []
+    greeted = spoken_to = None
+    position = 0
+    for number, (start, end) in enumerate(sentence_spans(text)[:MAX_SENTENCES]):
         words = text[start:end]
-        spoken_to = addressee(words) or spoken_to
-        sentences.append(Sentence(words, voice, spoken_to, english and is_prose(words) and is_english(words)))
+        # A greeting holds for the whole text, and a later name for its paragraph and, if it stands alone, the next.
+        if _BLANK_LINE.search(text, position, start) and sentences and len(sentences[-1].text.split()) > NAME_WORDS:
+            spoken_to = greeted
+        if names := addressees(words, known):
+            spoken_to = next(filter(identity.answers_to, names), names[0])
+            greeted = greeted if number else spoken_to
+        position = end
+        opening = number < OPENING and not voice.forwarded
+        readable = english and (not long or opening or may_hold_item(words)) and is_prose(words) and is_english(words)
+        distant = voice.forwarded or broadcast or (long and not opening)
+        sentences.append(Sentence(words, voice, spoken_to, readable, distant))
     return sentences

@@ -2,6 +2,8 @@ import itertools
 from datetime import timedelta
 
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from subconscious.core.sources.protocol import Credit
 from tests.support.harness import ALEX, DANA, OMAR
@@ -166,3 +168,22 @@ def test_a_concern_voiced_twice_stays_two(world):
         world.receive("I'm worried about the roof.", source_type=source_type)
     world.index()
     assert len(world.items()) == 2
+
+
+LINES = [ASK, "can you do it?", "Can you book the van?", "sure, tomorrow", "I'll do it Friday", "done", "never mind"]
+LINES += ["The van is booked.", "any update?", "When do we leave?", "The roof leaks", "It didn't arrive."]
+
+
+@settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(st.tuples(st.sampled_from(LINES), st.booleans()), min_size=2, max_size=7), st.randoms())
+def test_any_chat_ends_the_same_in_any_order(app, world, lines, random):
+    ends = []
+    for order in (range(len(lines)), random.sample(range(len(lines)), len(lines))):
+        for number in order:
+            text, mine = lines[number]
+            written = app.context.now() - timedelta(minutes=10 - number)
+            world.receive(text, source_type="slack", conversation="chat", timestamp=written, **MINE if mine else {})
+            world.index()
+        ends.append((state(world), [(item.owner, item.metadata.get("about")) for item in world.items()]))
+        app.context.store.messages.erase_before(app.context.now())
+    assert ends[0] == ends[1]

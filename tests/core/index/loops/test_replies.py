@@ -36,6 +36,7 @@ def talk(world, channel, *lines):
         ("done", [ROOM, "Booked!"]),
         ("done", [ROOM, "The room is booked for ten people."]),
         ("done", [ROOM, "✅"]),
+        ("done", ["Can you order more toner?", "toner ordered, arrives next week"]),
         ("done", ["Could you tell me the door code?", "It's 4471."]),
         ("done", ["Please confirm whether the venue has parking.", "Yes, it does."]),
         ("done", ["Can you review my essay?", "Looks good to me."]),
@@ -53,13 +54,17 @@ def talk(world, channel, *lines):
         ("open", [REPORT, "I'll send it tonight.", "> Great, thanks!"]),
         ("open", [REPORT, "Attached.", "> There was no attachment."]),
         ("open", [REPORT, "> No need to rush."]),
-        ("open", [REPORT, "> No need for the appendix."]),
+        ("open", [REPORT, "> No need to include the appendix."]),
         ("open", [REPORT, "> Have you sent it?"]),
         ("open", [REPORT, "> Don't forget it!"]),
         ("open", ["Can you send me the March invoice?", "Here's the April invoice."]),
         ("open", [ROOM, "I tried, but the system is down."]),
         ("open", [ROOM, "I can't today."]),
         ("open", [ROOM, "I booked the flights."]),
+        ("open", [ROOM, "I've forwarded this to facilities."]),
+        ("open", [ROOM, "ugh, the site crashed"]),
+        ("open", [REPORT, "Is this the one? https://files.example.com/x1"]),
+        ("open", ["Can you fix the login page?", "Fixed.", "> I get the same error."]),
         ("open", [ROOM, "Consider it done."]),
         ("open", ["Could you tell me the door code?", "Let me check with reception."]),
     ],
@@ -146,3 +151,11 @@ def test_a_fragment_says_what_it_refers_to(app, world):
     assert (item.owner, str(item.due)) == ("me", "2026-03-11")
     assert item.body == "can you do it? (The boiler needs a service)"
     assert [hit.found.id for hit in app.memory.search("boiler", Filter(kind="action_item"))] == [item.id]
+
+
+def test_one_word_in_common_closes_nothing_in_another_thread(world):
+    world.receive("Could you book a meeting room for the spring offsite?")
+    world.advance(hours=1)
+    world.send("The meeting is finished.", source_type="slack")
+    world.index()
+    assert world.items()[0].status == "open"

@@ -7,7 +7,7 @@ from subconscious.core.index.loops.topics import IRREGULAR_PAST
 from subconscious.core.index.wording import any_of, plain
 
 # From whoever is to act.
-OwnerCue = Literal["handed", "finished", "pending", "promised", "agreed", "declined", "called_off"]
+OwnerCue = Literal["handed", "finished", "terse", "pending", "promised", "agreed", "declined", "called_off"]
 # From whoever is waiting.
 WaiterCue = Literal["called_off", "received", "missing", "chased"]
 
@@ -21,7 +21,8 @@ _CLAUSE_BREAK = re.compile(
     r"|(?:,| and| so| [-–—]) (?=(?:i|we)?['’]?(?:ll| ?will)\b)",
     re.I,
 )
-LINK = re.compile(r"https?://\S|\[file: ")
+_URL = re.compile(r"https?://\S+")
+_LINK = re.compile(r"https?://\S|\[file: ")
 _HANDED = any_of(
     r"attached|attaching|enclosed|see (?:the )?(?:attachment|below)",
     r"here(?:'s| is| are| it is| they are| you go| ya go)|there you go|here you are|as (?:requested|promised)",
@@ -29,26 +30,37 @@ _HANDED = any_of(
 )
 _FINISHED = any_of(
     rf"(?:i|we)(?:'ve| have)? {_ADVERB}{_PAST}|{_OPENER}{_ADVERB}{_PAST}",
-    rf"(?:\w+'s|\w+'re|is|are|was|were|has|have|got) {_ADVERB}{_PAST}",
-    rf"^(?:\w+ ){{1,3}}{_PAST}(?=\W*$| and | for | to | with )",
-    r"(?:\w+'s|\w+'re|is|are) (?:now |all )?(?:live|ready|up|in the (?:post|mail|folder|drive)|on \w+ way)",
-    r"all (?:set|done|sorted)|taken care of|good to go|went (?:out|through)|(?:should be|is) working (?:now|again)",
-    r"you should (?:now have|have \w+(?: \w+)? now)|you now have",
+    rf"(?:\w+'s|\w+'re|is|are|was|were|got|(?:has|have)(?= been| now| just| already)) {_ADVERB}{_PAST}",
+    r"(?:\w+'s|\w+'re|is|are) (?:now |all )?(?:live|ready|up(?! to)|in the (?:post|mail|folder|drive)|on \w+ way)",
+    r"(?:\w+'s|you're|is|are) (?:now )?(?:in|out|there)(?=\W*$| now| for|,)|back (?:up|online)|up and running",
+    r"all (?:set|done|sorted)|taken care of|good to go|(?:went|gone) (?:out|through)",
+    r"(?:be|is|it's) working (?:now|again)|you should (?:now have|have \w+(?: \w+)? now)|you now have|works now",
+    r"should (?:work|be \w+) now",
 )
+# "Toner ordered" is a result only if toner was wanted. "The site crashed" has the same shape.
+_TERSE = re.compile(rf"^(?:\w+ ){{1,3}}{_PAST}(?=\W*$|,| and | for | to | with )")
+# What people do on the way to a result, unless it is the very thing that was asked.
+STEP = any_of(
+    r"forwarded|passed|e-?mailed|called|rang|texted|messaged|contacted|reached|spoke|talked|discussed|printed|opened",
+    r"downloaded|reproduced|looked|read|skimmed|saw|left|arrived|landed|found|made a start|(?:is|are|'s) scheduled",
+)
+# The verb has an object of its own: "booked the flights".
+OWN_OBJECT = any_of(rf"{_PAST} (?:up |out |over )?(?:you |him |her |them )?(?:the|a|an|my|our|your|his|their|some)")
 _TICK = re.compile("[✅✔☑]")
 # Past forms that report no result.
 _NO_RESULT = any_of(
+    r"got out|crashed|stuck|done with (?:work|my)",
     r"tried|started|began|forgot|missed|wanted|hoped|planned|meant|needed|noted|understood|agreed|wondered|supposed",
     r"swamped|delayed|blocked|tied up|buried|slammed|tired|interested|worried|concerned|confused|surprised|excited",
     r"asked|chased|pinged|nudged|reminded|requested|received|realized|realised|noticed|promised|slipped|postponed",
     r"got (?:it|your|back|to|a|an)|left (?:a|him a|her a|them a) (?:message|voicemail)|to my (?:\w+ )?list",
 )
 _PENDING = any_of(
-    r"not (?:yet|done|ready|finished|quite|sure)|haven'?t|hasn'?t|have not|has not|didn'?t|did not|isn'?t|aren'?t",
-    r"still|working on|in progress|waiting (?:on|for)|almost|nearly|half ?way|looking into|no luck|no answer|yet to",
-    r"started|tried|forgot|couldn'?t|could not|running (?:late|behind)|no idea|don'?t (?:know|have)",
-    r"to my (?:\w+ )?list|need (?:more|another|a (?:few|couple|bit)|to|until)|delayed|blocked|slipped|swamped",
-    r"bear with|once|as soon as",
+    r"waiting|depends|up to (?!date)\w+|give me (?:a|an|\d+|until)|(?:were|was|is|are) (?:closed|down)|on my list",
+    r"failed|not (?:yet|done|ready|finished|quite|sure)|haven'?t|hasn'?t|have not|has not|didn'?t|did not|isn'?t",
+    r"aren'?t|still|working on|in progress|almost|nearly|half ?way|looking into|no luck|no answer|yet to|started|tried",
+    r"forgot|couldn'?t|could not|running (?:late|behind)|no idea|don'?t (?:know|have)|to my (?:\w+ )?list",
+    r"need (?:more|another|a (?:few|couple|bit)|to|until)|delayed|blocked|slipped|swamped|bear with|once|as soon as",
 )
 PARTIAL = any_of(
     r"the (?:rest|remainder|others?)|remaining|so far|partial(?:ly)?|half|part (?:one|1|of)|some of|most of|for now",
@@ -59,7 +71,7 @@ PARTIAL = any_of(
 _FUTURE = any_of(
     r"will|\w+'ll|ill|shall|going to|gonna|about to|plan(?:ning)? to|aim(?:ing)? (?:to|for)|let me(?! know)|lemme",
     r"(?:i|we) can(?! confirm| see)|can do|should (?:have|be|get)(?!.{0,30} (?:now|again))|expect|hope to|hoping to",
-    r"(?:sending|doing|calling|booking|paying|checking|getting) (?:\w+ ){0,3}(?:now|today|tonight|tomorrow|shortly)",
+    r"^\w+ing (?:\w+ ){0,3}(?:now|today|tonight|tomorrow|shortly|after|later)",
 )
 _AGREED = re.compile(
     r"^\W{0,4}(?:sure|ok(?:ay)?|kk?|yes|yep|yup|yeah|of course|absolutely|certainly|no prob(?:lem)?|np|no worries"
@@ -70,6 +82,7 @@ _DECLINED = any_of(
     r"(?:i|we) (?:can'?t|cannot|won'?t|will not)|(?:won'?t|not) be able|unable to|have to (?:pass|decline)|no can do"
 )
 _CALLED_OFF = any_of(
+    r"(?:won't|not) be need\w+|don'?t worry(?=[,.!]|$)",
     r"never ?mind|nvm|no longer (?:need\w*|required|necessary|relevant|happening|going)",
     r"not (?:needed|necessary|required)",
     r"(?:don'?t|do not|won'?t|doesn'?t) (?:actually |really )?(?:need|have to|bother)|no need|don'?t worry about",
@@ -81,13 +94,16 @@ _CALLED_OFF = any_of(
     r"withdraw(?:ing)? (?:my|the)",
 )
 _DONE_ELSEWHERE = any_of(
+    r"so (?:i|we) (?:got|did|took care of) (?:it|them)",
+    r"(?:\w+'s|is) (?:taking|covering|handling|doing) (?:it|this|that)",
     rf"{_PAST} (?:\w+ ){{0,3}}(?:myself|ourselves)|(?:'ll|will) (?:\w+ ){{1,4}}(?:myself|ourselves)",
     r"(?:i|we)'ll \w+ it myself|found (?:it|them|one)|figured (?:it|that) out",
     rf"already (?:{_PAST}|have|has)",
     r"(?:sorted|solved|fixed) (?:it|itself)",
 )
-_GOODWILL = r"(?:offer|agree|look|try|lett|tak|understand|volunteer)\w*ing|the (?:update|heads|offer|reminder)"
+_GOODWILL = r"(?:offer|agree|do|handl|look|try|lett|tak|understand|volunteer)\w*ing|the (?:update|heads|offer|reminder)"
 _RECEIVED = any_of(
+    r"came in|(?:\w+'s|is|are) (?:in|here)(?=\W*$|,)|(?:i'm|we're) in(?= now)|showed up|turned up",
     rf"(?:thanks|thank you|thx|ty|cheers)(?: \w+){{0,2}} for (?!{_GOODWILL})\w+",
     r"received|arrived|came through|landed|got (?:them|the|your)|works now|(?:that|it) (?:worked|works now)",
     r"working (?:now|again)|(?:just|exactly) what (?:i|we) (?:needed|wanted)",
@@ -95,6 +111,7 @@ _RECEIVED = any_of(
 )
 GOT_IT = any_of(r"got it")
 _MISSING = any_of(
+    r"same (?:error|problem|issue)|still (?:\w+ ){0,2}(?:like|want|happening|getting|seeing)|(?:it's|is) back",
     r"(?:(?:did|have|has)(?:n'?t| not)|never) (?:\w+ )?(?:get|got|receive\w*|arrive\w*|come|came|attach\w*|seen?)",
     r"(?:no|nothing|wrong|missing|empty|old|broken) (?:\w+ )?(?:attach\w+|file|link|version|one|document)",
     r"forgot (?:the|to) attach\w*",
@@ -128,12 +145,16 @@ NEGATED = any_of(r"not|never|no|\w+n't|against")
 ASIDE = any_of(
     r"btw|by the way|unrelated|separately|also|another|(?:on a|a) (?:different|separate)|other news|as well|too"
 )
-NEW_SUBJECT = any_of(r"btw|by the way|unrelated|separately|on (?:a different|a separate|another) \w+|in other news")
+NEW_SUBJECT = any_of(
+    r"btw|by the way|unrelated|separately|on (?:a different|a separate|another) \w+|in other news",
+    r"(?:look at|check out) this|check this out|lol|haha\w*",
+)
 FOR_NOW = any_of(r"today|tonight|tomorrow|now|yet|until|till|before|by|this \w+|at the moment|\w+day|without")
 IT = any_of(r"it|them|that|this|those")
 # These close an item whatever else the sentence names.
 DONE_WITH_IT = any_of(
-    rf"{_OPENER}(?:all |that's |it's )?(?:done|sorted|{_PAST}(?=[,.!:]| [-–—]| and\b| it\b| them\b))",
+    rf"{_OPENER}(?:all |that's |it's )?(?:done|sorted)",
+    rf"{_OPENER}{_PAST}(?=[,.!:]| [-–—]| (?:and|it|them|him|her|for|just|this)\b)",
     r"here (?:you go|you are|it is|they are)|as (?:requested|promised)",
 )
 DROP_IT = any_of(
@@ -184,6 +205,10 @@ def is_question(text: str) -> bool:
     return bool(_QUESTION.search(plain(text)))
 
 
+def is_bare_link(text: str) -> bool:
+    return bool(_URL.fullmatch(text))
+
+
 def is_pleasantry(sentence: str) -> bool:
     text = plain(sentence)
     return bool(_PLEASANTRY.fullmatch(text) or _COURTESY.match(text))
@@ -192,7 +217,7 @@ def is_pleasantry(sentence: str) -> bool:
 def owner_cue(clause: str) -> OwnerCue | None:
     text = plain(clause)
     text = text[: courtesy.start()] if (courtesy := _COURTESY.search(text)) else text
-    if _QUESTION.search(text) and not LINK.search(text):
+    if _QUESTION.search(_URL.sub("", text).strip()):
         return None
     if _is_called_off(text) and not re.search(r"no need|worry|bother", text):
         return "called_off"
@@ -203,11 +228,12 @@ def owner_cue(clause: str) -> OwnerCue | None:
     if _PENDING.search(text) or PARTIAL.search(text):
         return "pending"
     if not re.search(r"\b(?:not|never|nothing|\w+n't)\b", text):
-        if (handed := _HANDED.search(text) or LINK.search(text)) and not _UNREAL.search(text, 0, handed.start()):
+        if (handed := _HANDED.search(text) or _LINK.search(text)) and not _UNREAL.search(text, 0, handed.start()):
             return "handed"
-        done = _FINISHED.search(text) or _TICK.search(text)
+        full = _FINISHED.search(text) or _TICK.search(text)
+        done = full or _TERSE.search(text)
         if done and not (_NO_RESULT.search(text, 0, done.end() + 12) or _UNREAL.search(text, 0, done.end())):
-            return "agreed" if "consider it" in text else "finished"
+            return "agreed" if "consider it" in text else "finished" if full else "terse"
     return "agreed" if _AGREED.search(text) else None
 
 

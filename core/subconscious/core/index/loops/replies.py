@@ -34,8 +34,12 @@ class Replies:
 
     def effects(self, said: Sequence[str]) -> dict[int, Effect]:
         """By item. Of several things said about one item, the last counts."""
-        aside = False
+        aside = asked = False
         for sentence in said:
+            # "Is this the one?" with a link delivers nothing.
+            if asked and cues.is_bare_link(sentence):
+                continue
+            asked = cues.is_question(sentence)
             for clause in cues.clauses(sentence):
                 aside = aside or bool(cues.NEW_SUBJECT.search(plain(clause)))
                 topic = self._scene.topic(clause)
@@ -73,8 +77,8 @@ class Replies:
         ]
         if not among:
             return
-        if cue in ("handed", "finished"):
-            yield from self._deliveries(clause, topic, among, handed=cue == "handed", aside=aside)
+        if cue in ("handed", "finished", "terse"):
+            yield from self._deliveries(clause, topic, among, cue, aside)
             return
         due = self._due(clause)
         partial = cues.PARTIAL.search(plain(clause))
@@ -82,14 +86,15 @@ class Replies:
         focus = [] if aside else self._scene.in_focus(among)
         for each in named or focus:
             about_it = topic.overlap(each.topic) >= SAME_TOPIC or (not topic.things and self._is_near(each))
-            closing = (known := self._effects.get(each.loop.id)) and known.status in _CLOSING
+            known = self._effects.get(each.loop.id)
+            closing = known.status if known and known.status in _CLOSING else None
             if cue == "called_off" and each.by_owner and about_it:
                 yield Effect(each.loop.id, "cancelled", "", "done" if each.heard else "probably_done")
             elif cue == "declined" and each.by_owner and about_it:
                 # "I can't today" only puts it off.
                 later = cues.FOR_NOW.search(plain(clause))
-                yield Effect(each.loop.id, *(("accepted", "", "open") if later else ("cancelled", "", "probably_done")))
-            elif cue == "pending" and each.by_owner and (about_it or partial or (each.answered and not closing)):
+                yield self._kept_open(each, None) if later else Effect(each.loop.id, "cancelled", "", "probably_done")
+            elif cue == "pending" and each.by_owner and (about_it or partial or (each.answered and closing != "done")):
                 yield self._kept_open(each, due if about_it and cues.MOVED.search(plain(clause)) else None)
             elif cue == "promised" and (about_it or partial):
                 if not topic.other_action(each.topic) or (each.answered and not closing):
@@ -107,42 +112,52 @@ class Replies:
         return Effect(loop.id, role, "", "open", due, None if loop.owner else self._message.writer)
 
     def _deliveries(
-        self, clause: str, topic: Topic, among: Sequence[Candidate], *, handed: bool, aside: bool
+        self, clause: str, topic: Topic, among: Sequence[Candidate], cue: cues.OwnerCue, aside: bool
     ) -> Iterator[Effect]:
-        text = plain(clause)
+        text, handed = plain(clause), cue == "handed"
         named = self._scene.named(topic, among) or (self._scene.named(self._file_topic(), among) if handed else [])
-        focus = [] if aside else self._scene.in_focus(among)
-        if not named:
-            doing = [each for each in among if each.in_thread and topic.same_action(each.topic)]
-            focus = doing if len(doing) == 1 and not (topic.things or aside) else focus
+        focus = [] if aside or cue == "terse" else self._scene.in_focus(among)
+        doing = [each for each in among if each.in_thread and topic.same_action(each.topic)]
+        if len(doing) == 1 and not (topic.things or aside):
+            focus = doing
         for each in named or focus:
-            sends = "send" in each.topic.actions or not each.topic.actions
-            fits = (
-                not topic.other_action(each.topic) or (handed and sends) or "send" in topic.actions & each.topic.actions
-            )
+            if cues.STEP.search(text) and not handed and not topic.same_action(each.topic):
+                continue
             if named:
-                close = max(topic.overlap(each.topic), self._file_topic().overlap(each.topic)) >= SAME_TOPIC
-                close = close or (each.answered and topic.same_action(each.topic) and not sends)
-                sure = close and fits and len(named) == 1 and each.heard and (sends or not handed or each.in_thread)
-                if not each.in_thread and not (fits and (each.heard or not handed)):
-                    continue
-                if not (close or self._is_near(each)):
-                    continue
-            elif topic.things:
-                # It names something else, which may be the same thing in other words.
-                if not each.answered or len(focus) > 1 or topic.differs(each.topic):
-                    continue
-                if topic.same_action(each.topic) and each.topic.things and not handed and not cues.IT.search(text):
-                    continue
-                sure = fits and bool(cues.DONE_WITH_IT.search(text))
+                sure = self._delivers_named(topic, each, handed)
             else:
-                only = len(focus) == 1 or bool(cues.ALL_OF_THEM.search(text))
-                sure = only and fits and self._is_near(each)
-                if not (fits or self._is_near(each)):
-                    continue
-            sure = sure and (each.by_owner or bool(named))
-            sure = sure and not (cues.DRAFT.search(text) and not cues.DRAFT.search(plain(each.loop.quote)))
-            yield Effect(each.loop.id, "delivered", "", "done" if sure else "probably_done")
+                sure = self._delivers_unnamed(text, topic, each, handed)
+            if sure is not None:
+                only = len(named or focus) == 1 or bool(cues.ALL_OF_THEM.search(text))
+                unfinished = cues.DRAFT.search(text) and not cues.DRAFT.search(plain(each.loop.quote))
+                sure = sure and only and (each.by_owner or bool(named)) and not unfinished
+                yield Effect(each.loop.id, "delivered", "", "done" if sure else "probably_done")
+
+    def _delivers_named(self, topic: Topic, each: Candidate, handed: bool) -> bool | None:
+        """Whether words that name the item surely deliver it. None if they don't at all."""
+        fits = _action_fits(topic, each, handed)
+        close = max(topic.overlap(each.topic), self._file_topic().overlap(each.topic)) >= SAME_TOPIC
+        close = close or (each.in_thread and topic.same_action(each.topic) and not _is_sending(each))
+        if not (close or self._is_near(each)) or not (each.in_thread or (fits and (each.heard or not handed))):
+            return None
+        return (
+            close
+            and fits
+            and each.heard
+            and (each.in_thread or (_is_sending(each) if handed else topic.same_action(each.topic)))
+        )
+
+    def _delivers_unnamed(self, text: str, topic: Topic, each: Candidate, handed: bool) -> bool | None:
+        fits, near = _action_fits(topic, each, handed), self._is_near(each)
+        if not topic.things:
+            sure = fits and near and (_is_sending(each) or not cues.is_bare_link(text))
+            return sure if fits or near else None
+        # It names something else, which may be the same thing in other words.
+        if not (each.answered and each.by_owner) or topic.differs(each.topic):
+            return None
+        if topic.same_action(each.topic) and each.topic.things and not handed and cues.OWN_OBJECT.search(text):
+            return None
+        return fits and bool(cues.DONE_WITH_IT.search(text))
 
     def _from_waiter(self, clause: str, topic: Topic, aside: bool) -> Iterator[Effect]:
         awaited = [each for each in self._tasks if each.by_waiter and (each.heard or each.in_thread)]
@@ -162,7 +177,16 @@ class Replies:
                 whole = about_it or (self._is_near(each) and cues.DROP_IT.search(text))
                 if whole or (each.answered and not cues.DROP_PART.search(text)):
                     yield Effect(loop.id, "cancelled", "", "done" if whole and only else "probably_done")
-            elif cue == "received" and (about_it or loop.status == "probably_done") and not cues.PARTIAL.search(text):
+            elif (
+                cue == "received"
+                and (
+                    about_it
+                    or (named and each.in_thread)
+                    or (each.answered and cues.ARRIVED.search(text))
+                    or loop.status == "probably_done"
+                )
+                and not cues.PARTIAL.search(text)
+            ):
                 sure = only and about_it and (not just_promised or cues.ARRIVED.search(text))
                 yield Effect(loop.id, "delivered", "", "done" if sure else "probably_done")
             elif cue is None and about_it and cues.GOT_IT.search(text) and loop.status == "probably_done":
@@ -238,3 +262,11 @@ class Replies:
     def _due(self, clause: str) -> date | None:
         due = find_due(clause, self._message.timestamp, self._order)
         return due.value if due else None
+
+
+def _is_sending(each: Candidate) -> bool:
+    return "send" in each.topic.actions or not each.topic.actions
+
+
+def _action_fits(topic: Topic, each: Candidate, handed: bool) -> bool:
+    return not topic.other_action(each.topic) or (handed and _is_sending(each))

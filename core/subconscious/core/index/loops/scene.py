@@ -56,9 +56,7 @@ class Scene:
     def named(self, topic: Topic, among: Sequence[Candidate]) -> list[Candidate]:
         """The items whose things the words name best. Outside its thread, an item needs most of them named."""
         fitting = [
-            each
-            for each in among
-            if topic.shared(each.topic) and (each.in_thread or topic.overlap(each.topic) >= SAME_TOPIC)
+            each for each in among if topic.shared(each.topic) and (each.in_thread or _names_enough(topic, each))
         ]
         scores = [(topic.shared(each.topic), topic.same_action(each.topic), each.in_thread) for each in fitting]
         return [each for each, score in zip(fitting, scores, strict=True) if score == max(scores)]
@@ -97,3 +95,10 @@ class Scene:
             about = self.topic(loop.about)
             topic = Topic(topic.things | about.things, topic.actions or about.actions)
         return Candidate(loop, topic, in_thread, by_owner, by_waiter, heard, distance, answered)
+
+
+def _names_enough(topic: Topic, each: Candidate) -> bool:
+    """One word in common with a longer item is chance, unless the action is the same too."""
+    shared = topic.shared(each.topic)
+    telling = shared > 1 or 2 * shared >= len(each.topic.things) or topic.same_action(each.topic)
+    return telling and topic.overlap(each.topic) >= SAME_TOPIC
