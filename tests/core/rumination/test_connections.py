@@ -7,6 +7,7 @@ from tests.support.harness import OMAR
 PLAN = "The client workshop takes place in the garden room."
 UPSET = "The garden room is closed for repairs all month."
 THOUGHT = "The client workshop has no room, because the garden room is closed."
+YES = f"Yes. {THOUGHT} And there is more"
 
 
 @pytest.fixture
@@ -21,15 +22,15 @@ def model(days, world, worker):
 
 
 def test_a_connection_is_scored_by_code_and_asked_for_once(days, model):
-    model.replies = [THOUGHT]
+    model.replies = [YES]
     days.live(2)
-    assert [each.text for each in model.questions] == [f"A: {PLAN}\nB: {UPSET}"]
+    assert [each.text for each in model.questions] == [f"Plan: {PLAN}\nNews: {UPSET}"]
     assert [each.quote for each in days.log[0].evidence] == [PLAN, UPSET]
     assert THOUGHT in days.thread.text
 
 
 def test_it_is_rethought_only_beside_new_evidence(days, model):
-    model.replies = [THOUGHT]
+    model.replies = [YES]
     days.live(2)
     days.post("Pia", "The garden room roof is still leaking.")
     days.live()
@@ -37,8 +38,15 @@ def test_it_is_rethought_only_beside_new_evidence(days, model):
     assert days.thread.tier == "developing"
 
 
+@pytest.mark.parametrize("answer", ["No.", "No, the room is closed.", "Yes.", ""])
+def test_only_a_yes_with_a_reason_is_a_candidate(days, model, answer):
+    model.replies = [answer]
+    days.live()
+    assert (len(model.questions), days.log) == (1, [])
+
+
 def test_a_rejected_thought_is_logged_with_its_reason(days, model):
-    model.replies = [UPSET]
+    model.replies = [f"Yes, {UPSET}"]
     days.live()
     assert [(each.kept, each.score, each.reason) for each in days.log] == [
         (False, 1, "Rejected: it only restates its evidence.")
@@ -52,7 +60,7 @@ def test_a_failing_model_is_named_while_the_signals_finish_and_is_asked_again(da
     model.replies = [ModelError("It crashed.")]
     assert "It crashed." in days.cycle().problems[0]
     assert days.thread.signal == "due"
-    model.replies = [THOUGHT]
+    model.replies = [YES]
     assert not days.cycle().problems
     assert len(days.threads) == 2
 
@@ -78,7 +86,7 @@ def test_a_standing_note_is_background_however_old(days, world, worker):
     world.advance(days=300)
     days.app.set_setting("inference", True)
     world.receive(UPSET, sender=OMAR)
-    worker.language.replies = [THOUGHT]
+    worker.language.replies = [YES]
     days.live()
     assert [each.quote for each in days.log[0].evidence] == [PLAN, UPSET]
 

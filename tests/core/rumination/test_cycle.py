@@ -43,6 +43,14 @@ def test_a_remark_from_someone_develops_a_thread_but_a_quoted_copy_does_not(days
     assert (days.thread.tier, days.thread.evidence[-1].role) == ("developing", "mention")
 
 
+def test_evidence_that_comes_after_seven_days_starts_a_new_thread_without_telling_again(days, world):
+    days.zero_spend(3)
+    world.advance(days=9)
+    days.spend(0)
+    assert [(each.tier, each.cycles) for each in days.threads] == [("fresh", 1), ("faded", 2)]
+    assert days.notices == ["window", "cleared"]
+
+
 def test_agents_notes_develop_a_thread_until_agents_are_shown_it(days):
     assert days.zero_spend(4, source="agent").cycles == 3
     days.spend(0, 0, source="agent")

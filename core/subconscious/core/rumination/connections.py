@@ -18,7 +18,6 @@ from subconscious.core.rumination.recent import NEWS_WINDOW, Cursor, Recent
 from subconscious.core.rumination.records import Thread
 from subconscious.core.rumination.scoring import FAIR, WEAK, Grounds, because, stakes_in
 from subconscious.core.rumination.verify import flaw_in
-from subconscious.core.words import words_of
 from subconscious.models.language import Question
 
 # The model reads slowly, so a cycle asks about no more pairs than this, and no longer lines.
@@ -33,16 +32,20 @@ BACKGROUND_HITS = 5
 COMMON = 8
 MIN_WORDS = 5
 
-NOTHING = "Fine"
-_INSTRUCTIONS = f"If note B causes a problem for note A, say what it is in one sentence. If not, say {NOTHING}."
+_INSTRUCTIONS = "Does the news spoil the plan? Answer No, or Yes and why in one sentence."
 _EXAMPLES = (
-    ("A: The choir sings in the chapel on Sunday.\nB: The chapel has new chairs.", NOTHING),
     (
-        "A: Ola will drive the van to the fair.\nB: The van is at the garage all month.",
-        "Ola has no van for the fair, because it is at the garage.",
+        "Plan: Ola will drive the van to the fair.\nNews: The van is at the garage all month.",
+        "Yes. Ola cannot drive the van to the fair, because it is at the garage.",
     ),
-    ("A: Please print the menus.\nB: The menus are printed and look good.", NOTHING),
+    ("Plan: The choir sings in the chapel on Sunday.\nNews: The chapel has new chairs.", "No."),
+    (
+        "Plan: The roof job needs the long ladder.\nNews: We sold the long ladder.",
+        "Yes. The roof job has no ladder, because it was sold.",
+    ),
 )
+# A whole first sentence. What follows it is where a small model starts to ramble.
+_YES = re.compile(r"yes\W+(\w.*?[.!?])(?:\s|$)", re.IGNORECASE)
 
 Pair = tuple[Line, Line]
 
@@ -92,13 +95,11 @@ class Connections:
 
     def _ask(self, model: Model, first: str, second: str, about: set[int]) -> str | None:
         self._run.report("Looking for connections")
-        text = f"A: {inert(first, MAX_LINE_CHARACTERS)}\nB: {inert(second, MAX_LINE_CHARACTERS)}"
+        text = f"Plan: {inert(first, MAX_LINE_CHARACTERS)}\nNews: {inert(second, MAX_LINE_CHARACTERS)}"
         question = Question(instructions=_INSTRUCTIONS, examples=_EXAMPLES, text=text, max_tokens=MAX_ANSWER_TOKENS)
         answer = model.ask(question, about)
-        # What follows a first sentence is where a small model starts to ramble.
-        thought, *rest = re.split(r"(?<=[.!?])\s", answer.text.strip(), maxsplit=1)
-        silent = words_of(thought)[:1] in ([], [NOTHING.lower()])
-        return None if silent or (answer.cut_off and not rest) else thought
+        found = _YES.match(answer.text.strip() + ("" if answer.cut_off else ". "))
+        return found[1].rstrip(".") + "." if found else None
 
     def _pairs(self, cursor: Cursor, explained: set[int]) -> Iterator[Pair]:
         recent = self._recent

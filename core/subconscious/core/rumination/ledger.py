@@ -60,12 +60,18 @@ class Ledger:
             candidate = None
         if not self._is_intact(cite("mention", mentions)):
             mentions = []
-        news = self._news(thread, [*(candidate.signs if candidate else ()), *mentions])
+        lines = [*(candidate.signs if candidate else ()), *mentions]
+        # No cycle may have run for days. What was written in time still counts, and what came later does not.
+        lapse = self._recent.local(thread.state.last_evidence + lifecycle.FADE_AFTER).date()
+        news = self._news(thread, [line for line in lines if line.day <= lapse])
         if candidate and candidate.missed > thread.missed:
             news |= {"absence"}
         state = lifecycle.reinforce(thread.state, news, self._now)
         if state == thread.state:
-            self._move(thread, lifecycle.age(state, self._now))
+            state = lifecycle.age(state, self._now)
+            self._move(thread, state)
+            if candidate and state.ended_reason:
+                self.consider(candidate)
             return
         cited = [*(candidate.cited if candidate else ()), *cite("mention", mentions)]
         self._extend(thread, cited)

@@ -1,5 +1,6 @@
 """A recurring figure has gone to zero or jumped, with any change that was noted just before."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -28,6 +29,8 @@ STARK, WELL_KNOWN = 4, 5
 SELDOM_DAYS = 5
 # Less than this for lunch or coffee is nobody's worry.
 PETTY_CASH = 100
+
+_FILLER = re.compile(r"(?: (?:today|tonight|yesterday|so far|is|was|were|are|at|of|came to))+$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -92,7 +95,7 @@ class Figures:
         before, run = readings[: shift.onset], readings[shift.onset :]
         first, last, message = run[0], run[-1], run[0].line.message
         typical = min(before[-MAX_USUAL:], key=lambda each: abs(each.figure.value - shift.usual.level))
-        label = typical.figure.label or message.subject or message.metadata.get("heading", "")
+        label = _FILLER.sub("", typical.figure.label) or message.subject or message.metadata.get("heading", "")
         topic = cues.topic_words(label) & series.core or cues.topic_words(label)
         own = {each.line for each in series.members}
         around = surroundings(self._recent, topic, own, before[-1].line, first.line.when)
