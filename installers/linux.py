@@ -8,7 +8,7 @@ from pathlib import Path
 
 from installers.project import CONSOLE, DESCRIPTION, HERE, PUBLISHER, ROOT, TRAY, VERSION, run
 
-# Higher levels take several times as long and save a few per cent.
+# The highest of the fast levels.
 XZ_LEVEL = 3
 # What no library links to, so dpkg-shlibdeps cannot find it.
 OTHER_DEPENDS = "ca-certificates"

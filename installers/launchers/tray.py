@@ -1,7 +1,6 @@
 """Where the frozen `subconscious-desktop` starts."""
 
 import os
-import sys
 
 from subconscious.models.child import serve_if_asked
 
@@ -13,4 +12,4 @@ from subconscious.desktop.main import main  # noqa: E402
 
 # PyInstaller names our plugins in a variable, where a browser that we open would find them too.
 QCoreApplication.addLibraryPath(os.environ.pop("QT_PLUGIN_PATH"))
-sys.exit(main())
+main()

@@ -1,0 +1,103 @@
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+from importlib import metadata
+
+import pytest
+
+from installers import build, contents, linux, notices
+from installers.project import HERE, ROOT, run
+
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="Linux packaging")
+
+
+@pytest.mark.parametrize(
+    ("system", "machine", "avx2", "metal"),
+    [("linux", "x86_64", True, False), ("win32", "AMD64", True, False), ("darwin", "arm64", False, True)],
+)
+def test_llama_is_built_for_users_processors(system, machine, avx2, metal):
+    options = build.llama_options(system, machine)
+    assert "-DGGML_NATIVE=OFF" in options
+    assert ("-DGGML_AVX2=ON" in options, "-DGGML_METAL=ON" in options) == (avx2, metal)
+
+
+def test_a_download_gets_a_checksum_unless_it_is_too_large(tmp_path, monkeypatch):
+    file = tmp_path / "app.deb"
+    file.write_bytes(b"12345")
+    build.seal(file)
+    assert (tmp_path / "app.deb.sha256").read_bytes().decode() == f"{hashlib.sha256(b'12345').hexdigest()}  app.deb\n"
+    monkeypatch.setattr(build, "MAX_DOWNLOAD_BYTES", 4)
+    with pytest.raises(SystemExit, match="the limit"):
+        build.seal(file)
+
+
+def test_a_failing_tool_is_named_without_its_arguments():
+    with pytest.raises(SystemExit, match="exit status 3") as failure:
+        run(sys.executable, "-c", "raise SystemExit(3)", "hunter2")
+    assert "hunter2" not in str(failure.value)
+
+
+@on_linux
+def test_the_users_own_libraries_and_links_to_dropped_files_stay_out():
+    kept = [
+        ("libxcb-cursor.so.0", "/lib/x86_64-linux-gnu/libxcb-cursor.so.0", "BINARY"),
+        ("libpython3.11.so.1.0", "/usr/lib/x86_64-linux-gnu/libpython3.11.so.1.0", "BINARY"),
+        ("python3.11/lib-dynload/_ssl.so", "/usr/lib/python3.11/lib-dynload/_ssl.so", "EXTENSION"),
+        ("PySide6/libQt6Core.so.6", "/env/PySide6/libQt6Core.so.6", "BINARY"),
+    ]
+    found = [
+        *kept,
+        ("libstdc++.so.6", "/lib/x86_64-linux-gnu/libstdc++.so.6", "BINARY"),
+        ("PySide6/libQt6EglFSDevice.so.6", "/env/PySide6/libQt6EglFSDevice.so.6", "BINARY"),
+    ]
+    links = [(name, f"PySide6/{name}", "SYMLINK") for name in ("libQt6Core.so.6", "libQt6EglFSDevice.so.6")]
+    assert contents.needed_binaries(found) == kept
+    assert contents.needed_data(links, found, kept) == links[:1]
+
+
+def test_the_licences_cover_what_is_frozen_and_no_more(tmp_path):
+    frozen = [("keyring.core", "", "PYMODULE"), ("PySide6/QtCore.abi3.so", "", "EXTENSION")]
+    text = notices.write(tmp_path / "licences.txt", frozen).read_text(encoding="utf-8")
+    for part in ("GNU LESSER GENERAL", "Parakweet", "MiniLM", "PYTHON SOFTWARE FOUNDATION", "\nPySide6_Essentials "):
+        assert part in text
+    assert f"\nkeyring {metadata.version('keyring')}\n" in text
+    assert "hypothesis" not in text
+
+
+def test_a_package_without_a_licence_stops_the_build(tmp_path):
+    (tmp_path / "METADATA").write_text("Name: mystery\nVersion: 1\n")
+    with pytest.raises(SystemExit, match="mystery names no licence"):
+        notices.licence_text(metadata.Distribution.at(tmp_path))
+
+
+@on_linux
+@pytest.mark.parametrize(("original", "seen"), [({"LD_LIBRARY_PATH_ORIG": "/theirs"}, "/theirs"), ({}, "")])
+def test_programs_that_we_start_do_not_load_our_libraries(original, seen):
+    script = (HERE / "launchers" / "environment.py").read_text() + "os.system('echo $LD_LIBRARY_PATH')"
+    variables = {"LD_LIBRARY_PATH": "/ours", **original}
+    assert subprocess.check_output([sys.executable, "-c", script], env=variables, text=True).strip() == seen
+
+
+@on_linux
+def test_the_portable_archive_joins_the_menu_and_leaves_it_without_the_data(tmp_path):
+    programs, home = tmp_path / "frozen", tmp_path / "my $home"
+    for folder in (programs, tmp_path / "icons", home / ".local/share/subconscious"):
+        folder.mkdir(parents=True)
+    shutil.copy(ROOT / "assets" / "icon.svg", tmp_path / "icons" / "48.png")
+    for name in ("subconscious", "subconscious-desktop"):
+        (programs / name).touch(0o700)
+    data = home / ".local/share/subconscious/subconscious.db"
+    data.touch()
+    run("tar", "-xf", linux.make_archive(programs, tmp_path, tmp_path), cwd=tmp_path)
+    script, user = tmp_path / "subconscious" / "add-to-menu", {"HOME": str(home), "XDG_DATA_HOME": ""}
+
+    run(script, **user)
+    assert os.access(home / ".local/bin/subconscious", os.X_OK)
+    assert (home / ".local/share/icons/hicolor/48x48/apps/subconscious.png").exists()
+    entry = (home / ".local/share/applications/subconscious.desktop").read_text()
+    assert f'Exec="{tmp_path}/my \\\\$home/.local/bin/subconscious-desktop"\n' in entry
+
+    run(script, "--undo", **user)
+    assert [file for file in home.rglob("*") if not file.is_dir()] == [data]
