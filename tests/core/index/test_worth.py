@@ -55,6 +55,7 @@ def test_what_asks_or_promises_nothing_is_no_item(world, worker, label, text):
         ("request", "Let me know if you can come."),
         ("request", "Please review the plan and call me if you have any questions."),
         ("request", "See attached, I need your signature."),
+        ("request", "Attached is the draft for your review."),
         ("request", "Don't forget the keys."),
         ("request", "Please find me a plumber."),
         ("request", "milk on the way home?"),

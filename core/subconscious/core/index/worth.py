@@ -32,6 +32,7 @@ _POINTS = re.compile(
     r"|excuse|forgive|enjoy|disregard|ignore|understand|remember that)\b(?! (?:if|whether|out|me|a|an|some\w*|what)\b)"
     r"|^(?:see (?:the )?(?:attach\w+|below|above)|note that|attached|enclosed|here(?:'s| is| are))\b"
 )
+_FOR_ATTENTION = any_of(r"for your (?:review|approval|signature|comments?)|for (?:you|us) to (?:review|sign|discuss)")
 _COURTESY = any_of(
     r"feel free|(?:don't|do not) hesitate|(?:happy|glad|pleased) to (?:discuss|answer|help|assist)",
     r"look(?:ing)? forward(?! to (?:receiving|your))|^have a (?:good|great|nice|lovely|safe|wonderful)",
@@ -103,6 +104,8 @@ def _is_no_task(text: str, label: str) -> bool:
     """Courtesies, pointers to attachments, prohibitions, refusals and suppositions."""
     if _IN_CASE.search(text) and _OFFERS_CONTACT.search(text):
         return not _ASKS_MORE.search(text)
+    if _FOR_ATTENTION.search(text):
+        return False
     # "I can't come, but I'll send my notes" holds a task all the same.
     parts = _PARTS.split(text)
     tasks = [part for part in parts if not _is_empty(part, label)]

@@ -14,6 +14,7 @@ from subconscious.core.records import ReceiptRole, Status
 from subconscious.core.sources.protocol import DateOrder
 from subconscious.core.store.loops import Effect
 
+MAX_FILES = 20
 # Files that mail programs add by themselves.
 _DECORATION = ("image0", "logo", "signature", "smime", "winmail", "outlook-", "att0")
 _CLOSING: tuple[Status, ...] = ("done", "probably_done")
@@ -27,9 +28,10 @@ class Replies:
         self._tasks = [each for each in scene.candidates if each.loop.kind == "action_item"]
         self._live = [each for each in self._tasks if each.loop.status != "done"]
         self._owed = [each for each in self._live if each.by_owner]
-        self._files = [
-            name for name in self._message.metadata.get("attachments", ()) if not name.lower().startswith(_DECORATION)
-        ]
+        attached = self._message.metadata.get("attachments", ())[:MAX_FILES]
+        self._files = [name for name in attached if not name.lower().startswith(_DECORATION)]
+        # After "the", a name's first word is never taken for a verb.
+        self._file_topic = scene.topic(" ".join(f"the {name.rpartition('.')[0] or name}" for name in self._files))
         self._effects: dict[int, Effect] = {}
 
     def effects(self, said: Sequence[str]) -> dict[int, Effect]:
@@ -115,7 +117,7 @@ class Replies:
         self, clause: str, topic: Topic, among: Sequence[Candidate], cue: cues.OwnerCue, aside: bool
     ) -> Iterator[Effect]:
         text, handed = plain(clause), cue == "handed"
-        named = self._scene.named(topic, among) or (self._scene.named(self._file_topic(), among) if handed else [])
+        named = self._scene.named(topic, among) or (self._scene.named(self._file_topic, among) if handed else [])
         focus = [] if aside or cue == "terse" else self._scene.in_focus(among)
         doing = [each for each in among if each.in_thread and topic.same_action(each.topic)]
         if len(doing) == 1 and not (topic.things or aside):
@@ -136,7 +138,7 @@ class Replies:
     def _delivers_named(self, topic: Topic, each: Candidate, handed: bool) -> bool | None:
         """Whether words that name the item surely deliver it. None if they don't at all."""
         fits = _action_fits(topic, each, handed)
-        close = max(topic.overlap(each.topic), self._file_topic().overlap(each.topic)) >= SAME_TOPIC
+        close = max(topic.overlap(each.topic), self._file_topic.overlap(each.topic)) >= SAME_TOPIC
         close = close or (each.in_thread and topic.same_action(each.topic) and not _is_sending(each))
         if not (close or self._is_near(each)) or not (each.in_thread or (fits and (each.heard or not handed))):
             return None
@@ -216,11 +218,11 @@ class Replies:
         stalls = not {"promised", "pending", "declined"}.isdisjoint(spoken)
         statements = [each for each in said if not cues.is_question(each) and not cues.is_pleasantry(each)]
         quote = next(iter(statements or said), self._message.subject)
-        named = self._scene.named(self._file_topic(), self._owed)
+        named = self._scene.named(self._file_topic, self._owed)
         focus = self._scene.in_focus(self._owed)
         if self._files and not any(cues.NEW_SUBJECT.search(plain(each)) for each in said):
             for each in named or focus:
-                if each.heard and not (stalls and not named) and not self._file_topic().differs(each.topic):
+                if each.heard and not (stalls and not named) and not self._file_topic.differs(each.topic):
                     sure = len(named or focus) == 1 and "send" in each.topic.actions and bool(named) and not stalls
                     yield Effect(each.loop.id, "delivered", quote, "done" if sure else "probably_done")
         for each in focus:
@@ -255,9 +257,6 @@ class Replies:
     def _is_near(self, each: Candidate) -> bool:
         """Whether a bare "it" surely means this item. A mail thread keeps to its subject, and a chat wanders."""
         return each.answered if self._message.source_type in CHATS else each.in_thread
-
-    def _file_topic(self) -> Topic:
-        return self._scene.topic(" the ".join(["", *(name.rpartition(".")[0] or name for name in self._files)]))
 
     def _due(self, clause: str) -> date | None:
         due = find_due(clause, self._message.timestamp, self._order)
