@@ -57,3 +57,9 @@ def test_a_table_in_a_standing_note_is_read_by_its_dates_and_headings(days, tmp_
     days.app.sources.import_paths([tmp_path])
     days.live()
     assert days.thread.title == "“Cloud cost” has gone to zero"
+
+
+def test_a_figure_is_named_without_the_words_around_it(days, world):
+    for amount in (41, 39, 44, 40, 42, 0, 0):
+        days.live(each=lambda n=amount: world.note(f"Cost tracker was ${n} today"))
+    assert days.thread.title == "“Cost tracker” has gone to zero"

@@ -30,7 +30,7 @@ SELDOM_DAYS = 5
 # Less than this for lunch or coffee is nobody's worry.
 PETTY_CASH = 100
 
-_FILLER = re.compile(r"(?: (?:today|tonight|yesterday|so far|is|was|were|are|at|of|came to))+$", re.IGNORECASE)
+_FILLER = re.compile(r"(?: (?:…|today|tonight|yesterday|so far|is|was|were|are|at|of|came to))+$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
