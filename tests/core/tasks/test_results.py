@@ -174,6 +174,14 @@ def test_the_model_picks_the_messages_of_any_other_task(desk, world):
     assert (entry.state, entry.messages) == ("act", (angry.id,))
 
 
+@pytest.mark.parametrize(("body", "state"), [("Our bill comes to 40 euros.", "act"), ("Lovely weather today.", "noop")])
+def test_noop_can_silence_only_what_the_model_is_unsure_of(desk, world, body, state):
+    task = desk.add("Tell me if someone sends what looks like a bill")
+    world.receive(body)
+    desk.obey("noop")
+    assert desk.tick(task).state == state
+
+
 def test_a_nearing_date_wakes_the_model_only_for_a_task_about_open_items(desk, world):
     moody, planning = desk.add("Tell me when a customer sounds unhappy"), desk.add("Say which deadlines look risky")
     request = world.receive("Could you sign the form by Friday?")

@@ -111,6 +111,8 @@ def _bearing(situation: Situation, asker: Asker, lines: list[Line]) -> list[Line
 
 
 def _decide(asker: Asker, title: str, lines: list[Line]) -> str:
+    """A small model's noop is too fickle to silence a message that surely bears on the task."""
+    choices = ("act", "escalate", "noop") if all(line.unsure for line in lines) else ("act", "escalate")
     text = "\n".join([f"Task: {title}", *(line.shown() for line in lines)])
-    question = Question(instructions=_DECIDE, examples=_DECIDE_EXAMPLES, text=text, choices=("act", "escalate", "noop"))
+    question = Question(instructions=_DECIDE, examples=_DECIDE_EXAMPLES, text=text, choices=choices)
     return asker.ask(question, [line.message.id for line in lines]).text
