@@ -27,6 +27,8 @@ FEW_SENTENCES = 2
 GREETING_WORDS = 3
 
 _NEEDED = any_of(r"need\w*|due|deadline|by|before|latest|ideally|would be (?:great|good|ideal)")
+# Worded as a promise, and a request all the same.
+_WILL_NEED = any_of(r"(?:i|we)(?:'ll| will) (?:also )?need (?:it|them|that|the|your?)")
 _OWN_TASK = re.compile(
     r"(?:\w+,? )?i (?:still |really |also )?(?:need to|have to|must|should) (?!know|have|hear|get|see)"
 )
@@ -86,9 +88,10 @@ class Extractor:
         due = (find_due if kind == "action_item" else find_deadline)(sentence.text, voice.written, self._order)
         if kind is None and not (due and is_live_deadline(sentence, due.value, self._message.timestamp)):
             return None
-        owner, counterpart = self._parties(sentence, spot.label) if kind == "action_item" else (None, None)
+        label = "request" if spot.label == "promise" and _WILL_NEED.search(plain(sentence.text)) else spot.label
+        owner, counterpart = self._parties(sentence, label) if kind == "action_item" else (None, None)
         metadata: dict[str, Any] = {
-            "label": spot.label if kind else "deadline",
+            "label": label if kind else "deadline",
             "confidence": round(spot.confidence, 2),
             "author": voice.speaker,
         }

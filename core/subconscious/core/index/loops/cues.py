@@ -12,18 +12,20 @@ OwnerCue = Literal["handed", "finished", "terse", "pending", "promised", "agreed
 WaiterCue = Literal["called_off", "received", "missing", "chased"]
 
 
-_PAST = rf"(?:(?![a-z]*eed\b)[a-z]{{2,20}}ed|{IRREGULAR_PAST}|put|set up|read)"
+_PAST = rf"(?:(?![a-z]*eed\b)[a-z]{{2,20}}ed|{IRREGULAR_PAST}|put|set up|read|cut|reset|shut)"
 _ADVERB = r"(?:(?:just|already|now|finally|all|both|also|been|gone ahead and|went ahead and) ){0,3}"
 _OPENER = r"^\W{0,4}(?:(?:ok(?:ay)?|yes|yep|yup|yeah|sure|right|so|and|oh|sorry|hi \w+|hey|thanks)\W{1,3}){0,3}"
 
 _CLAUSE_BREAK = re.compile(
     r";|,? \b(?:but|though|although|however)\b,?"
-    r"|(?:,| and| so| [-–—]) (?=(?:i|we)?['’]?(?:ll| ?will)\b)",
+    r"|(?:,| and| so| [-–—]) (?=(?:i|we)?['’]?(?:ll| ?will)\b)"
+    r"|,(?=(?: \w+){1,4}\?)",
     re.I,
 )
 _URL = re.compile(r"https?://\S+")
 _LINK = re.compile(r"https?://\S|\[file: ")
 _HANDED = any_of(
+    r"there ya go|below(?=\W*$)|for your records",
     r"attached|attaching|enclosed|see (?:the )?(?:attachment|below)",
     r"here(?:'s| is| are| it is| they are| you go| ya go)|there you go|here you are|as (?:requested|promised)",
     r"in your inbox|on your desk|link below|find below|voila",
@@ -41,6 +43,7 @@ _FINISHED = any_of(
 _TERSE = re.compile(rf"^(?:\w+ ){{1,3}}{_PAST}(?=\W*$|,| and | for | to | with )")
 # What people do on the way to a result, unless it is the very thing that was asked.
 STEP = any_of(
+    r"logged|escalated|raised|put (?:the|your|this) \w+ to",
     r"forwarded|passed|e-?mailed|called|rang|texted|messaged|contacted|reached|spoke|talked|discussed|printed|opened",
     r"downloaded|reproduced|looked|read|skimmed|saw|left|arrived|landed|found|made a start|(?:is|are|'s) scheduled",
 )
@@ -49,6 +52,7 @@ OWN_OBJECT = any_of(rf"{_PAST} (?:up |out |over )?(?:you |him |her |them )?(?:th
 _TICK = re.compile("[✅✔☑]")
 # Past forms that report no result.
 _NO_RESULT = any_of(
+    r"sold out|fully booked",
     r"got out|crashed|stuck|done with (?:work|my)",
     r"tried|started|began|forgot|missed|wanted|hoped|planned|meant|needed|noted|understood|agreed|wondered|supposed",
     r"swamped|delayed|blocked|tied up|buried|slammed|tired|interested|worried|concerned|confused|surprised|excited",
@@ -56,11 +60,13 @@ _NO_RESULT = any_of(
     r"got (?:it|your|back|to|a|an)|left (?:a|him a|her a|them a) (?:message|voicemail)|to my (?:\w+ )?list",
 )
 _PENDING = any_of(
-    r"waiting|depends|up to (?!date)\w+|give me (?:a|an|\d+|until)|(?:were|was|is|are) (?:closed|down)|on my list",
-    r"failed|not (?:yet|done|ready|finished|quite|sure)|haven'?t|hasn'?t|have not|has not|didn'?t|did not|isn'?t",
-    r"aren'?t|still|working on|in progress|almost|nearly|half ?way|looking into|no luck|no answer|yet to|started|tried",
-    r"forgot|couldn'?t|could not|running (?:late|behind)|no idea|don'?t (?:know|have)|to my (?:\w+ )?list",
-    r"need (?:more|another|a (?:few|couple|bit)|to|until)|delayed|blocked|slipped|swamped|bear with|once|as soon as",
+    r"out of (?:the )?office|on (?:leave|holiday|vacation)|before (?:i|we|it)",
+    r"(?:is|are|'s) coming (?:separately|later|soon)|waiting|depends|up to (?!date)\w+|give me (?:a|an|\d+|until)",
+    r"(?:were|was|is|are) (?:closed|down)|on my list|failed|not (?:yet|done|ready|finished|quite|sure)|haven'?t",
+    r"hasn'?t|have not|has not|didn'?t|did not|isn'?t|aren'?t|still|working on|in progress|almost|nearly|half ?way",
+    r"looking into|no luck|no answer|yet to|started|tried|forgot|couldn'?t|could not|running (?:late|behind)|no idea",
+    r"don'?t (?:know|have)|to my (?:\w+ )?list|need (?:more|another|a (?:few|couple|bit)|to|until)|delayed|blocked",
+    r"slipped|swamped|bear with|once|as soon as",
 )
 PARTIAL = any_of(
     r"the (?:rest|remainder|others?)|remaining|so far|partial(?:ly)?|half|part (?:one|1|of)|some of|most of|for now",
@@ -73,6 +79,11 @@ _FUTURE = any_of(
     r"(?:i|we) can(?! confirm| see)|can do|should (?:have|be|get)(?!.{0,30} (?:now|again))|expect|hope to|hoping to",
     r"^\w+ing (?:\w+ ){0,3}(?:now|today|tonight|tomorrow|shortly|after|later)",
 )
+# What will follow from something is no promise to do it.
+_OUTCOME = any_of(
+    r"you(?:'ll| will) (?:find|see|(?:get|receive) an?)|will (?:appear|arrive|show|take effect)|(?:we'll|will) be \d+",
+    r"should (?:now have|have (?:\w+ ){1,3}now)",
+)
 _AGREED = re.compile(
     r"^\W{0,4}(?:sure|ok(?:ay)?|kk?|yes|yep|yup|yeah|of course|absolutely|certainly|no prob(?:lem)?|np|no worries"
     r"|(?:i'm )?on it|got it|noted|happy to|sounds good|alright|you got it|leave it (?:with|to) me|consider it done"
@@ -82,6 +93,7 @@ _DECLINED = any_of(
     r"(?:i|we) (?:can'?t|cannot|won'?t|will not)|(?:won'?t|not) be able|unable to|have to (?:pass|decline)|no can do"
 )
 _CALLED_OFF = any_of(
+    r"don'?t (?:spend|waste) (?:\w+ ){0,2}time",
     r"(?:won't|not) be need\w+|don'?t worry(?=[,.!]|$)",
     r"never ?mind|nvm|no longer (?:need\w*|required|necessary|relevant|happening|going)",
     r"not (?:needed|necessary|required)",
@@ -94,6 +106,8 @@ _CALLED_OFF = any_of(
     r"withdraw(?:ing)? (?:my|the)",
 )
 _DONE_ELSEWHERE = any_of(
+    r"no worries,? (?:i |we )?(?:got|found|have|sorted|managed)",
+    r"^actually,? (?:i|we)(?:'ll| will) (?:get a|take a|do (?:it|that)|handle|sort)",
     r"so (?:i|we) (?:got|did|took care of) (?:it|them)",
     r"(?:\w+'s|is) (?:taking|covering|handling|doing) (?:it|this|that)",
     rf"{_PAST} (?:\w+ ){{0,3}}(?:myself|ourselves)|(?:'ll|will) (?:\w+ ){{1,4}}(?:myself|ourselves)",
@@ -168,6 +182,18 @@ ARRIVED = any_of(r"received|arrived|came through|landed|got|work(?:s|ed|ing)|sen
 BY_THEN = any_of(r"by|before|until|latest|ideally|preferably|please|pls|if (?:possible|you can)")
 ASKS_WHETHER = any_of(r"if|whether|confirm|^(?:is|are|does|do)")
 DEFINITE = re.compile(r"\d|@|^(?:yes|no|yep|nope|confirmed)\b|\b(?:it's|it is|works|day|confirm)\b")
+# For these, getting hold of someone or looking is the result.
+ASKS_FOR_STEP = any_of(r"chase|ask|contact|follow up|reach out|get in touch|remind|tell|find|check|look|let \w+ know")
+# A statement that has the first and lacks the second reads like a result.
+RESULT = re.compile(
+    r"\d|\bnow\b|\bcount (?:me|us) in\b"
+    r"|(?:'s|'re|\bis|\bare) (?:all )?(?:in|on|at|by|under|off|outside|with) (?:the|your|my)\b"
+)
+NO_RESULT_YET = any_of(
+    NEGATED.pattern,
+    r"nope|\w+'d|would|could|should|might|may|need|want|thought|if|when|after|until|sorry|unfortunately|ugh|keeps|why",
+    r"(?:\w+'(?:m|re|s)|am|is|are) (?:\w+ )?\w+ing|^\w+ing",
+)
 _PLEASANTRY = re.compile(
     r"(?:hi|hello|hey|dear|thanks|thank you|cheers|best|regards|sorry|hope"
     r"|good (?:question|morning)|haha|lol|hmm+)\b[^\d]{0,30}"
@@ -188,6 +214,7 @@ ASKS_FOR_WORDS = any_of(
 )
 ASKS_FOR_OPINION = any_of(r"review|look|read|check|proofread|approve|sign off|feedback|thoughts|comments|think|ok")
 OPINION = any_of(
+    r"(?:left|added|made|marked) (?:\w+ ){0,4}(?:comment|edit|note|suggestion|typo|change)s?|feedback",
     r"looks? (?:\w+ )?(?:good|fine|great|ok|okay|right|solid)|lgtm|approved?|go ahead|fine (?:by|with) me|reads well",
     r"no (?:changes|comments|objections?|concerns|issues)",
     r"(?:my|a few|some|two|one) (?:\w+ )?(?:comment|edit|note|nit|typo)s?|ship it|happy with|good to go|all good",
@@ -223,7 +250,7 @@ def owner_cue(clause: str) -> OwnerCue | None:
         return "called_off"
     if _DECLINED.search(text):
         return "declined"
-    if _FUTURE.search(text) and not re.search(r"you(?:'ll| will) (?:find|see)", text):
+    if _FUTURE.search(_OUTCOME.sub("", text)):
         return "promised"
     if _PENDING.search(text) or PARTIAL.search(text):
         return "pending"

@@ -92,6 +92,10 @@ class Replies:
             closing = known.status if known and known.status in _CLOSING else None
             if cue == "called_off" and each.by_owner and about_it:
                 yield Effect(each.loop.id, "cancelled", "", "done" if each.heard else "probably_done")
+            elif cue == "called_off" and each.by_owner and each.answered:
+                # It may be the very thing that was asked: "can you cancel the order?"
+                if topic.same_action(each.topic):
+                    yield Effect(each.loop.id, "delivered", "", "done")
             elif cue == "declined" and each.by_owner and about_it:
                 # "I can't today" only puts it off.
                 later = cues.FOR_NOW.search(plain(clause))
@@ -123,7 +127,7 @@ class Replies:
         if len(doing) == 1 and not (topic.things or aside):
             focus = doing
         for each in named or focus:
-            if cues.STEP.search(text) and not handed and not topic.same_action(each.topic):
+            if not handed and _is_only_a_step(text, topic, each):
                 continue
             if named:
                 sure = self._delivers_named(topic, each, handed)
@@ -223,7 +227,7 @@ class Replies:
         if self._files and not any(cues.NEW_SUBJECT.search(plain(each)) for each in said):
             for each in named or focus:
                 if each.heard and not (stalls and not named) and not self._file_topic.differs(each.topic):
-                    sure = len(named or focus) == 1 and "send" in each.topic.actions and bool(named) and not stalls
+                    sure = len(named) == 1 and not stalls
                     yield Effect(each.loop.id, "delivered", quote, "done" if sure else "probably_done")
         for each in focus:
             if not (each.answered and each.heard and statements):
@@ -248,11 +252,28 @@ class Replies:
                 yes_or_no = cues.ASKS_WHETHER.search(asked) and cues.DEFINITE.search(text)
                 if topic.things or yes_or_no or self._due(sentence) or any(map(str.isdigit, text)):
                     return sentence
-            elif topic.shared(each.topic) and (
-                cues.ASKS_FOR_OPINION.search(asked) or ("send" in each.topic.actions and any(map(str.isdigit, text)))
-            ):
+            elif (
+                topic.shared(each.topic)
+                and (
+                    cues.ASKS_FOR_OPINION.search(asked)
+                    or ("send" in each.topic.actions and any(map(str.isdigit, text)))
+                )
+            ) or self._reads_like_result(text, topic, each):
                 return sentence
         return None
+
+    def _reads_like_result(self, text: str, topic: Topic, each: Candidate) -> bool:
+        """ "They're on the drive now", "It comes to £840": a direct reply that states a fact and puts nothing off."""
+        if (
+            cues.is_bare_link(text)
+            or cues.NO_RESULT_YET.search(text)
+            or topic.differs(each.topic)
+            or _is_only_a_step(text, topic, each)
+        ):
+            return False
+        if cues.OWN_OBJECT.search(text) and not topic.shared(each.topic):
+            return False
+        return bool(cues.RESULT.search(text)) and not self._due(text)
 
     def _is_near(self, each: Candidate) -> bool:
         """Whether a bare "it" surely means this item. A mail thread keeps to its subject, and a chat wanders."""
@@ -269,3 +290,11 @@ def _is_sending(each: Candidate) -> bool:
 
 def _action_fits(topic: Topic, each: Candidate, handed: bool) -> bool:
     return not topic.other_action(each.topic) or (handed and _is_sending(each))
+
+
+def _is_only_a_step(text: str, topic: Topic, each: Candidate) -> bool:
+    """ "Forwarded it to accounts" pays no invoice."""
+    step = cues.STEP.search(text)
+    if step is None or cues.ASKS_FOR_STEP.search(plain(each.loop.quote)):
+        return False
+    return not topic.same_action(each.topic) and cues.owner_cue(text[: step.start()]) != "finished"
