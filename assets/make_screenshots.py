@@ -11,13 +11,12 @@ from PySide6.QtWidgets import QApplication
 from subconscious.core.app import App
 from subconscious.core.sample.replay import fresh_home, replay
 from subconscious.desktop import theme
-from subconscious.desktop.content import Ref
 from subconscious.desktop.shell import Shell
 from subconscious.desktop.views.page import ListPage
 
 FOLDER = Path(__file__).parent / "screenshots"
-# Each file's page and appearance, and the kind of item that is selected.
-SHOTS = {"today.png": ("Today", "Light", "concept"), "insights.png": ("Insights", "Dark", "thread")}
+# Each file's page and appearance, and a word from the row that is selected.
+SHOTS = {"today.png": ("Today", "Light", "questionnaire"), "insights.png": ("Insights", "Dark", "zero")}
 
 
 def settle(shell: Shell) -> None:
@@ -30,13 +29,12 @@ def settle(shell: Shell) -> None:
 
 def shoot(shell: Shell) -> None:
     window = shell.open_window()
-    for name, (title, appearance, kind) in SHOTS.items():
+    for name, (title, appearance, word) in SHOTS.items():
         theme.set_appearance(appearance)
         page = window.turn_to(title)
         settle(shell)
         assert isinstance(page, ListPage)
-        refs: list[Ref] = [row.ref for row in page.list.rows.rows.values() if row.ref and row.ref.kind == kind]
-        page.list.select(refs[0])
+        page.list.select(next(row.ref for row in page.list.rows.rows.values() if row.ref and word in row.title))
         settle(shell)
         window.grab().save(str(FOLDER / name))
 

@@ -11,7 +11,6 @@ from subconscious.desktop import theme
 from subconscious.desktop.system import login
 from subconscious.desktop.system.instance import Instance
 from subconscious.desktop.tray import tray_icon
-from subconscious.desktop.window import MainWindow
 from subconscious.desktop.wording import for_window
 
 
@@ -68,7 +67,7 @@ def test_a_second_launch_knocks_on_the_first(home, qtbot):
 def test_geometry_is_remembered(desk, inbox):
     desk.start().window.resize(desk.window.minimumWidth(), 571)
     desk.window.close()
-    assert MainWindow(desk.shell, desk.shell.session).height() == 571
+    assert desk.shell.open_window().height() == 571
 
 
 def test_no_page_reads_the_database_on_the_ui_thread(desk, inbox, monkeypatch):

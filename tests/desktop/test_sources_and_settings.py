@@ -9,6 +9,8 @@ from subconscious.desktop.dialogs.connect_agent import ConnectAgentDialog
 from subconscious.desktop.dialogs.import_files import ImportDialog
 from subconscious.desktop.dialogs.source_options import SourceOptionsDialog
 from tests.support.mails import mail
+from tests.support.notion_server import NotionServer
+from tests.support.slack_server import SlackServer
 
 
 def test_a_folder_is_added_tested_paused_and_removed(desk, app, inbox, tmp_path):
@@ -133,3 +135,21 @@ def test_privacy_backs_up_and_erases(desk, app, inbox, tmp_path, monkeypatch):
     desk.click("Erase Everything", desk.dialog(QMessageBox))
     assert app.status().messages == 0
     assert desk.page("Today").empty.shown.title == "Nothing to read yet"
+
+
+@pytest.mark.parametrize(("tab", "service", "name"), [(1, SlackServer, "slack"), (2, NotionServer, "notion")])
+def test_a_service_is_connected_with_its_token(desk, app, inbox, tab, service, name):
+    with service() as server:
+        if name == "notion":
+            server.add_page("Roadmap", "The beta starts in May.", by=server.add_user("Ana Ruiz"), at=app.context.now())
+        desk.start().window.add_source()
+        form = desk.dialog(AddSourceDialog)
+        form.kinds.setCurrentIndex(tab)
+        form.fields["base_url"].setText(server.url)
+        form.secret.setText(server.token)
+        desk.click("Connect", form)
+        assert app.sources.all()[0].name == name, form.outcome.text()
+        desk.until(lambda: not desk.shell.session.running_now and "Not read yet" not in desk.details())
+        assert "Connected" in desk.details()
+    assert app.context.secret(name).get() == server.token
+    assert server.token not in desk.details()

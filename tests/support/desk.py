@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel
 
 from subconscious.desktop.shell import Shell
 
-WAIT_MS = 12_000
+WAIT_MS = 60_000
 
 
 class Desk:

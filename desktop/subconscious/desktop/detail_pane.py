@@ -124,6 +124,8 @@ class DetailPane(QWidget):
             lines[-1].append(each)
             room -= each.minimumWidth() + GAP
         for line in lines:
-            self._lines.addWidget(holding(row(*line, STRETCH, spacing=GAP)))
+            holder = holding(row(*line, STRETCH, spacing=GAP))
+            self._lines.addWidget(holder)
+            holder.show()
         for each in self._buttons:
             each.show()

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QSystemTrayIcon, QWidget
 
@@ -15,6 +15,7 @@ from subconscious.desktop.download import Download
 from subconscious.desktop.notifications import notifications
 from subconscious.desktop.preferences import preferences
 from subconscious.desktop.session import Session
+from subconscious.desktop.system.memory import give_back
 from subconscious.desktop.system.notifier import Notifier
 from subconscious.desktop.tray import Tray
 from subconscious.desktop.wording import for_window
@@ -22,6 +23,9 @@ from subconscious.desktop.wording import for_window
 if TYPE_CHECKING:  # a tray that is never opened doesn't pay for the windows
     from subconscious.desktop.dialogs.first_run import FirstRun
     from subconscious.desktop.window import MainWindow
+
+# By then a closed window has been deleted.
+TIDY_MS = 1000
 
 
 class Shell(QObject):
@@ -37,6 +41,7 @@ class Shell(QObject):
         self.window: MainWindow | None = None
         self.first_run: FirstRun | None = None
         self.sample: Session | None = None
+        self._sampled: App | None = None
         self._visiting = False
         self.session.notices.connect(self._notify)
         self.notifier.unsupported.connect(self.tray.show_plainly)
@@ -62,8 +67,7 @@ class Shell(QObject):
 
     def close(self) -> None:
         self.download.cancel()
-        if self.window:
-            self.window.put_away()
+        self._drop_window()
         if self.first_run:
             self.first_run.hide()
         self.tray.hide()
@@ -79,15 +83,15 @@ class Shell(QObject):
 
         session = self.sample if self._visiting and self.sample else self.session
         if self.window and self.window.session is not session:
-            self.window.put_away()
-            self.window.deleteLater()
-            self.window = None
+            self._drop_window()
         self.window = self.window or MainWindow(self, session)
         _raise(self.window)
         return self.window
 
     def window_closed(self) -> None:
-        """With no tray, nothing would show that the app is still there."""
+        self._drop_window()
+        QTimer.singleShot(TIDY_MS, self, give_back)
+        # With no tray, nothing would show that the app is still there.
         if not QSystemTrayIcon.isSystemTrayAvailable():
             self.quit_asked.emit()
 
@@ -99,15 +103,27 @@ class Shell(QObject):
         """Its days appear in the window as they are replayed."""
         self._visiting = True
         if self.sample is None:
-            self.session.background.slow(
-                self, lambda: App(fresh_home(self.session.app.home.folder / "sample")), self._replay
-            )
+            self.session.background.change(self, self._sample_app, self._replay)
         elif not self.first_run:
             self.open_window()
 
     def leave_sample(self) -> "MainWindow":
         self._visiting = False
         return self.open_window()
+
+    def _drop_window(self) -> None:
+        """The tray at rest keeps no window in memory."""
+        if self.window:
+            self._preferences.setValue("geometry", self.window.saveGeometry())
+            self._preferences.sync()
+            self.window.hide()
+            self.window.deleteLater()
+            self.window = None
+
+    def _sample_app(self) -> App:
+        # Kept, so that a second click doesn't clear the home that the first is filling.
+        self._sampled = self._sampled or App(fresh_home(self.session.app.home.folder / "sample"))
+        return self._sampled
 
     def _replay(self, app: App) -> None:
         if self.sample:

@@ -54,7 +54,7 @@ def set_appearance(name: str) -> None:
         # The style darkens the window's colour for a field's outline, which would vanish on a dark ground.
         palette.setColor(Role.Window, QColor("#80808c"))
     for kind in _OUTLINED:
-        QApplication.setPalette(palette, kind)
+        QApplication.setPalette(palette, kind)  # type: ignore[arg-type]  # the stub asks for bytes
 
 
 def colour(tone: Tone) -> QColor:

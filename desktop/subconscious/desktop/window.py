@@ -174,12 +174,9 @@ class MainWindow(QWidget):
         # Not within the drop, which the file manager waits for.
         QTimer.singleShot(0, self, lambda: self.import_paths(paths))
 
-    def put_away(self) -> None:
-        preferences(self.own_session.app.home).setValue("geometry", self.saveGeometry())
-        self.hide()
-
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.put_away()
+        # A setting that is still being typed is saved as its field loses the focus.
+        self.setFocus()
         self._shell.window_closed()
 
     def _own_window(self) -> "MainWindow | None":

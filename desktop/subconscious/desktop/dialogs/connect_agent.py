@@ -39,7 +39,7 @@ class ConnectAgentDialog(Dialog):
         slim_scroll_bar(self.change)
         layout = column(
             Label(self.windowTitle(), scale=1.3, bold=True),
-            *([] if plan.undo else [Card(column(Label(CLOUD_WARNING)), "warning"), ticks]),
+            column() if plan.undo else column(Card(column(Label(CLOUD_WARNING)), "warning"), ticks),
             Label("This is the whole change. The rest of its settings stay.", "muted"),
             self.change,
             self.outcome,

@@ -85,7 +85,7 @@ class SearchPage(ListPage):
             statuses=[status] if status else None,
             person=self._person.id if self._person else None,
         )
-        words, narrowed = self.words.text().strip(), any((where.kind, source, status, days))
+        words, narrowed = self.words.text().lstrip(), any((where.kind, source, status, days))
         empty = Empty("Nothing matches", "Try fewer or other words.")
         if narrowed:
             empty = Empty(
@@ -141,7 +141,9 @@ def _everything(app: App, where: Filter, now: datetime, empty: Empty) -> Listing
 
 
 def _matches(app: App, words: str, where: Filter, now: datetime, empty: Empty) -> Listing:
-    rows = [_hit_row(hit, now) for hit in app.memory.search(words, where, BEST_MATCHES, as_typed=True)]
+    # A space says that the last word is complete.
+    hits = app.memory.search(words, where, BEST_MATCHES, as_typed=not words.endswith(" "))
+    rows = [_hit_row(hit, now) for hit in hits]
     summary = counted(len(rows), "result")
     return Listing(rows, empty, f"The best {summary}" if len(rows) == BEST_MATCHES else summary)
 

@@ -8,7 +8,7 @@ from subconscious.core.app import App
 from subconscious.core.records import Concept
 from subconscious.core.rumination.records import Thread
 from subconscious.core.today import Pick, Rank, today
-from subconscious.desktop.content import Empty, Listing, Row, grouped
+from subconscious.desktop.content import Action, Empty, Listing, Row, grouped
 from subconscious.desktop.details.approvals import approval_row
 from subconscious.desktop.details.concepts import concept_row
 from subconscious.desktop.details.insights import thread_row
@@ -39,7 +39,11 @@ def _today(app: App) -> Listing:
         ("Needs you", [_pick_row(pick, now) for pick in found.picks]),
         *((f"{name} ({len(items):,})", [concept_row(each, now) for each in items]) for name, items in lists.items()),
     )
-    clear = Empty("Nothing needs you", "No approvals, nothing due and nothing owed. Search has all that was found.")
+    browse = Action("See All That Was Found", lambda window: window.turn_to("Search"))
+    clear = Empty("Nothing needs you", "No approvals, nothing due and nothing owed.", browse)
+    if not app.settings.me:
+        introduce = Action("Open Settings", lambda window: window.turn_to("Settings"))
+        clear = Empty("Who are you?", "Give your names and addresses, so that it can tell what you owe.", introduce)
     return Listing(rows, clear if rows else nothing_yet(app, clear), f"{now:%A} {now.day} {now:%B}")
 
 

@@ -1,0 +1,12 @@
+"""Keeps the tray small once its window has gone."""
+
+import ctypes
+import gc
+import platform
+
+
+def give_back() -> None:
+    gc.collect()
+    # glibc keeps what was freed unless it is asked. The other systems return it by themselves.
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
