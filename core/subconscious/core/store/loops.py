@@ -82,6 +82,11 @@ class LoopStore:
         self._db.insert("readings", message_id=message.id, at=at, said=reading.said, drafts=drafts)
         self._db.execute("INSERT INTO ties SELECT value, ?, ?, 0 FROM json_each(?)", [at, message.id, ties])
 
+    def forget(self, message: Message) -> None:
+        """It bears on no other message any more."""
+        self._db.execute("DELETE FROM receipts WHERE message_id = ?", [message.id])
+        self._db.execute("DELETE FROM readings WHERE message_id = ?", [message.id])
+
     def next_stale(self, skip: Collection[int]) -> tuple[int, Reading] | None:
         """The oldest. One whose message was edited waits until that is read again."""
         row = self._db.row(

@@ -129,6 +129,31 @@ def test_another_task_or_other_parties_make_another_item(world, text, fields):
     assert len(world.items()) == 2
 
 
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("Can you review the annual sales report for Acme?", "Can you review the annual sales report for Globex?"),
+        ("Can you send the budget?", "Can you also send the budget slides?"),
+        ("Can you read chapter 1?", "Can you read chapter 2?"),
+    ],
+)
+def test_tasks_that_share_most_of_their_words_can_still_be_two(world, first, second):
+    for text in (first, second):
+        world.receive(text, conversation="talk")
+    world.index()
+    assert len(world.items()) == 2
+
+
+def test_hearsay_and_an_agents_note_move_nothing(world, worker):
+    tell(world, 0)
+    worker.labels["Alex will send the lease on Monday."] = "promise"
+    world.receive("Alex will send the lease on Monday.", sender=OMAR, recipients=(DANA,))
+    world.source("agent", agent_written=True)
+    world.note("Please send the lease on Monday.", "agent")
+    world.index()
+    assert state(world)[0] == (ASK, "open", "2026-03-12", ["repeated"])
+
+
 def test_a_forwarded_or_pasted_copy_is_a_receipt(app, world):
     tell(world, 0)
     world.receive(ASK, sender=OMAR, credits=(Credit(0, len(ASK), DANA, app.context.now(), (ALEX,)),))

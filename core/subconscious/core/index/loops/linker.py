@@ -38,8 +38,8 @@ class Linker:
 
     def keep(self, message: Message, said: Sequence[str], drafts: Sequence[Draft]) -> None:
         """When a message is read again, its concepts keep their ids, bodies and the user's corrections."""
-        if message.metadata.get("checkbox") is not None:
-            self._keep_checkbox(message, drafts)
+        if message.metadata.get("checkbox") is not None or message.agent_written:
+            self._keep_apart(message, drafts)
             return
         reading = Reading(said[:MAX_SAID], drafts)
         ties = ties_of(message, drafts, self._context.identity)
@@ -128,13 +128,14 @@ class Linker:
             self._store.concepts.update(concept_id, body=body, phrased=True)
         return self._loops.set_context(concept_id, context, body)
 
-    def _keep_checkbox(self, message: Message, drafts: Sequence[Draft]) -> None:
-        """Only its tick closes it."""
+    def _keep_apart(self, message: Message, drafts: Sequence[Draft]) -> None:
+        """Only its tick closes a checkbox, and what an agent wrote has no say over anyone's items."""
+        self._loops.forget(message)
         concepts, known = self._store.concepts, self._concepts_of(message)
         for draft in drafts:
             if concept := known.pop(draft.quote, None):
-                status = concept.status if concept.corrected else draft.status
-                concepts.update(concept.id, owner=draft.owner, due=draft.due, status=status)
+                self._loops.restate(concept.id, draft)
+                concepts.update(concept.id, status=concept.status if concept.corrected else draft.status)
             else:
                 concepts.add(message, draft)
                 self.found += 1

@@ -106,7 +106,11 @@ def _same_action(draft: Draft, scene: Scene) -> Effect | None:
         found = _meant(draft, topic, fitting, scene)
     if not found:
         return None
-    loop = found[-1].loop
+    each, loop = found[-1], found[-1].loop
+    joins = None in (loop.owner, loop.counterpart) and draft.metadata["author"] in (draft.owner, draft.counterpart)
+    if draft.metadata.get("forwarded") or not (each.by_owner or each.by_waiter or joins):
+        # Hearsay changes nothing.
+        return Effect(loop.id, "repeated", draft.quote)
     role: ReceiptRole = "accepted" if promise and loop.label == "request" else "repeated"
     if draft.due and loop.due and draft.due != loop.due:
         role = "moved"
@@ -127,6 +131,8 @@ def _same_parties(draft: Draft, each: Candidate, scene: Scene) -> bool:
 
 def _same_task(draft: Draft, topic: Topic, each: Candidate) -> bool:
     text, loop = plain(draft.quote), each.loop
+    if topic.other_names(each.topic) or (cues.ASIDE.search(text) and topic.things - each.topic.things):
+        return False
     answers = each.in_thread and draft.metadata["label"] != loop.label
     chases = bool(cues.CHASED.search(text))
     if answers and not cues.ASIDE.search(text):

@@ -141,7 +141,7 @@ class Replies:
 
     def _delivers_named(self, topic: Topic, each: Candidate, handed: bool) -> bool | None:
         """Whether words that name the item surely deliver it. None if they don't at all."""
-        fits = _action_fits(topic, each, handed)
+        fits = _action_fits(topic, each, handed) and not topic.other_names(each.topic)
         close = max(topic.overlap(each.topic), self._file_topic.overlap(each.topic)) >= SAME_TOPIC
         close = close or (each.in_thread and topic.same_action(each.topic) and not _is_sending(each))
         if not (close or self._is_near(each)) or not (each.in_thread or (fits and (each.heard or not handed))):

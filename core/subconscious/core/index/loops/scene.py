@@ -93,7 +93,7 @@ class Scene:
         topic = self.topic(loop.quote)
         if loop.about:
             about = self.topic(loop.about)
-            topic = Topic(topic.things | about.things, topic.actions or about.actions)
+            topic = Topic(topic.things | about.things, topic.actions or about.actions, topic.names)
         return Candidate(loop, topic, in_thread, by_owner, by_waiter, heard, distance, answered)
 
 

@@ -72,6 +72,7 @@ _DATE = re.compile(
     r"|\d+ (?:min|minute|hour|day|week)s?)\b|https?://\S+"
 )
 _WORD = re.compile(r"[^\W_]+(?:'[a-z]+)?")
+_CAPITALISED = re.compile(r"(?<=[a-z] )[A-Z]\w+")
 _IS_MONTH = re.compile(_MONTH).fullmatch
 _MONTHS = _roots(_MONTH.replace("|", " "))
 
@@ -80,9 +81,11 @@ _MONTHS = _roots(_MONTH.replace("|", " "))
 class Topic:
     things: frozenset[str]
     actions: frozenset[str]
+    # Those of the things that are written with a capital.
+    names: frozenset[str] = frozenset()
 
     def without(self, words: frozenset[str]) -> "Topic":
-        return Topic(self.things - words, self.actions)
+        return Topic(self.things - words, self.actions, self.names - words)
 
     def differs(self, other: "Topic") -> bool:
         """Whether they name different ones of a series: Q1 and Q2, March and April."""
@@ -91,6 +94,10 @@ class Topic:
             if mine and theirs and not mine & theirs:
                 return True
         return False
+
+    def other_names(self, other: "Topic") -> bool:
+        """Whether each has a name that the other lacks: the report for Acme, and that for Globex."""
+        return bool(self.names - other.things and other.names - self.things)
 
     def shared(self, other: "Topic") -> int:
         """How many things both name."""
@@ -128,7 +135,8 @@ def topic_of(text: str) -> Topic:
             else:
                 things.add(root)
         previous = previous if word in _BETWEEN else word
-    return Topic(frozenset(things), frozenset(actions))
+    names = things & {_root(fold(name)) for name in _CAPITALISED.findall(text)}
+    return Topic(frozenset(things), frozenset(actions), frozenset(names))
 
 
 def _is_verb(word: str, root: str, previous: str) -> bool:
