@@ -7,6 +7,8 @@ from subconscious.core.index.phrase import is_faithful
 from subconscious.models.language import ModelError
 
 QUOTE = "Could you please send Noor the 3 signed forms by Friday?"
+SIGN = "Please sign the form that came with the parcel from the bank this morning or yesterday."
+WATER = "Please water the plants on the balcony and in the hall while we are away."
 
 
 @pytest.mark.parametrize("body", ["Send Noor the 3 signed forms by Friday", "Provide the signed form"])
@@ -40,21 +42,23 @@ def test_a_body_may_not_lose_a_negation():
 
 
 def test_an_invented_body_is_replaced_by_the_quote_and_not_asked_for_again(world, worker):
-    world.receive("Please sign the form. Please water the plants.")
+    world.receive(f"{SIGN} {WATER}")
     worker.language.replies = ["Water 12 plants", "Sign the form."]
     world.index()
     world.index()
-    assert [item.body for item in world.items()] == ["Sign the form", "Please water the plants."]
+    assert [item.body for item in world.items()] == ["Sign the form", WATER]
     assert len(worker.language.questions) == 2
 
 
 def test_the_newest_is_phrased_first_and_the_budget_leaves_a_backlog(app, world, worker, monkeypatch):
-    world.receive("Please sign the form.")
-    world.receive("Please water the plants.", timestamp=app.context.now() - timedelta(days=3))
+    world.receive(SIGN)
+    world.receive(WATER, timestamp=app.context.now() - timedelta(days=3))
     seconds = itertools.count(step=100)
     monkeypatch.setattr("subconscious.core.index.phrase.monotonic", lambda: next(seconds))
     world.index()
-    assert [question.text for question in worker.language.questions] == ["Request: Please sign the form."]
+    assert [question.text for question in worker.language.questions] == [
+        "Sign" + SIGN.removeprefix("Please sign").rstrip(".")
+    ]
     assert app.status().unphrased == 1
 
 
@@ -66,7 +70,14 @@ def test_with_inference_off_the_body_is_the_quote(app, world, worker):
 
 
 def test_a_failing_model_is_reported_and_the_concept_waits(app, world, worker):
-    world.receive("Please sign the form.")
+    world.receive(SIGN)
     worker.language.replies = [ModelError("It crashed.")]
     assert app.run(["index"])["index"].problems == ["It crashed."]
     assert (len(world.items()), app.status().unphrased) == (1, 1)
+
+
+def test_a_short_quote_is_trimmed_without_the_model(app, world, worker):
+    world.receive(QUOTE)
+    world.index()
+    assert [item.body for item in world.items()] == ["Send Noor the 3 signed forms by Friday"]
+    assert (worker.language.questions, app.status().unphrased) == ([], 0)

@@ -4,21 +4,45 @@ import re
 from time import monotonic
 
 from subconscious.core.context import Context
+from subconscious.core.index.trimming import trimmed
 from subconscious.core.inference import ModelResting
 from subconscious.core.jobs import Run
-from subconscious.core.records import Concept, Filter
+from subconscious.core.records import Filter
 from subconscious.core.words import key_words, one_line, stem, words_of
 from subconscious.models.language import Question
 
-MAX_QUOTE_CHARACTERS = 320
-MAX_BODY_TOKENS = 24
+# A trimmed quote of this length is a title as it stands, and the model would only copy it.
+TITLE_WORDS = 12
+MAX_QUOTE_CHARACTERS = 240
+MAX_BODY_TOKENS = 16
 
-_INSTRUCTIONS = "Shorten the sentence to a title of at most ten words. Use only its own words and facts."
+_INSTRUCTIONS = "Give the main point of the sentence in three to seven of its own words."
+# Long sentences with short titles: shown anything else, a small model copies the sentence.
 _EXAMPLES = (
-    ("Request: Could you take a look at the floor plan and send me your comments?", "Send comments on the floor plan"),
-    ("Promise: No problem, I'll drop the keys off with Noor on Sunday.", "Drop the keys off with Noor on Sunday"),
-    ("Decision: In the end we agreed not to renew the van contract.", "Agreed not to renew the van contract"),
-    ("Concern: Honestly I'm worried that the 40 chairs won't arrive in time.", "The 40 chairs may not arrive in time"),
+    (
+        "When you get a minute, could you take a look at the floor plan that Ines drew and send me your comments?",
+        "Send comments on the floor plan",
+    ),
+    (
+        "After going back and forth for a week, we agreed not to renew the van contract, since it costs too much",
+        "Agreed not to renew the van contract",
+    ),
+    (
+        "I am away until the weekend, but I'll drop the keys off with Noor on Sunday on my way to the station",
+        "Drop the keys off with Noor",
+    ),
+    (
+        "The supplier has gone quiet again and I'm worried that the 40 chairs we ordered won't arrive in time",
+        "The chairs may not arrive in time",
+    ),
+    (
+        "The grant report, which Tomas (our new treasurer) is putting together for the council, is due on 3 June",
+        "Grant report due 3 June",
+    ),
+    (
+        "On page 2, under Costs, can we add a line saying that the deposit, unlike the fee, is refundable?",
+        "Add a line about the deposit",
+    ),
 )
 # Words that a title may bring along without adding a fact.
 _FREE_WORDS = key_words(
@@ -56,22 +80,20 @@ def phrase_backlog(context: Context, run: Run) -> int:
         concept = waiting[0]
         try:
             model = context.inference.local(run)
-            run.report(f"Phrasing: {store.concepts.count_unphrased():,} to go")
-            answer = model.ask(_question(concept), [concept.message_id], backlog=True)
+            body: str | None = trimmed(concept.quote, concept.metadata["label"])
+            if len(body.split()) > TITLE_WORDS:
+                run.report(f"Phrasing: {store.concepts.count_unphrased():,} to go")
+                answer = model.ask(_question(body), [concept.message_id], backlog=True)
+                message, body = store.messages.get(concept.message_id), answer.text.strip().rstrip(".")
+                if not message or answer.cut_off or not is_faithful(body, concept.quote, message.text):
+                    body = None
         except ModelResting:
             break
-        message = store.messages.get(concept.message_id)
-        body = answer.text.strip().rstrip(".")
-        usable = message and not answer.cut_off and is_faithful(body, concept.quote, message.text)
-        store.concepts.set_body(concept, body if usable else None)
+        store.concepts.set_body(concept, body)
         phrased += 1
     return phrased
 
 
-def _question(concept: Concept) -> Question:
-    return Question(
-        instructions=_INSTRUCTIONS,
-        examples=_EXAMPLES,
-        text=f"{concept.metadata['label'].capitalize()}: {one_line(concept.quote, MAX_QUOTE_CHARACTERS)}",
-        max_tokens=MAX_BODY_TOKENS,
-    )
+def _question(sentence: str) -> Question:
+    text = one_line(sentence, MAX_QUOTE_CHARACTERS)
+    return Question(instructions=_INSTRUCTIONS, examples=_EXAMPLES, text=text, max_tokens=MAX_BODY_TOKENS)
