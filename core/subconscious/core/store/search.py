@@ -15,7 +15,9 @@ from subconscious.core.words import SEPARATOR, STOP_WORDS, one_line, searchable
 # Only the newest matches are ranked, so that a common word costs little more than a rare one.
 RANKED_MATCHES = 200
 # A word is not counted past this many matches.
-COMMON_MATCHES = 1000
+COMMON_MATCHES = 500
+# Enough to tell a narrow filter from a wide one.
+SAMPLED_ROWS = 18
 MAX_TERMS = 24
 MAX_QUERY_CHARACTERS = 2000
 # A match of this age keeps three quarters of its score, and a very old one half.
@@ -49,6 +51,61 @@ def _is_unfinished(term: str) -> bool:
 def _first_key(moment: datetime) -> int:
     """The lowest row id that an index can have in this hour."""
     return max(int(moment.timestamp() // 3600), 0) << _ID_BITS
+
+
+class _Index:
+    """The index of concepts or of messages, under one filter. Matches are scores by row of the index."""
+
+    def __init__(self, db: Database, name: str, where: Filter) -> None:
+        self._db = db
+        self._name = name
+        if name == "concept":
+            self._conditions, self._values = concept_conditions(where)
+            self._join = "CROSS JOIN concepts c ON c.id = {id} CROSS JOIN messages m ON m.id = c.message_id"
+        else:
+            self._conditions, self._values = message_conditions(where)
+            self._join = "CROSS JOIN messages m ON m.id = {id}"
+        self._span = {
+            "first": _first_key(where.since) if where.since else 0,
+            "last": _first_key(where.until) + 2**_ID_BITS if where.until else 2**63 - 1,
+        }
+        self._size = db.value(f"SELECT coalesce(max(id), 0) FROM {name}s")
+        facets = facet_conditions(where)
+        self._facets = facets if facets and self._is_narrow() else []
+
+    def matching_all(self, terms: list[str], depth: int) -> dict[int, float]:
+        return self._newest(" AND ".join(terms), [1] * len(terms), depth)
+
+    def matching_some(self, terms: list[str], depth: int) -> dict[int, float]:
+        """Rare words count for more, and their matches are not crowded out by newer ones of common words."""
+        count = f"SELECT count(*) FROM (SELECT 1 FROM {self._name}_search(?) LIMIT {COMMON_MATCHES})"
+        counts = [self._db.value(count, [term]) for term in terms]
+        weights = [rarity(matches, self._size) for matches in counts]
+        some = " OR ".join(terms)
+        rare = " OR ".join(term for term, matches in zip(terms, counts, strict=True) if matches < COMMON_MATCHES)
+        scores = self._newest(f"({some}) AND ({rare})", weights, depth) if rare else {}
+        if rare != some and not 0 < depth <= len(scores):
+            scores |= self._newest(some, weights, depth)
+        return scores
+
+    def _newest(self, match: str, weights: Sequence[float], depth: int) -> dict[int, float]:
+        """`weights` are those of the first terms in `match`."""
+        index, numbers = f"{self._name}_search", ", ".join(map(str, [*_COLUMNS[self._name], *weights]))
+        join = self._join.format(id=f"f.rowid & {2**_ID_BITS - 1}") if self._values else ""
+        rows = self._db.rows(
+            f"""SELECT f.rowid AS key, relevance({index}, {numbers}) AS score FROM {index} f {join}
+                WHERE {index} MATCH :match AND f.rowid BETWEEN :first AND :last AND {self._conditions}
+                ORDER BY f.rowid DESC {page(depth)}""",
+            self._values | self._span | {"match": " AND ".join([f"({match})", *self._facets])},
+        )
+        return {row["key"]: row["score"] for row in rows}
+
+    def _is_narrow(self) -> bool:
+        """Whether the filter drops most rows, lately or overall. Otherwise its facets would only cost time."""
+        spread = [self._size * (step + 1) // SAMPLED_ROWS for step in range(SAMPLED_ROWS)]
+        lately = self._db.values(f"SELECT id FROM {self._name}s ORDER BY at DESC LIMIT {SAMPLED_ROWS}")
+        passing = f"SELECT count(*) FROM json_each(:ids) s {self._join.format(id='s.value')} WHERE {self._conditions}"
+        return any(self._db.value(passing, self._values | {"ids": ids}) < SAMPLED_ROWS / 3 for ids in (spread, lately))
 
 
 class SearchIndex:
@@ -91,10 +148,8 @@ class SearchIndex:
         hour = now.timestamp() / 3600
         scored = []
         for name in types:
-            if any_word:
-                scores = self._matching_some(name, terms, where, depth)
-            else:
-                scores = self._matching(name, " AND ".join(terms), [1] * len(terms), where, depth)
+            index = _Index(self._db, name, where)
+            scores = (index.matching_some if any_word else index.matching_all)(terms, depth)
             # The scores of two indexes can't be compared, so each is taken against its own best.
             best = max(scores.values(), default=0) or 1
             weight = 1 if name == "concept" else MESSAGE_WEIGHT
@@ -111,42 +166,6 @@ class SearchIndex:
             "message": self._messages.by_ids([number for name, number in chosen if name == "message"]),
         }
         return [found[name][number] for name, number in chosen if number in found[name]]
-
-    def _matching_some(self, name: str, terms: list[str], where: Filter, depth: int) -> dict[int, float]:
-        """Rare words count for more, and their matches are not crowded out by newer ones of common words."""
-        count = f"SELECT count(*) FROM (SELECT 1 FROM {name}_search(?) LIMIT {COMMON_MATCHES})"
-        counts = [self._db.value(count, [term]) for term in terms]
-        rows = self._db.value(f"SELECT coalesce(max(id), 0) FROM {name}s")
-        weights = [rarity(matches, rows) for matches in counts]
-        some = " OR ".join(terms)
-        rare = " OR ".join(term for term, matches in zip(terms, counts, strict=True) if matches < COMMON_MATCHES)
-        scores = self._matching(name, f"({some}) AND ({rare})", weights, where, depth) if rare else {}
-        if rare != some and not 0 < depth <= len(scores):
-            scores |= self._matching(name, some, weights, where, depth and depth - len(scores))
-        return scores
-
-    def _matching(self, name: str, match: str, weights: Sequence[float], where: Filter, depth: int) -> dict[int, float]:
-        """The newest matches' scores, by row of the index. `weights` are those of the first terms in `match`."""
-        row_id = f"f.rowid & {2**_ID_BITS - 1}"
-        if name == "concept":
-            conditions, values = concept_conditions(where)
-            join = f"CROSS JOIN concepts c ON c.id = {row_id} CROSS JOIN messages m ON m.id = c.message_id"
-        else:
-            conditions, values = message_conditions(where)
-            join = f"CROSS JOIN messages m ON m.id = {row_id}"
-        span = {
-            "first": _first_key(where.since) if where.since else 0,
-            "last": _first_key(where.until) + 2**_ID_BITS if where.until else 2**63 - 1,
-        }
-        numbers = ", ".join(map(str, [*_COLUMNS[name], *weights]))
-        rows = self._db.rows(
-            f"""SELECT f.rowid AS key, relevance({name}_search, {numbers}) AS score
-                FROM {name}_search f {join if values else ""}
-                WHERE {name}_search MATCH :match AND f.rowid BETWEEN :first AND :last AND {conditions}
-                ORDER BY f.rowid DESC {page(depth)}""",
-            values | span | {"match": " AND ".join([f"({match})", *facet_conditions(where)])},
-        )
-        return {row["key"]: row["score"] for row in rows}
 
     def _hits(self, match: str, ranked: list[Concept | Message]) -> list[Hit]:
         """The indexes hold no text, so snippets come from a scratch index of the results alone."""

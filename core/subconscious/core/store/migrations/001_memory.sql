@@ -119,6 +119,7 @@ CREATE TABLE appearances (
     UNIQUE (message_id, name_key, address_key)
 );
 CREATE INDEX appearances_by_person ON appearances (person_id, message_id);
+CREATE INDEX appearances_by_alias ON appearances (person_id, name, address_key);
 CREATE INDEX appearances_by_name ON appearances (name_key);
 CREATE INDEX appearances_by_address ON appearances (address_key);
 
