@@ -6,8 +6,8 @@ items of an answer that was cut off.
 """
 
 import json
-import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 from subconscious.core.inference import Model
@@ -58,7 +58,12 @@ def questions(model: Model, messages: Sequence[Message], context_tokens: int) ->
 
 def items(answer: str) -> list[dict[str, Any]]:
     """The finished objects, each once."""
-    found = [json.loads(each) for each in re.findall(r'\{(?:[^{}"]|"(?:[^"\\]|\\.)*")*\}', answer)]
+    found, decoder = [], json.JSONDecoder()
+    with suppress(ValueError):
+        while True:
+            item, end = decoder.raw_decode(answer, answer.index("{"))
+            found.append(item)
+            answer = answer[end:]
     return [item for number, item in enumerate(found) if item not in found[:number]]
 
 
