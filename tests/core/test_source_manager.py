@@ -2,9 +2,11 @@ from datetime import timedelta
 
 import pytest
 
-from subconscious.core.errors import UserError
+from subconscious.core.errors import SignInError, UserError
 from subconscious.core.records import Filter
+from tests.support.dovecot import dovecot
 from tests.support.harness import OMAR
+from tests.support.slack_server import SlackServer
 
 
 def home_bytes(app):
@@ -30,6 +32,7 @@ def test_a_secret_is_in_the_keyring_and_nowhere_else_and_goes_with_its_source(ap
         ("slack", "x", {"base_url": "http://slack.example/api"}, "safely"),
         ("slack", "x", {}, "No user token"),
         ("folder", "x", {"path": "no/such/folder"}, "not a folder"),
+        ("folder", "x", {"path": ".", "date_order": "ymd"}, "dmy, mdy"),
     ],
 )
 def test_a_source_that_cannot_work_is_refused(app, world, kind, name, options, said):
@@ -82,3 +85,68 @@ def test_only_a_watched_folder_can_be_opened_to_a_remote_model(app, world):
     world.source("team", "slack")
     with pytest.raises(UserError, match="watched folders"):
         app.sources.set("team", "remote_ok", "true")
+
+
+@pytest.fixture
+def slack():
+    with SlackServer() as server:
+        yield server
+
+
+def test_a_tested_source_leaves_nothing_behind_unless_it_answers(app, slack, memory_keyring):
+    options, me = {"base_url": slack.url}, app.settings.me
+    with pytest.raises(SignInError):
+        app.sources.add("slack", "team", options, secret="xoxp-wrong", me=["Sam"], tested=True)
+    assert (app.context.store.sources.all(), app.settings.me, memory_keyring.passwords) == ([], me, {})
+    app.sources.add("slack", "team", options, secret=slack.token, tested=True)
+    assert app.context.secret("team").get() == slack.token
+    assert "sam@example.com" in app.settings.me
+
+
+def test_a_source_that_is_added_again_is_not_still_paused(app, tmp_path):
+    app.sources.add("folder", "notes", {"path": str(tmp_path)})
+    app.sources.set("notes", "paused", True)
+    app.sources.remove("notes", erase=False)
+    assert not app.sources.add("folder", "notes", {"path": str(tmp_path)}).paused
+
+
+def test_a_reconnection_that_fails_changes_nothing(app, slack):
+    before = app.sources.add("slack", "team", {"base_url": slack.url}, secret=slack.token)
+    with SlackServer(token="xoxp-other") as other, pytest.raises(SignInError):
+        app.sources.reconnect("team", {"base_url": other.url}, "xoxp-wrong")
+    assert (app.sources.named("team"), app.context.secret("team").get()) == (before, slack.token)
+
+
+def test_a_stored_secret_is_never_sent_to_another_server(app, slack):
+    app.sources.add("slack", "team", {"base_url": slack.url}, secret=slack.token)
+    app.sources.reconnect("team", {})
+    with SlackServer() as other, pytest.raises(UserError, match="No user token"):
+        app.sources.reconnect("team", {"base_url": other.url})
+
+
+@pytest.mark.dovecot
+def test_an_account_is_moved_to_another_port_and_read_afresh(app, cli):
+    with dovecot() as server:
+        user = server.add_user("alex@example.org")
+        source = app.sources.add("imap", "work", server.options(user), secret="outdated")
+        app.context.store.sources.update(source.id, cursor={"folders": {}})
+        port = server.options(user, "starttls")["port"]
+        changes = ("--port", port, "--security", "starttls", "--secret-stdin")
+        result = cli("source", "reconnect", "work", *changes, stdin=server.password(user))
+    assert result.code == 0, result.err
+    assert app.sources.named("work").options == {**source.options, "port": port, "security": "starttls"}
+    assert app.context.store.sources.cursor(source.id) == {}
+
+
+def test_a_moved_folder_keeps_its_notes_but_not_its_leave_to_go_to_a_remote_model(app, tmp_path):
+    (tmp_path / "old").mkdir()
+    (tmp_path / "old" / "plan.md").write_text("- [ ] Order the paint\n")
+    app.set_setting("inference", False)
+    app.sources.add("folder", "notes", {"path": str(tmp_path / "old")})
+    app.sources.set("notes", "remote_ok", True)
+    app.run(["index"])
+    (before,) = app.memory.messages()
+    new = (tmp_path / "old").rename(tmp_path / "new").resolve()
+    assert not app.sources.reconnect("notes", {"path": str(new)}).remote_ok
+    app.run(["index"])
+    assert [(each.id, each.link) for each in app.memory.messages()] == [(before.id, (new / "plan.md").as_uri())]

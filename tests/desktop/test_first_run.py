@@ -22,11 +22,7 @@ from tests.support.smtp import smtp_server
 def fill_in(form, options):
     form.more.setChecked(True)
     for key, value in options.items():
-        field = form.fields[key]
-        if hasattr(field, "findData"):
-            field.setCurrentIndex(field.findData(value))
-        else:
-            getattr(field, "field", field).setText(str(value))
+        form.fields[key].setText(str(value))
 
 
 @pytest.mark.dovecot
@@ -45,7 +41,12 @@ def test_from_first_launch_to_a_card_approved_from_its_notification(desk, app, w
             form.secret.setText("mistyped")
             desk.click("Connect", form)
             assert "refused the password" in form.outcome.text()
-            assert (app.sources.all(), app.settings.me, memory_keyring.passwords) == ([], (), {})
+            assert (app.sources.all(), app.sources.kept(), app.settings.me, memory_keyring.passwords) == (
+                [],
+                [],
+                (),
+                {},
+            )
 
             form.secret.setText(server.password(user))
             desk.click("Connect", form)
@@ -95,6 +96,12 @@ def test_from_first_launch_to_a_card_approved_from_its_notification(desk, app, w
         again.secret.setText(server.password(user))
         desk.click("Reconnect", again)
         desk.until(lambda: desk.shell.tray.state == "idle")
+
+        desk.press("R")
+        again, starttls = desk.dialog(ReconnectDialog), server.options(user, "starttls")
+        fill_in(again, starttls)
+        desk.click("Reconnect", again)
+        assert app.sources.named("mail").options["port"] == starttls["port"]
 
 
 def test_a_home_in_use_skips_the_first_run(desk, inbox):

@@ -7,6 +7,7 @@ from subconscious.core.settings import DECLARED
 from subconscious.desktop.dialogs.add_source import AddSourceDialog
 from subconscious.desktop.dialogs.connect_agent import ConnectAgentDialog
 from subconscious.desktop.dialogs.import_files import ImportDialog
+from subconscious.desktop.dialogs.reconnect import ReconnectDialog
 from subconscious.desktop.dialogs.source_options import SourceOptionsDialog
 from tests.support.mails import mail
 from tests.support.notion_server import NotionServer
@@ -33,9 +34,23 @@ def test_a_folder_is_added_tested_paused_and_removed(desk, app, inbox, tmp_path)
     options.switches["share"].click()
     desk.click("Save", options)
     assert app.sources.named("notes").share
+    desk.press("R")
+    moving = desk.dialog(ReconnectDialog)
+    moving.folder.setText(str((tmp_path / "notes").rename(tmp_path / "moved")))
+    desk.click("Reconnect", moving)
+    desk.until(lambda: "moved" in desk.details() and not desk.shell.session.running_now)
     desk.press("X")
     desk.click("Remove and Erase", desk.dialog(QMessageBox))
     assert [each.name for each in app.sources.all()] == ["work"]
+
+
+def test_what_was_kept_of_a_removed_source_can_be_erased_later(desk, app, inbox):
+    app.sources.remove("work", erase=False)
+    desk.start().page("Sources")
+    assert desk.titles() == ["Removed, with their messages kept", "work"]
+    desk.press("X")
+    desk.click("Erase", desk.dialog(QMessageBox))
+    assert (app.status().messages, app.sources.kept()) == (0, [])
 
 
 def test_the_form_explains_the_secret_and_names_its_own_fields(desk, inbox):

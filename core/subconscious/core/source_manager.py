@@ -1,12 +1,12 @@
 """Adding, testing, changing and removing sources, and importing files."""
 
 import shutil
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from subconscious.core import settings
 from subconscious.core.clock import parse_past
@@ -15,12 +15,24 @@ from subconscious.core.errors import SourceError, UserError
 from subconscious.core.index.intake import Exclusions, Intake
 from subconscious.core.records import IMPORT_KIND, Source
 from subconscious.core.rumination.buffer import write_buffer_file
-from subconscious.core.sources.kinds import SOURCE_KINDS
+from subconscious.core.sources.kinds import SOURCE_KINDS, Options
+from subconscious.core.sources.note_folders import written_by_agent
+from subconscious.core.sources.protocol import Visit
+
+if TYPE_CHECKING:  # keyring is slow to import, and listing sources doesn't need it
+    from subconscious.core.sources.trial_secret import TrialSecret
 
 FIRST_SYNC = timedelta(days=14)
 MAX_NAME_LENGTH = 60
 SWITCHES = ("paused", "share", "agent_written", "remote_ok")
 KEYS = (*SWITCHES, "exclude", "since", "date_order")
+# The options that say where a secret is sent. It is never sent elsewhere without being given again.
+_DESTINATION = ("user", "host", "smtp_host", "client_id", "base_url")
+# Those that say which mailbox a cursor belongs to.
+_MAILBOX = ("user", "host", "port")
+
+# Is told what to do during a sign-in.
+Show = Callable[[str], None]
 
 
 class SourceManager:
@@ -31,6 +43,10 @@ class SourceManager:
     def all(self) -> list[Source]:
         return [source for source in self._store.sources.all() if not source.removed]
 
+    def kept(self) -> list[Source]:
+        """Those that were removed without being erased."""
+        return [source for source in self._store.sources.all() if source.removed]
+
     def named(self, name: str) -> Source:
         """A removed source can still be named, for its kept messages."""
         source = self._store.sources.named(name)
@@ -38,7 +54,7 @@ class SourceManager:
             raise UserError(f"There is no source called {name!r}.", "`subconscious source list` shows them.")
         return source
 
-    def prepare(self, kind: str, name: str, options: Mapping[str, Any]) -> dict[str, Any]:
+    def prepare(self, kind: str, name: str, options: Options) -> dict[str, Any]:
         """Check a new source before its secret is asked for, and return its options, filled in."""
         if kind not in SOURCE_KINDS:
             raise UserError(f"{kind!r} is not a kind of source.", f"Choose one of {', '.join(SOURCE_KINDS)}.")
@@ -48,12 +64,14 @@ class SourceManager:
                 f"There is already a source called {existing.name}.",
                 "Choose another name, or give it a new secret with `subconscious source reconnect`.",
             )
-        given = {key: value for key, value in options.items() if value not in (None, "")}
-        if stray := [key for key in given if key not in SOURCE_KINDS[kind].options]:
-            raise UserError(f"A source of kind {kind} takes no {stray[0].replace('_', '-')}.", "Leave it out.")
-        return dict(SOURCE_KINDS[kind].complete(given))
+        return _completed(kind, options)
 
-    def secret_needed(self, kind: str, name: str, options: Mapping[str, Any]) -> str | None:
+    def revised(self, name: str, changes: Options) -> dict[str, Any]:
+        """A live source's options with these changes, checked. None leaves one as it is, and "" clears it."""
+        source = self.live(name)
+        return _completed(source.kind, {**source.options, **{key: v for key, v in changes.items() if v is not None}})
+
+    def secret_needed(self, kind: str, name: str, options: Options) -> str | None:
         """What to ask the user for, if anything. Raises if there is no keyring to put it in."""
         secret = self._context.secret(name.strip())
         if not SOURCE_KINDS[kind].secret or secret.in_environment:
@@ -61,7 +79,7 @@ class SourceManager:
         secret.find()
         return None if options.get("client_id") else SOURCE_KINDS[kind].secret
 
-    def secret_help(self, kind: str, options: Mapping[str, Any]) -> str:
+    def secret_help(self, kind: str, options: Options) -> str:
         """Where the password or token comes from."""
         return SOURCE_KINDS[kind].secret_help(options)
 
@@ -69,34 +87,62 @@ class SourceManager:
         self,
         kind: str,
         name: str,
-        options: Mapping[str, Any],
+        options: Options,
         *,
         secret: str | None = None,
         me: Sequence[str] = (),
         since: datetime | None = None,
-        show: Callable[[str], None] = lambda instruction: None,
+        show: Show = lambda instruction: None,
+        tested: bool = False,
     ) -> Source:
-        """Stores the source without reaching it: `test` does that. `show` gets sign-in instructions."""
-        name, options = name.strip(), self.prepare(kind, name, options)
-        self._store_secret(kind, name, options, secret, show)
-        own_address = [options["user"]] if "@" in options.get("user", "") else []
-        self._context.settings_file.add_me([*me, *own_address])
-        now = self._context.now()
+        """With `tested`, nothing is stored unless the source answers. Without, it is not reached."""
+        name, options, now = name.strip(), self.prepare(kind, name, options), self._context.now()
+        trial = self._trial(kind, name, options, secret, show)
+        own = [*me, *([options["user"]] if "@" in options.get("user", "") else [])]
+        since = since or now - FIRST_SYNC
+        if tested:
+            current = self._context.settings
+            excluded = frozenset(map(str.casefold, current.exclude))
+            visit = Visit(
+                options=options, secret=trial, now=now, zone=current.zone, since=since, excluded=excluded, me=current.me
+            )
+            own += SOURCE_KINDS[kind].collector(visit).check()
+        # A sign-in can take minutes, in which another source may have taken the name.
+        self.prepare(kind, name, options)
+        trial.keep()
+        self._context.settings_file.add_me(own)
         return self._store.sources.save(
             name,
             kind=kind,
             options=options,
             added=now,
-            since=since or now - FIRST_SYNC,
+            since=since,
             agent_written=kind == "folder" and _by_agent(Path(options["path"])),
+            paused=False,
             removed=False,
             cursor={},
         )
 
-    def reconnect(self, name: str, secret: str | None, show: Callable[[str], None] = lambda instruction: None) -> None:
+    def reconnect(
+        self, name: str, changes: Options, secret: str | None = None, show: Show = lambda instruction: None
+    ) -> Source:
+        """A new secret, other options as in `revised`, or both. Nothing changes unless the source then answers."""
+        source, options = self.live(name), self.revised(name, changes)
+        differing = {key for key in {*options, *source.options} if options.get(key) != source.options.get(key)}
+        trial = self._trial(source.kind, source.name, options, secret, show, reuse=differing.isdisjoint(_DESTINATION))
+        visit = replace(self._context.visit(source), options=options, secret=trial)
+        me = SOURCE_KINDS[source.kind].collector(visit).check()
+        # It may have been removed meanwhile.
         source = self.live(name)
-        self._store_secret(source.kind, source.name, source.options, secret, show)
-        self._store.sources.update(source.id, failures=0)
+        trial.keep()
+        self._context.settings_file.add_me(me)
+        values: dict[str, Any] = {"options": options, "failures": 0}
+        if not differing.isdisjoint(_MAILBOX):
+            values["cursor"] = {}
+        if source.kind == "folder" and "path" in differing:
+            # What was allowed for one folder is not allowed for another.
+            values |= {"remote_ok": False, "agent_written": source.agent_written or _by_agent(Path(options["path"]))}
+        return self._store.sources.save(source.name, **values)
 
     def test(self, name: str) -> Sequence[str]:
         """Returns who the user is there. Raises `SourceError` with the cause and the remedy."""
@@ -165,9 +211,9 @@ class SourceManager:
         from subconscious.core.sources.files import read_path
 
         order = settings.checked("--date-order", date_order or "", settings.date_order)
-        self._context.settings_file.add_me(me)
         by_agent = all(map(_by_agent, paths))
         name = _checked_name(name or ("agent notes" if by_agent else "imported"))
+        self._context.settings_file.add_me(me)
         now, existing = self._context.now(), self._store.sources.named(name)
         if existing and existing.removed and existing.kind == IMPORT_KIND:
             existing = self._store.sources.save(name, removed=False)
@@ -192,18 +238,6 @@ class SourceManager:
             raise UserError(f"{source.name} is not a live source, so there is nothing to reach.")
         return source
 
-    def _store_secret(
-        self, kind: str, name: str, options: Mapping[str, Any], secret: str | None, show: Callable[[str], None]
-    ) -> None:
-        if secret:
-            self._context.secret(name).set(secret)
-        elif options.get("client_id"):
-            from subconscious.core.sources.mail.microsoft import sign_in
-
-            sign_in(options, self._context.secret(name), show)
-        elif needed := self.secret_needed(kind, name, options):
-            raise UserError(f"No {needed} was given.", "Enter it when asked, or pass --secret-stdin.")
-
     def scrub(self) -> None:
         """After an erasure, leave no trace in any of our files."""
         self._store.privacy.forget_question_texts()
@@ -212,6 +246,30 @@ class SourceManager:
         write_buffer_file(self._context)
         # Our own backups hold the same messages.
         shutil.rmtree(self._context.home.backups, ignore_errors=True)
+
+    def _trial(
+        self, kind: str, name: str, options: Options, secret: str | None, show: Show, *, reuse: bool = False
+    ) -> "TrialSecret":
+        """With `reuse`, the stored secret serves where none is given."""
+        from subconscious.core.sources.trial_secret import TrialSecret
+
+        trial, needed = TrialSecret(self._context.secret(name)), self.secret_needed(kind, name, options)
+        if secret:
+            trial.set(secret)
+        elif options.get("client_id"):
+            from subconscious.core.sources.mail.microsoft import sign_in
+
+            sign_in(options, trial, show)
+        elif needed and not (reuse and trial.find()):
+            raise UserError(f"No {needed} was given.", "Enter it and try again.")
+        return trial
+
+
+def _completed(kind: str, options: Options) -> dict[str, Any]:
+    given = {key: value for key, value in options.items() if value not in (None, "")}
+    if stray := [key for key in given if key not in SOURCE_KINDS[kind].options]:
+        raise UserError(f"A source of kind {kind} takes no {stray[0].replace('_', '-')}.", "Leave it out.")
+    return dict(SOURCE_KINDS[kind].complete(given))
 
 
 def _checked_name(name: str) -> str:
@@ -222,6 +280,4 @@ def _checked_name(name: str) -> str:
 
 
 def _by_agent(path: Path) -> bool:
-    from subconscious.core.sources.notes import written_by_agent
-
     return written_by_agent(path if path.is_dir() else path.parent)

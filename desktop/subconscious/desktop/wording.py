@@ -28,6 +28,7 @@ OPTION_LABELS = {
     "path": "Location",
     "date_order": "Date order",
 }
+DATE_ORDERS = {"": "Automatic", "dmy": "Day first", "mdy": "Month first"}
 # The engine's remedies name commands. In a window, each is the place that does the same.
 _PLACES = {
     "source reconnect": "Sources › Reconnect",

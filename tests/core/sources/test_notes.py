@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from subconscious.core.sources.note_dates import find_date
-from subconscious.core.sources.notes import written_by_agent
+from subconscious.core.sources.note_folders import written_by_agent
 from subconscious.core.sources.protocol import Party
 from subconscious.core.sources.text_file import decode
 from tests.support.reading import NOW, read, write

@@ -27,6 +27,7 @@ from subconscious.core.cli.common import (
 from subconscious.core.clock import parse_past
 from subconscious.core.errors import UserError
 from subconscious.core.records import Source
+from subconscious.core.sources.kinds import SOURCE_KINDS
 from subconscious.core.words import counted
 
 commands = typer.Typer()
@@ -36,6 +37,13 @@ commands.add_typer(source, name="source")
 Me = Annotated[list[str] | None, typer.Option(metavar="NAME_OR_ADDRESS", help="Who you are there. May be repeated.")]
 Order = Annotated[str | None, typer.Option(metavar="dmy|mdy", help="For files whose dates can be read both ways.")]
 Name = Annotated[str, typer.Argument(metavar="SOURCE")]
+Location = Annotated[str | None, typer.Argument(help="For folder and imessage.")]
+User = Annotated[str | None, typer.Option(help="imap: your address or login.")]
+Host = Annotated[str | None, typer.Option(help="imap: unless the address names a known provider.")]
+Security = Annotated[str | None, typer.Option(metavar="tls|starttls")]
+CaFile = Annotated[str | None, typer.Option(help="imap: a certificate to trust, as PEM.")]
+ClientId = Annotated[str | None, typer.Option(help="imap: your own app's id, for Microsoft sign-in.")]
+BaseUrl = Annotated[str | None, typer.Option(help="slack and notion: another address of the API.")]
 
 
 def source_line(source: Source, app: App) -> str:
@@ -43,6 +51,12 @@ def source_line(source: Source, app: App) -> str:
     marks = {"paused": source.paused, "shared with agents": source.share, "agent-written": source.agent_written}
     state = ", ".join([current, *(mark for mark, holds in marks.items() if holds)])
     return f"{source.name} ({source.kind}): {state}" + (f"\n  {source.error}" if source.error else "")
+
+
+def _options(context: typer.Context) -> dict[str, Any]:
+    """Those of the command's parameters that are options of some kind of source."""
+    known = {key for kind in SOURCE_KINDS.values() for key in kind.options}
+    return {key: value for key, value in context.params.items() if key in known}
 
 
 def _secret(app: App, kind: str, name: str, options: Mapping[str, Any], from_stdin: bool) -> str | None:
@@ -80,27 +94,26 @@ def add(
     context: typer.Context,
     kind: Annotated[str, typer.Argument(help="imap, slack, notion, imessage or folder.")],
     name: Annotated[str, typer.Option(metavar="SOURCE", help="What to call it.")],
-    path: Annotated[str | None, typer.Argument(help="For folder and imessage.")] = None,
+    path: Location = None,
     me: Me = None,
     since: Annotated[str | None, typer.Option(metavar="DATE", help="How far back to read; 14 days if unset.")] = None,
-    user: Annotated[str | None, typer.Option(help="imap: your address or login.")] = None,
-    host: Annotated[str | None, typer.Option(help="imap: unless the address names a known provider.")] = None,
+    user: User = None,
+    host: Host = None,
     port: int | None = None,
-    security: Annotated[str | None, typer.Option(metavar="tls|starttls")] = None,
-    ca_file: Annotated[str | None, typer.Option(help="imap: a certificate to trust, as PEM.")] = None,
+    security: Security = None,
+    ca_file: CaFile = None,
     smtp_host: str | None = None,
     smtp_port: int | None = None,
-    smtp_security: Annotated[str | None, typer.Option(metavar="tls|starttls")] = None,
-    client_id: Annotated[str | None, typer.Option(help="imap: your own app's id, for Microsoft sign-in.")] = None,
-    base_url: Annotated[str | None, typer.Option(help="slack and notion: another address of the API.")] = None,
+    smtp_security: Security = None,
+    client_id: ClientId = None,
+    base_url: BaseUrl = None,
     date_order: Order = None,
     secret_stdin: SecretStdin = False,
     as_json: Json = False,
 ) -> None:
     """Add a live source. Its password or token goes into the OS keyring."""
     app, kind = app_of(context), kind.lower()
-    general = ("kind", "name", "me", "since", "secret_stdin", "as_json")
-    options = app.sources.prepare(kind, name, {key: v for key, v in context.params.items() if key not in general})
+    options = app.sources.prepare(kind, name, _options(context))
     start = parse_past(since, app.context.now()) if since else None
     secret = _secret(app, kind, name, options, secret_stdin)
     added = app.sources.add(kind, name, options, secret=secret, me=me or (), since=start, show=warn)
@@ -137,12 +150,27 @@ def test(
 
 
 @source.command()
-def reconnect(context: typer.Context, name: Name, secret_stdin: SecretStdin = False) -> None:
-    """Give a source a new password or token, or sign in again."""
-    app = app_of(context)
+def reconnect(
+    context: typer.Context,
+    name: Name,
+    path: Location = None,
+    user: User = None,
+    host: Host = None,
+    port: int | None = None,
+    security: Security = None,
+    ca_file: CaFile = None,
+    smtp_host: str | None = None,
+    smtp_port: int | None = None,
+    smtp_security: Security = None,
+    client_id: ClientId = None,
+    base_url: BaseUrl = None,
+    secret_stdin: SecretStdin = False,
+) -> None:
+    """Give a source a new password or token, or other options. Nothing changes unless it then answers."""
+    app, changes = app_of(context), _options(context)
     known = app.sources.live(name)
-    app.sources.reconnect(name, _secret(app, known.kind, known.name, known.options, secret_stdin), warn)
-    app.sources.test(name)
+    secret = _secret(app, known.kind, known.name, app.sources.revised(name, changes), secret_stdin)
+    app.sources.reconnect(name, changes, secret, warn)
     say(f"{known.name} answers.")
 
 

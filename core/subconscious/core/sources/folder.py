@@ -183,5 +183,7 @@ class FolderCollector:
         with suppress(OSError):
             files = sorted(found.path.rglob("*")) if found.path.is_dir() else [found.path]
             sizes = [f"{status.st_size} {status.st_mtime_ns}" for status in map(Path.stat, files)]
-            return text_key(str(self._visit.options.get("date_order")), *sorted(self._visit.excluded), *sizes)
+            return text_key(
+                str(self._root), str(self._visit.options.get("date_order")), *sorted(self._visit.excluded), *sizes
+            )
         return ""

@@ -6,6 +6,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from subconscious.core import settings
 from subconscious.core.errors import UserError
 from subconscious.core.sources.protocol import Collector, Visit
 
@@ -74,6 +75,8 @@ def _folder(options: Options) -> Options:
         raise UserError("No folder was given.", "Name the folder to watch.")
     if not Path(options["path"]).is_dir():
         raise UserError(f"{options['path']} is not a folder.", "Name a folder, or `import` a single file.")
+    if "date_order" in options:
+        return {**options, "date_order": settings.checked("--date-order", options["date_order"], settings.date_order)}
     return options
 
 

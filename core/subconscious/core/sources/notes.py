@@ -10,12 +10,9 @@ from typing import Any
 
 from subconscious.core.errors import SourceError
 from subconscious.core.sources.note_dates import Day, WrittenDate, find_date, resolve, settle_order
-from subconscious.core.sources.note_folders import written_by_agent
 from subconscious.core.sources.passages import Passage, split_passages, text_key
 from subconscious.core.sources.protocol import MAX_ITEM_CHARACTERS, Item, Party, Visit
 from subconscious.core.sources.text_file import read_text
-
-__all__ = ["SUFFIXES", "passage_of", "read_note", "written_by_agent"]
 
 SUFFIXES = frozenset({".md", ".markdown", ".mdown", ".txt", ".text"})
 MAX_NOTE_BYTES = 5 * 1024**2

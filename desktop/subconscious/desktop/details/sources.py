@@ -31,7 +31,7 @@ def source_row(source: Source, now: datetime) -> Row:
         tone=tone,
         detail=for_window(source.error) if source.error else _kind(source),
         side=capital(moment(source.last_success, now)) if source.last_success else "",
-        faint=source.paused,
+        faint=source.paused or source.removed,
     )
 
 
@@ -52,14 +52,15 @@ def source_detail(app: App, ref: Ref) -> Detail:
             ("Left out", ", ".join(source.exclude)),
         ),
     ]
+    if source.removed:
+        return Detail(blocks, [Action("Erase…", partial(_erase, source), "X")])
     actions = []
     if source.live:
-        actions.append(Action("Test", partial(_test, source), "T"))
-        if SOURCE_KINDS[source.kind].secret:
-            actions.append(
-                Action("Reconnect…", lambda window: ReconnectDialog(window, window.session, source).open(), "R")
-            )
-        actions.append(Action("Resume" if source.paused else "Pause", partial(_pause, source), "P"))
+        actions = [
+            Action("Test", partial(_test, source), "T"),
+            Action("Reconnect…", lambda window: ReconnectDialog(window, window.session, source).open(), "R"),
+            Action("Resume" if source.paused else "Pause", partial(_pause, source), "P"),
+        ]
     actions.append(Action("Options…", lambda window: SourceOptionsDialog(window, window.session, source).open(), "O"))
     return Detail(blocks, [*actions, Action("Remove…", partial(_remove, source), "X")])
 
@@ -84,11 +85,20 @@ def _remove(source: Source, window: "MainWindow") -> None:
     confirm(window, f"Remove {source.name}?", detail, choices)
 
 
+def _erase(source: Source, window: "MainWindow") -> None:
+    def erase() -> None:
+        window.perform_slowly(lambda app: app.sources.remove(source.name, erase=True), "Erasing…", "Erased.")
+
+    confirm(window, f"Erase all that came from {source.name}?", "The originals are untouched.", {"Erase": erase})
+
+
 def _kind(source: Source) -> str:
     return _OTHER_KINDS.get(source.kind) or SOURCE_KINDS[source.kind].title
 
 
 def _standing(source: Source) -> tuple[str, Tone]:
+    if source.removed:
+        return "Removed", "muted"
     if source.paused:
         return "Paused", "muted"
     if source.error:

@@ -2,9 +2,10 @@
 
 import html
 import re
+from collections.abc import Mapping
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QFileDialog, QLineEdit, QWidget
 
 from subconscious.desktop.widgets import Label, button, row
 
@@ -32,6 +33,21 @@ class Help(Label):
         self.say(_ADDRESS.sub(link, html.escape(text)))
 
 
+class Choice(QComboBox):
+    """One of a few values, each shown by its name. It is read and set like a text field."""
+
+    def __init__(self, names: Mapping[str, str]) -> None:
+        super().__init__()
+        for value, name in names.items():
+            self.addItem(name, value)
+
+    def text(self) -> str:
+        return str(self.currentData())
+
+    def setText(self, value: str) -> None:
+        self.setCurrentIndex(max(self.findData(value), 0))
+
+
 class PathField(QWidget):
     def __init__(self, name: str, *, folder: bool, hint: str = "") -> None:
         super().__init__()
@@ -44,13 +60,12 @@ class PathField(QWidget):
     def text(self) -> str:
         return self.field.text()
 
+    def setText(self, path: str) -> None:
+        self.field.setText(path)
+
     def _choose(self) -> None:
         if self._folder:
             path = QFileDialog.getExistingDirectory(self, self._name)
         else:
             path, _ = QFileDialog.getOpenFileName(self, self._name)
         self.field.setText(path or self.field.text())
-
-
-def secret_field() -> QLineEdit:
-    return QLineEdit(echoMode=QLineEdit.EchoMode.Password, placeholderText="Kept in your system's keyring")

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from subconscious.core.index.intake import Intake
 from subconscious.core.words import counted, one_line
+from subconscious.desktop.dialogs.fields import Choice
 from subconscious.desktop.session import Session
 from subconscious.desktop.widgets import MARGIN, STRETCH, Dialog, Label, Outcome, Progress, button, column, form, row
-from subconscious.desktop.wording import OPTION_LABELS, for_window
+from subconscious.desktop.wording import DATE_ORDERS, OPTION_LABELS, for_window
 
 PROBLEMS_SHOWN = 6
 
@@ -20,9 +21,7 @@ class ImportDialog(Dialog):
         self._session, self._paths = session, paths
         self.name = QLineEdit(placeholderText="imported")
         self.me = QLineEdit(placeholderText="Your name as a chat export spells it")
-        self.order = QComboBox()
-        for text, order in (("Automatic", None), ("Day first", "dmy"), ("Month first", "mdy")):
-            self.order.addItem(text, order)
+        self.order = Choice(DATE_ORDERS)
         fields = form()
         fields.addRow("Call it", self.name)
         fields.addRow("You are", self.me)
@@ -38,7 +37,7 @@ class ImportDialog(Dialog):
 
     def _import(self) -> None:
         session, paths = self._session, self._paths
-        name, me, order = self.name.text().strip() or None, [self.me.text()], self.order.currentData()
+        name, me, order = self.name.text().strip() or None, [self.me.text()], self.order.text()
         count = session.background.relay(self, lambda seen: self.outcome.say(f"{counted(seen, 'message')}…", "muted"))
         # Told to the session, since the dialog may be closed while a large import goes on.
         finished = session.background.relay(session, lambda intake: _announce(session, intake))

@@ -1,52 +1,28 @@
-"""A new password or token for a source, or a new sign-in."""
+"""A source's new password, server or folder. The old ones stay unless it answers."""
+
+from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
 from subconscious.core.records import Source
-from subconscious.core.sources.kinds import SOURCE_KINDS
-from subconscious.desktop.dialogs.fields import Help, secret_field
+from subconscious.desktop.dialogs.source_form import SourceForm
 from subconscious.desktop.session import Session
-from subconscious.desktop.widgets import MARGIN, STRETCH, Dialog, Label, Outcome, button, column, form, row
-from subconscious.desktop.wording import capital
+from subconscious.desktop.widgets import Label
 
 
-class ReconnectDialog(Dialog):
+class ReconnectDialog(SourceForm):
     def __init__(self, parent: QWidget, session: Session, source: Source) -> None:
-        super().__init__(parent, "Reconnect", 520)
-        self._session, self._source = session, source
-        self._in_browser = bool(source.options.get("client_id"))
-        kind, help_text, fields = SOURCE_KINDS[source.kind], Help(), form()
-        self.secret, self.outcome = secret_field(), Outcome()
-        fields.addRow(capital(kind.secret or ""), self.secret)
-        self._go = button("Sign In" if self._in_browser else "Reconnect", self._reconnect)
-        self._go.setDefault(True)
-        title = Label(f"Reconnect {source.name}", scale=1.3, bold=True)
-        buttons = row(STRETCH, button("Cancel", self.reject), self._go)
-        self.setLayout(column(title, fields, help_text, self.outcome, STRETCH, buttons, spacing=12, margin=MARGIN))
-        fields.setRowVisible(self.secret, not self._in_browser)
-        help_text.explain(
-            "Your browser opens to sign you in." if self._in_browser else kind.secret_help(source.options)
-        )
+        super().__init__(parent, session, "Reconnect", source.kind)
+        self._source = source
+        for key, value in source.options.items():
+            self._field_of(key).setText(str(value or ""))
+        self.secret.setPlaceholderText("Needed only if it, the address or a server has changed")
+        # Otherwise the form would be empty.
+        self.more.setChecked(source.kind == "imessage")
+        verb = "Sign In" if source.options.get("client_id") else "Reconnect"
+        self._lay_out(Label(f"Reconnect {source.name}", scale=1.3, bold=True), {}, verb, self._reconnect)
+        self.secret.setFocus()
 
     def _reconnect(self) -> None:
-        secret, name, session = self.secret.text(), self._source.name, self._session
-        if not (secret or self._in_browser):
-            self.outcome.fail(f"Enter the {SOURCE_KINDS[self._source.kind].secret}.")
-            return
-        show = session.background.relay(self, lambda instruction: self.outcome.say(instruction, "accent"))
-
-        def reconnect() -> None:
-            session.app.sources.reconnect(name, secret or None, show)
-            session.app.sources.test(name)
-
-        self._go.setEnabled(False)
-        self.outcome.say("Connecting…", "muted")
-        session.background.slow(self, reconnect, self._connected, self._failed)
-
-    def _connected(self, _: None) -> None:
-        self._session.run_now(["index"])
-        self.accept()
-
-    def _failed(self, problem: str) -> None:
-        self._go.setEnabled(True)
-        self.outcome.fail(problem)
+        session = self._session
+        self._submit(partial(session.app.sources.reconnect, self._source.name), partial(session.run_now, ["index"]))

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QSpinBox, QWidget
 from subconscious.core.settings import DECLARED, Between, Settings
 from subconscious.desktop.session import Session
 from subconscious.desktop.widgets import Card, Label, Outcome, Part, Rule, Toggle, column, confirm, holding, row
+from subconscious.desktop.wording import DATE_ORDERS
 
 FIELD_WIDTH = 290
 NUMBER_WIDTH = 150
@@ -36,7 +37,7 @@ _NAMES = {
     "exclude": ("Never store", ""),
 }
 _CHOICES: dict[str, dict[Any, str]] = {
-    "date_order": {"": "Automatic", "dmy": "Day first", "mdy": "Month first"},
+    "date_order": DATE_ORDERS,
     "retention_days": {0: "Forever", 730: "2 years", 365: "1 year", 90: "90 days", 30: "30 days"},
 }
 _MEANINGS = {

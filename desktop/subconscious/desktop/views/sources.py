@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QFileDialog, QMenu
 
 from subconscious.core.app import App
-from subconscious.desktop.content import Empty, Listing
+from subconscious.desktop.content import Empty, Listing, grouped
 from subconscious.desktop.details.sources import source_row
 from subconscious.desktop.views.page import ADD_SOURCE, ListPage
 from subconscious.desktop.widgets import button
@@ -46,4 +46,5 @@ def _sources(app: App) -> Listing:
     now = app.context.now()
     advice = "Connect mail, Slack, Notion, iMessage or a folder of notes, or drop exported files on this window."
     rows = [source_row(source, now) for source in app.sources.all()]
+    rows += grouped(("Removed, with their messages kept", [source_row(each, now) for each in app.sources.kept()]))
     return Listing(rows, Empty("No sources yet", advice, ADD_SOURCE), "Read only. Drop files here to import them.")
