@@ -2,6 +2,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox
 
+from subconscious.core.errors import MaybeSentError
 from subconscious.desktop.content import Ref
 from subconscious.desktop.dialogs.add_task import AddTaskDialog
 from subconscious.desktop.dialogs.approval import ApprovalDialog
@@ -85,6 +86,30 @@ def test_skip_on_the_notification_skips_without_a_window(desk, app, card):
     notified(desk.start(), "Review", "Skip").buttons["Skip"]()
     desk.settle()
     assert app.tasks.approval(card.id).status == "skipped"
+
+
+@pytest.mark.parametrize("allow", [[], ["mail.forward:books@example.net"]])
+def test_a_write_that_may_have_been_sent_has_no_buttons_and_a_click_shows_it(desk, app, world, monkeypatch, allow):
+    def break_off(context, write):
+        raise MaybeSentError("The line went dead.")
+
+    monkeypatch.setattr("subconscious.core.tasks.gate.deliver", break_off)
+    app.set_setting("inference", False)
+    app.set_setting("hide_notification_content", True)
+    world.source("work")
+    app.tasks.add(FORWARD, sources=["work"], allow=allow)
+    world.receive("The invoice is for 90 EUR.", subject="Invoice")
+    app.run(["index", "tick"])
+    for card in app.tasks.approvals():
+        app.tasks.approve(card.id)
+    doubt = notified(desk.start())
+    assert doubt.title == "Something needs attention"
+    assert not any(each.buttons for each in desk.notified)
+    doubt.clicked()
+    desk.settle()
+    assert desk.titles() == ["Check whether these arrived", "Forward a mail to books@example.net"]
+    assert "The line went dead." in desk.details()
+    assert not desk.window.findChildren(ApprovalDialog)
 
 
 def test_enter_never_sends_and_a_card_settled_elsewhere_closes_the_gate(desk, app, card, qtbot):

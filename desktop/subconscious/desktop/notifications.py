@@ -28,7 +28,7 @@ _OPEN = "Open Subconscious to see it."
 def notifications(shell: "Shell", notices: Sequence[Notice], hidden: bool) -> list[Notification]:
     if len(notices) < BURST:
         return [_single(shell, notice, hidden) for notice in notices]
-    titles = dict.fromkeys(_DISCREET[notice.kind] if hidden else one_line(notice.title, 60) for notice in notices)
+    titles = dict.fromkeys(_discreet(shell, notice) if hidden else one_line(notice.title, 60) for notice in notices)
     text = "\n".join(list(titles)[:BURST])
     return [Notification(f"{len(notices)} things to look at", text, lambda: shell.reveal(Ref("notice", notices[0].id)))]
 
@@ -37,13 +37,14 @@ def _single(shell: "Shell", notice: Notice, hidden: bool) -> Notification:
     target, session = notice_target(notice), shell.session
     app, change = session.app, session.background.change
     buttons: dict[str, Callback] = {}
+    asks = _asks_approval(shell, notice)
 
     def clicked() -> None:
         shell.reveal(target)
-        if target.kind == "approval":
+        if asks:
             shell.open_window().review(target.id)
 
-    if target.kind == "approval":
+    if asks:
         buttons = {"Review": clicked, "Skip": lambda: change(session, lambda: app.tasks.skip(target.id))}
     elif target.kind == "thread":
         buttons = {
@@ -51,5 +52,15 @@ def _single(shell: "Shell", notice: Notice, hidden: bool) -> Notification:
             "Dismiss": lambda: change(session, lambda: app.rumination.dismiss(target.id)),
         }
     if hidden:
-        return Notification(_DISCREET[notice.kind], _OPEN, clicked, buttons)
+        return Notification(_discreet(shell, notice), _OPEN, clicked, buttons)
     return Notification(one_line(notice.title, MAX_TITLE), one_line(notice_text(notice), MAX_TEXT), clicked, buttons)
+
+
+def _asks_approval(shell: "Shell", notice: Notice) -> bool:
+    """The same kind of notice tells of a write that may have been sent, which nothing can approve or skip."""
+    state = shell.session.state
+    return notice.kind == "approval" and state is not None and notice.target in state.approvals
+
+
+def _discreet(shell: "Shell", notice: Notice) -> str:
+    return _DISCREET["health" if notice.kind == "approval" and not _asks_approval(shell, notice) else notice.kind]

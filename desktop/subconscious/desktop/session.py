@@ -30,7 +30,8 @@ STOP_SECONDS = 8.0
 class State:
     status: Status
     settings: Settings
-    approvals: int
+    # The ids of the cards that wait for an answer.
+    approvals: frozenset[int]
     now: datetime
 
 
@@ -95,7 +96,7 @@ class Session(QObject):
         if self.problem or not self.state:
             return self.problem and "Stopped by a problem"
         if self.state.approvals:
-            return f"{counted(self.state.approvals, 'approval')} needed"
+            return f"{counted(len(self.state.approvals), 'approval')} needed"
         problems = self.state.status.problems
         return f"{counted(len(problems), 'problem')} to look at" if problems else None
 
@@ -145,6 +146,8 @@ class Session(QObject):
                     seen, next_refresh = mark, time.monotonic() + REFRESH_SECONDS
                     show(self._read_state())
                     if not self.sample and (due := self.app.notices.take_due()):
+                        # Their cards may be newer than the state that was just read.
+                        show(self._read_state())
                         tell(due)
             except Exception as error:
                 show(for_window(explain(error)))
@@ -153,7 +156,8 @@ class Session(QObject):
 
     def _read_state(self) -> State:
         app = self.app
-        return State(app.status(), app.settings, len(app.tasks.approvals(0, open_only=True)), app.context.now())
+        waiting = frozenset(card.id for card in app.tasks.approvals(0, open_only=True))
+        return State(app.status(), app.settings, waiting, app.context.now())
 
     def _show(self, found: State | str) -> None:
         if isinstance(found, State):

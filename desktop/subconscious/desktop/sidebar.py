@@ -61,7 +61,7 @@ class Sidebar(QWidget):
         self._fetched.follow(download.running, download.percent)
         if state := session.state:
             failing = sum(key.startswith("source:") for key in state.status.problems)
-            for title, count in (("Approval Needed", state.approvals), ("Sources", failing)):
+            for title, count in (("Approval Needed", len(state.approvals)), ("Sources", failing)):
                 self._items[title].setData(_BADGE, str(count or ""))
 
 
