@@ -3,7 +3,6 @@
 import json
 import unicodedata
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,14 +11,12 @@ from pathlib import Path
 from typing import IO, Any
 
 from subconscious.core.errors import SourceError
+from subconscious.core.sources import zips
 from subconscious.core.sources.protocol import MAX_FILE_BYTES
 
 INDEXES = ("channels.json", "groups.json", "dms.json", "mpims.json")
-# Chat as JSON shrinks 10 to 30 times. Small archives are exempt, as they do no harm.
-MAX_EXPANSION = 200
-MAX_UNPACKED_BYTES = 20 * 1024**3
 
-_DAMAGED = (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error)
+_DAMAGED = (OSError, *zips.DAMAGED)
 _AGAIN = "Download the export again."
 
 
@@ -58,17 +55,6 @@ def opened(path: Path) -> Iterator[dict[str, Member]]:
         yield _zipped(archive)
 
 
-def refuse_bomb(path: Path, members: dict[str, Member]) -> None:
-    if path.is_dir():
-        return
-    unpacked = sum(member.size for member in members.values())
-    if unpacked > min(MAX_UNPACKED_BYTES, max(MAX_FILE_BYTES, MAX_EXPANSION * path.stat().st_size)):
-        raise SourceError(
-            f"{path.name} would unpack to {unpacked // 1024**2:,} MB, far more than an export of its size.",
-            "If you trust it, unpack it and import the folder.",
-        )
-
-
 def _folder(path: Path) -> dict[str, Member]:
     try:
         entries = [entry for entry in path.iterdir() if not _is_clutter(entry.name)]
@@ -77,13 +63,11 @@ def _folder(path: Path) -> dict[str, Member]:
         if not any((root / index).is_file() for index in INDEXES):
             return {}
         files = [file for pattern in ("*.json", "*/*.json") for file in root.glob(pattern) if file.is_file()]
-        return _by_name([Member(f.relative_to(root).as_posix(), f.stat().st_size, partial(_open, f)) for f in files])
+        return _by_name(
+            [Member(f.relative_to(root).as_posix(), f.stat().st_size, partial(open, f, "rb")) for f in files]
+        )
     except OSError as error:
         raise SourceError(f"{path.name} could not be read ({error.strerror}).", "Check its permissions.") from error
-
-
-def _open(file: Path) -> IO[bytes]:
-    return file.open("rb")
 
 
 def _zipped(archive: zipfile.ZipFile) -> dict[str, Member]:
@@ -95,18 +79,11 @@ def _zipped(archive: zipfile.ZipFile) -> dict[str, Member]:
     root = folder + slash
     return _by_name(
         [
-            Member(name.removeprefix(root), entry.file_size, partial(_unpack, archive, entry))
+            Member(name.removeprefix(root), entry.file_size, partial(zips.open_member, archive, entry))
             for name, entry in entries.items()
             if name.startswith(root) and name.endswith(".json")
         ]
     )
-
-
-def _unpack(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> IO[bytes]:
-    # zipfile cannot bound what the other methods unpack in one step.
-    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise SourceError(f"{entry.filename} is packed in an unusual way.", "Unpack the export first.")
-    return archive.open(entry)
 
 
 def _by_name(members: list[Member]) -> dict[str, Member]:

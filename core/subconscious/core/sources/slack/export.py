@@ -6,10 +6,13 @@ from pathlib import Path
 
 from subconscious.core.errors import SourceError
 from subconscious.core.sources.protocol import MAX_FILE_BYTES, Batch, Visit
-from subconscious.core.sources.slack.archive import INDEXES, Member, opened, refuse_bomb
+from subconscious.core.sources.slack.archive import INDEXES, Member, opened
 from subconscious.core.sources.slack.messages import convert
 from subconscious.core.sources.slack.workspace import Channel, User, Workspace
 from subconscious.core.sources.web_api import MALFORMED, Json
+from subconscious.core.sources.zips import refuse_bomb
+
+MAX_UNPACKED_BYTES = 20 * 1024**3
 
 _DAY_FILE = re.compile(r"([^/]+)/\d{4}-\d\d-\d\d[^/]*\.json")
 _USER_LISTS = ("users.json", "org_users.json")
@@ -32,7 +35,8 @@ def read(path: Path, visit: Visit) -> Iterator[Batch]:
     with opened(path) as members:
         if members.keys().isdisjoint(INDEXES):
             raise SourceError(f"{path.name} is not a Slack export.", "It should hold channels.json.")
-        refuse_bomb(path, members)
+        if path.is_file():
+            refuse_bomb(path, sum(member.size for member in members.values()), MAX_UNPACKED_BYTES)
         try:
             workspace, channels = _describe(members, visit)
         except MALFORMED as error:

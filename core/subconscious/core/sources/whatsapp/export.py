@@ -2,7 +2,6 @@
 
 import re
 import zipfile
-import zlib
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from subconscious.core.errors import SourceError
 from subconscious.core.identity import Identity
+from subconscious.core.sources import zips
 from subconscious.core.sources.passages import text_key
 from subconscious.core.sources.protocol import MAX_FILE_BYTES, Batch, Item, Party, Visit
 from subconscious.core.sources.text_file import decode, read_text, refuse_larger
@@ -22,8 +22,6 @@ BATCH_SIZE = 1000
 MAX_FILE_NAME_CHARACTERS = 255
 # Only so many text files of a zip are looked at.
 MAX_ZIPPED_TEXTS = 200
-# Chat shrinks about 5 times, and pictures not at all.
-MAX_EXPANSION = 200
 
 _IOS_NAME = "_chat"
 _EXPORT_NAME = re.compile(
@@ -146,14 +144,9 @@ def _is_zip(path: Path) -> bool:
 def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
     try:
         with zipfile.ZipFile(path) as archive:
-            unpacked = sum(member.file_size for member in archive.infolist())
-            if unpacked > max(MAX_FILE_BYTES, MAX_EXPANSION * path.stat().st_size):
-                raise SourceError(
-                    f"It would unpack to {unpacked // 1024**2:,} MB, far more than an export of its size.",
-                    "If you trust it, unpack it and import the folder.",
-                )
+            zips.refuse_bomb(path, sum(member.file_size for member in archive.infolist()))
             yield archive
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
+    except zips.DAMAGED as error:
         raise SourceError("It is a damaged or locked zip file.", "Export or download it again.") from error
 
 
@@ -169,8 +162,5 @@ def _chats(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
 
 
 def _unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo, limit: int) -> bytes:
-    # zipfile cannot bound what the other methods unpack in one step.
-    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise SourceError("It is packed in an unusual way.", "Unpack it and import the folder.")
-    with archive.open(member) as file:
+    with zips.open_member(archive, member) as file:
         return file.read(limit)
