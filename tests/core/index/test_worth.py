@@ -38,6 +38,7 @@ def spot_all(worker, label="request", confidence=0.95):
         ("request", "Feel free to drop by."),
         ("request", "You don't need to bring anything."),
         ("request", "If we moved, we would need a bigger van."),
+        ("decision", "Miles driven: 1,204"),
         ("promise", "I won't be at the meeting."),
         ("promise", "I'll be away next week."),
         ("promise", "I'd be happy to discuss it."),
@@ -96,7 +97,9 @@ def test_a_deadline_that_had_passed_when_it_was_forwarded_is_none(app, world):
 
 
 def test_the_next_sentence_can_give_the_date(world):
-    world.receive("Could you send the floor plan? I need it by Friday. Please send it as soon as you can.")
+    world.receive(
+        "Could you send the floor plan? I need it by Friday for the movers. Please send it as soon as you can."
+    )
     world.index()
     assert [(item.quote, str(item.due)) for item in world.items()] == [("Could you send the floor plan?", "2026-03-13")]
 

@@ -29,6 +29,9 @@ GREETING_WORDS = 3
 _NEEDED = any_of(r"need\w*|due|deadline|by|before|latest|ideally|would be (?:great|good|ideal)")
 # Worded as a promise, and a request all the same.
 _WILL_NEED = any_of(r"(?:i|we)(?:'ll| will) (?:also )?need (?:it|them|that|the|your?)")
+_REASON = re.compile(
+    r"(?:i|we)(?:'ll| will|'d| would)? (?:need|like|want) (?:it|them|this|that) (?:for|by|before|to)\b"
+)
 _OWN_TASK = re.compile(
     r"(?:\w+,? )?i (?:still |really |also )?(?:need to|have to|must|should) (?!know|have|hear|get|see)"
 )
@@ -73,7 +76,8 @@ class Extractor:
         if last.kind != "action_item" or last.metadata["author"] != sentence.voice.speaker:
             return None
         topic, earlier = topic_of(sentence.text), topic_of(last.quote)
-        if topic.other_action(earlier) or not (topic.things <= earlier.things and (follows or topic.things)):
+        same = not topic.other_action(earlier) and topic.things <= earlier.things and (follows or topic.things)
+        if not (same or (follows and _REASON.match(plain(sentence.text)))):
             return None
         if draft and draft.kind != "deadline" and (draft.kind, draft.owner) != (last.kind, last.owner):
             return None

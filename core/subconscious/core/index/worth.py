@@ -10,8 +10,8 @@ from subconscious.models.spotter import Spot
 
 # The confidence that is needed, by how a sentence is worded: (in a short message, among other sentences, in
 # forwarded, long or broadcast text). The spotter's own threshold holds throughout.
-PLAINLY_WORDED = (0.0, 0.0, 0.8)
-LOOSELY_WORDED = (0.0, 0.9, 0.97)
+PLAINLY_WORDED = (0.0, 0.65, 0.8)
+LOOSELY_WORDED = (0.0, 0.92, 0.97)
 # In distant text, a deadline is near and is said in few words. Other dates there are background.
 DISTANT_DEADLINE_DAYS = 45
 DISTANT_DEADLINE_WORDS = 25
@@ -34,6 +34,7 @@ _POINTS = re.compile(
 )
 _FOR_ATTENTION = any_of(r"for your (?:review|approval|signature|comments?)|for (?:you|us) to (?:review|sign|discuss)")
 _COURTESY = any_of(
+    r"^(?:(?:i|we) (?:really |do )?appreciate (?:your|all|the)|thanks? (?:you )?for)",
     r"feel free|(?:don't|do not) hesitate|(?:happy|glad|pleased) to (?:discuss|answer|help|assist)",
     r"look(?:ing)? forward(?! to (?:receiving|your))|^have a (?:good|great|nice|lovely|safe|wonderful)",
     r"^(?:enjoy|take care|stay|keep up|good luck|hope (?:you're|you are|this|all))|as you see fit",
@@ -73,6 +74,8 @@ _PLAINLY_TASK = any_of(
     r"please \w+|(?:can|could|would) you|let (?:me|us) know|(?:i|we) need|(?:i|we)(?:'ll| will)",
     r"^(?:will|send|tell|review|sign|return|confirm)",
 )
+# A line of a log or form: a name and a number.
+_FIGURE = re.compile(r"[^:]{1,40}: [^a-z]+")
 # Who else is reported to have said it is not asking or promising here.
 _REPORTED = re.compile(r"[\"”] ?,? (?:[\w.]+ ){0,3}(?:said|says|wrote)\b")
 
@@ -80,7 +83,7 @@ _REPORTED = re.compile(r"[\"”] ?,? (?:[\w.]+ ){0,3}(?:said|says|wrote)\b")
 def is_worth_keeping(sentence: Sentence, spot: Spot, alone: bool) -> bool:
     """`alone` says that its writer said little else, as in a chat."""
     text = plain(sentence.text)
-    if spot.label == "nothing" or _REPORTED.search(text):
+    if spot.label == "nothing" or _REPORTED.search(text) or _FIGURE.fullmatch(text):
         return False
     is_task = spot.label in ("request", "promise")
     if is_task and _is_no_task(text, spot.label):

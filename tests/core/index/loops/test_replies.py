@@ -163,3 +163,9 @@ def test_one_word_in_common_closes_nothing_in_another_thread(world):
     world.send("The meeting is finished.", source_type="slack")
     world.index()
     assert world.items()[0].status == "open"
+
+
+def test_a_delivery_is_no_decision(world, worker):
+    worker.labels["Booked the room for nine."] = "decision"
+    talk(world, "slack", ROOM, "Booked the room for nine.")
+    assert [(item.kind, item.status) for item in world.items()] == [("action_item", "done")]

@@ -153,5 +153,5 @@ def _adds_nothing(draft: Draft, used: Effect, scene: Scene) -> bool:
         return len(cues.clauses(draft.quote)) == 1 or not scene.topic(draft.quote).things
     item = next(each for each in scene.candidates if each.loop.id == used.concept_id)
     if used.role == "delivered":
-        return draft.kind == "action_item" and not scene.topic(draft.quote).things - item.topic.things
+        return draft.kind == "decision" or not scene.topic(draft.quote).things - item.topic.things
     return draft.kind != "action_item" or draft.owner in (item.loop.owner, used.owner, None)
