@@ -1,7 +1,6 @@
 """Fine-tunes the spotter and writes its weights. Run it as `python -m training.train DATA`."""
 
 import argparse
-import itertools
 import random
 import re
 from collections.abc import Mapping, Sequence
@@ -18,12 +17,9 @@ from training.metrics import report
 
 BASE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 SEED = 0
-EPOCHS = 4
-# Parakweet is noisier than our examples, so each epoch takes only this share of it, in turn.
-PARAKWEET_SHARE = 0.5
-FROZEN_LAYERS = 2
+EPOCHS = 2
 PLAIN_EPOCHS = 2
-LEARNING_RATE = 1.7e-4
+LEARNING_RATE = 1.5e-4
 PLAIN_LEARNING_RATE = 1e-4
 HEAD_LEARNING_RATE = 1e-3
 WARM_UP_SHARE = 0.1
@@ -66,10 +62,6 @@ class Classifier:
         # Half of all the weights, and a few thousand sentences would move only some of them.
         self.encoder.embeddings.word_embeddings.requires_grad_(False)
         self.head = torch.nn.Linear(self.encoder.config.hidden_size, len(LABELS))
-
-    def freeze_lower_layers(self) -> None:
-        self.encoder.embeddings.requires_grad_(False)
-        self.encoder.encoder.layer[:FROZEN_LAYERS].requires_grad_(False)
 
     def logits(self, texts: Sequence[str]) -> torch.Tensor:
         rows = self.tokenizer([prepare(text) for text in texts], truncation=True, max_length=MAX_TOKENS)
@@ -144,12 +136,9 @@ def train_plain(model: Classifier, data: Path, dice: random.Random) -> None:
 def train_spotter(model: Classifier, data: Path, dice: random.Random) -> None:
     parakweet, own = corpus.parakweet(data), corpus.own_examples()
     usable = [row for row in parakweet["train"] if row.label == "No" or not BOILERPLATE.search(row.text)]
-    public = itertools.cycle(dice.sample(usable, len(usable)))
     steps = []
     for _ in range(EPOCHS):
-        epoch = [*own["train"], *itertools.islice(public, int(PARAKWEET_SHARE * len(usable)))]
-        steps += batches([vary(example, dice) for example in epoch], dice)
-    model.freeze_lower_layers()
+        steps += batches([vary(example, dice) for example in own["train"] + usable], dice)
     fit(model, steps, CREDIT, LEARNING_RATE, SMOOTHING)
     texts = [example.text for example in own["dev"]]
     export(model.encoder, model.tokenizer, model.head, dict(zip(texts, model.probabilities(texts), strict=True)))

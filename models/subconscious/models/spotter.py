@@ -22,8 +22,8 @@ BATCH_TOKENS = 128
 # Sentences whose vectors are held at once.
 CHUNK_SENTENCES = 256
 
-# The confidence at which a sentence is worth storing. Doubtful requests in real mail are mostly junk.
-THRESHOLDS: Mapping[Label, float] = {"request": 0.8, "promise": 0.6, "decision": 0.6, "concern": 0.6}
+# The confidence at which a sentence is worth storing, chosen on the dev parts. The index may ask for more.
+THRESHOLDS: Mapping[Label, float] = {"request": 0.5, "promise": 0.5, "decision": 0.6, "concern": 0.6}
 
 _PLAIN_QUOTES = str.maketrans("‘’ʼ´“”", "''''\"\"")
 
