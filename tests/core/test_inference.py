@@ -82,3 +82,15 @@ def test_a_remote_model_sees_only_notes_of_folders_marked_for_it(app, world, mon
     assert remote.questions == []
     model.ask(QUESTION, [allowed.id])
     assert remote.questions == [QUESTION]
+
+
+def test_an_endpoint_that_is_down_does_not_rest_the_local_model(app, monkeypatch):
+    down = FakeModel()
+    down.respond = lambda question: ModelError("The endpoint is down.")
+    monkeypatch.setattr("subconscious.models.endpoint.Endpoint", lambda *arguments: down)
+    app.set_setting("deep_endpoint", "http://127.0.0.1:1/v1")
+    for failure in (ModelError, ModelError, ModelError, ModelResting):
+        with pytest.raises(failure):
+            app.context.inference.deep(SCHEDULED).ask(QUESTION, [])
+    ask(app, SCHEDULED)
+    assert app.status().problems == {"model": "The endpoint is down."}

@@ -5,7 +5,6 @@ be called from any thread; whatever reaches a model, the network or the keyring 
 """
 
 from collections.abc import Sequence
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,11 +15,11 @@ from subconscious.core.errors import UserError
 from subconscious.core.home import Home
 from subconscious.core.jobs import JOB_NAMES, Job, JobName, Outcome
 from subconscious.core.memory import Memory
+from subconscious.core.once import once
 from subconscious.core.settings import Settings
 
 if TYPE_CHECKING:
     from subconscious.core.agents.service import Agents
-
     from subconscious.core.engine import Engine
     from subconscious.core.health import Check, Status
     from subconscious.core.model_manager import ModelManager
@@ -39,43 +38,43 @@ class App:
         self.memory = Memory(self.context)
         contacts.listen(self._note_contact)
 
-    @cached_property
+    @once
     def sources(self) -> "SourceManager":
         from subconscious.core.source_manager import SourceManager
 
         return SourceManager(self.context)
 
-    @cached_property
+    @once
     def models(self) -> "ModelManager":
         from subconscious.core.model_manager import ModelManager
 
         return ModelManager(self.context)
 
-    @cached_property
+    @once
     def tasks(self) -> "Tasks":
         from subconscious.core.tasks.service import Tasks
 
         return Tasks(self.context)
 
-    @cached_property
+    @once
     def rumination(self) -> "Rumination":
         from subconscious.core.rumination.service import Rumination
 
         return Rumination(self.context)
 
-    @cached_property
+    @once
     def agents(self) -> "Agents":
         from subconscious.core.agents.service import Agents
 
         return Agents(self.context)
 
-    @cached_property
+    @once
     def privacy(self) -> "Privacy":
         from subconscious.core.privacy import Privacy
 
         return Privacy(self)
 
-    @cached_property
+    @once
     def engine(self) -> "Engine":
         from subconscious.core.engine import Engine
 

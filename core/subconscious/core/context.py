@@ -1,14 +1,13 @@
 """What every part of the engine works with: one home's settings, store, clock and models."""
 
-import threading
 from datetime import datetime
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from subconscious.core.clock import Clock
 from subconscious.core.echoes import Echoes
 from subconscious.core.home import Home
 from subconscious.core.identity import Identity
+from subconscious.core.once import once
 from subconscious.core.records import Source
 from subconscious.core.settings import Settings
 from subconscious.core.settings_file import SettingsFile
@@ -32,10 +31,8 @@ class Context:
         self.store = Store(home)
         self.echoes = Echoes(self.store.db)
         self._worker = worker
-        self._inference: Inference | None = None
-        self._starting = threading.Lock()
 
-    @cached_property
+    @once
     def notices(self) -> "Notices":
         from subconscious.core.notices import Notices
 
@@ -49,14 +46,12 @@ class Context:
     def identity(self) -> Identity:
         return Identity(self.settings.me)
 
-    @property
+    @once
     def inference(self) -> "Inference":
         from subconscious.core.inference import Inference
         from subconscious.models.worker import Worker
 
-        with self._starting:
-            self._inference = self._inference or Inference(self, self._worker or Worker())
-            return self._inference
+        return Inference(self, self._worker or Worker())
 
     def now(self) -> datetime:
         """In the user's time zone."""
@@ -91,5 +86,5 @@ class Context:
         )
 
     def stop_models(self) -> None:
-        if self._inference:
-            self._inference.worker.close()
+        if "inference" in vars(self):
+            self.inference.worker.close()

@@ -25,6 +25,9 @@ PROMPT_OVERHEAD_TOKENS = 1048
 # After this many failures in a row, scheduled runs leave the model alone for a growing while.
 FAILURES_BEFORE_REST = 3
 LONGEST_REST = timedelta(hours=2)
+# Where failures are counted. An endpoint that is down must not rest the model on this machine.
+WORKER_FAILURE = "model_failure"
+ENDPOINT_FAILURE = "endpoint_failure"
 
 
 class ModelResting(Exception):
@@ -50,9 +53,9 @@ def on_battery() -> bool:
 class Model:
     """A language model as jobs use it: metered, budgeted, and the one gate to a remote endpoint."""
 
-    def __init__(self, model: LanguageModel, allowed: Filter | None, inference: "Inference", run: Run) -> None:
+    def __init__(self, model: LanguageModel, inference: "Inference", run: Run, failures: str = WORKER_FAILURE) -> None:
         self._model = model
-        self._allowed = allowed
+        self._failures = failures
         self._inference = inference
         self._run = run
 
@@ -65,9 +68,10 @@ class Model:
 
     def visible(self, where: Filter) -> Filter:
         """`where`, narrowed to the messages that this model may be shown."""
-        if self._allowed is None:
+        if not self.remote:
             return where
-        sources = set(self._allowed.sources or ())
+        known = self._inference.context.store.sources.all()
+        sources = {source.id for source in known if source.remote_ok and source.kind == "folder"}
         if where.source_type not in (None, "note"):
             sources = set()
         if where.sources is not None:
@@ -79,15 +83,15 @@ class Model:
 
         A `backlog` question lets all others go first. Raises `ModelResting` or `ModelError`.
         """
-        self._inference.require_awake(self._run)
-        if self._allowed is not None:
+        self._inference.require_awake(self._run, self._failures)
+        if self.remote:
             context = self._inference.context
-            if not all(context.store.messages.count(replace(self._allowed, message=origin)) for origin in about):
+            if not all(context.store.messages.count(self.visible(Filter(message=origin))) for origin in about):
                 raise ModelError("A remote model may see only notes marked remote_ok, so nothing was sent.")
             sent = f"{question.instructions}\n\n{question.text}"
             context.store.privacy.add_question(RemoteQuestion(context.now(), context.settings.deep_endpoint, sent))
         with self._inference.turn(backlog):
-            return self._inference.metered(lambda: self._model.ask(question))
+            return self._inference.metered(lambda: self._model.ask(question), self._failures)
 
 
 class Inference:
@@ -100,13 +104,13 @@ class Inference:
     def local(self, run: Run) -> Model:
         """Cheap: nothing is loaded until it is asked. Raises `ModelResting` or `ModelError`."""
         self.require_awake(run)
-        return Model(self._gguf(self.context.settings.model), None, self, run)
+        return Model(self._gguf(self.context.settings.model), self, run)
 
     def deep(self, run: Run) -> Model:
-        self.require_awake(run)
         settings = self.context.settings
+        self.require_awake(run, ENDPOINT_FAILURE if settings.deep_endpoint else WORKER_FAILURE)
         if not settings.deep_endpoint:
-            return Model(self._gguf(settings.deep_model or settings.model), None, self, run)
+            return Model(self._gguf(settings.deep_model or settings.model), self, run)
         from subconscious.models.endpoint import Endpoint, is_loopback
 
         try:
@@ -115,13 +119,9 @@ class Inference:
             if not is_loopback(settings.deep_endpoint):
                 raise ModelError(str(error)) from error
             key = None  # a server on this machine seldom wants one
-        endpoint = Endpoint(settings.deep_endpoint, settings.deep_model, key)
-        folders = [
-            source.id for source in self.context.store.sources.all() if source.remote_ok and source.kind == "folder"
-        ]
-        return Model(endpoint, Filter(sources=folders, source_type="note") if endpoint.remote else None, self, run)
+        return Model(Endpoint(settings.deep_endpoint, settings.deep_model, key), self, run, ENDPOINT_FAILURE)
 
-    def why_resting(self, run: Run) -> str | None:
+    def why_resting(self, run: Run, failures: str = WORKER_FAILURE) -> str | None:
         settings, now = self.context.settings, self.context.now()
         if not settings.inference:
             return "Inference is off."
@@ -131,15 +131,15 @@ class Inference:
             return "The model has used today's time budget."
         if settings.rest_on_battery and on_battery():
             return "The model rests on battery."
-        failure = self.context.store.state.get("model_failure")
+        failure = self.context.store.state.get(failures)
         if failure and failure["count"] >= FAILURES_BEFORE_REST:
             rest = min(timedelta(minutes=2 ** min(failure["count"], 10)), LONGEST_REST)
             if timedelta() <= now - datetime.fromisoformat(failure["at"]) < rest:
                 return f"The model keeps failing, and is tried again later: {failure['error']}"
         return None
 
-    def require_awake(self, run: Run) -> None:
-        if reason := self.why_resting(run):
+    def require_awake(self, run: Run, failures: str = WORKER_FAILURE) -> None:
+        if reason := self.why_resting(run, failures):
             raise ModelResting(reason)
 
     def error(self) -> str | None:
@@ -147,7 +147,8 @@ class Inference:
         name = self.context.settings.model
         if name and find_model(name) is None:
             return _missing(name)
-        failure = self.context.store.state.get("model_failure")
+        state = self.context.store.state
+        failure = state.get(WORKER_FAILURE) or (self.context.settings.deep_endpoint and state.get(ENDPOINT_FAILURE))
         return failure["error"] if failure else None
 
     @contextmanager
@@ -163,20 +164,20 @@ class Inference:
                 self._waiting -= 1
                 self._turns.notify_all()
 
-    def metered(self, ask: Callable[[], Answer]) -> Answer:
+    def metered(self, ask: Callable[[], Answer], failures: str) -> Answer:
         state, started = self.context.store.state, time.monotonic()
         answer = Answer("", 0, 0)
         try:
             answer = ask()
         except ModelError as error:
-            count = (state.get("model_failure") or {"count": 0})["count"] + 1
-            state.set("model_failure", {"count": count, "error": str(error), "at": iso(self.context.now())})
+            count = (state.get(failures) or {"count": 0})["count"] + 1
+            state.set(failures, {"count": count, "error": str(error), "at": iso(self.context.now())})
             raise
         finally:
             usage = Usage(1, answer.prompt_tokens, answer.generated_tokens, time.monotonic() - started)
             state.add_usage(self.context.now().date(), usage)
-        if state.get("model_failure"):
-            state.set("model_failure", None)
+        if state.get(failures):
+            state.set(failures, None)
         return answer
 
     def _gguf(self, name: str) -> LanguageModel:

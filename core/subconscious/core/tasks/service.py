@@ -5,12 +5,12 @@ Listing is cheap. `preview` may wait for a model, and `approve` for the network.
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from subconscious.core.context import Context
 from subconscious.core.errors import UserError
 from subconscious.core.jobs import Outcome, Run
+from subconscious.core.once import once
 from subconscious.core.store.activity import ActivityStore
 from subconscious.core.store.approvals import ApprovalStore
 from subconscious.core.store.tasks import TaskStore
@@ -125,13 +125,13 @@ class Tasks:
         coming = task.schedule.next_run(task.counted_from, task.rounds, self._context.settings.zone)
         return replace(task, next_run=coming if task.enabled else None)
 
-    @cached_property
+    @once
     def _gate(self) -> "Gate":
         from subconscious.core.tasks.gate import Gate
 
         return Gate(self._context)
 
-    @cached_property
+    @once
     def _ticker(self) -> "Ticker":
         from subconscious.core.tasks.tick import Ticker
 
