@@ -49,9 +49,12 @@ class PrivacyStore:
     def erase_all(self) -> None:
         tables = self._db.values(
             """SELECT name FROM pragma_table_list
-               WHERE schema = 'main' AND type = 'table' AND name NOT LIKE 'sqlite%' ORDER BY name != 'messages'"""
+               WHERE schema = 'main' AND type = 'table' AND name NOT LIKE 'sqlite%' AND name != 'tasks'
+               ORDER BY name != 'messages'"""
         )
         with self._db.transaction():
             self._db.execute("PRAGMA defer_foreign_keys = ON")
             for table in tables:
                 self._db.execute(f"DELETE FROM {table}")
+            # The system tasks stay, and read from the first message again.
+            self._db.execute("DELETE FROM tasks WHERE system = ''; UPDATE tasks SET seq = 0, added_seq = 0")
