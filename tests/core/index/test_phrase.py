@@ -41,6 +41,14 @@ def test_a_body_may_not_lose_a_negation():
     assert [is_faithful(body, quote, quote) for body in ("Renew the lease", "Won't renew the lease")] == [False, True]
 
 
+@pytest.mark.parametrize(
+    ("body", "faithful"), [("Book the hall", True), ("Don't book the hall", False), ("The garden is free", False)]
+)
+def test_a_negated_reason_may_be_left_out_whole(body, faithful):
+    quote = "Please book the hall, because the garden is not free."
+    assert is_faithful(body, quote, quote) == faithful
+
+
 def test_an_invented_body_is_replaced_by_the_quote_and_not_asked_for_again(world, worker):
     world.receive(f"{SIGN} {WATER}")
     worker.language.replies = ["Water 12 plants", "Sign the form."]

@@ -54,6 +54,7 @@ _NEGATION = re.compile(r"\b(?:not|no|never|cannot|without)\b|\b\w+n['’]t\b", r
 _IDIOMS = re.compile(
     r"\b(?:no (?:problem|worries|rush|later than)|(?:don['’]?t|do not) forget|if not)\b", re.IGNORECASE
 )
+_CONDITION = re.compile(r"\b(?:because|since|if|unless|although|though|even|otherwise|so that)\b", re.IGNORECASE)
 _NUMBER = re.compile(r"\d+(?:[.,:/]\d+)*")
 
 
@@ -61,7 +62,10 @@ def is_faithful(body: str, quote: str, message_text: str) -> bool:
     """Whether a body says nothing that its message doesn't: no new name, number or negation, and none lost."""
     known = set(map(stem, words_of(message_text)))
     names = {word for word in words_of(" ".join(re.findall(r"(?<=\s)[A-Z]\w*", body))) if word != "i"}
-    denied = [bool(_NEGATION.search(_IDIOMS.sub("", text))) for text in (body, quote)]
+    # A negation in a reason or a condition doesn't bear on a body that leaves all of that out.
+    main = _CONDITION.split(quote)[0]
+    scope = main if key_words(body) & key_words(quote) <= key_words(main) else quote
+    denied = [bool(_NEGATION.search(_IDIOMS.sub("", text))) for text in (body, scope)]
     return (
         bool(key_words(body) & key_words(quote))
         and key_words(_NEGATION.sub("", body)) <= known | _FREE_WORDS
