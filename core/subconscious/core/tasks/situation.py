@@ -135,7 +135,7 @@ class Situation:
         """Those of its body that are not our own words come back."""
         body = message.body[:limit]
         for start, end in sentence_spans(body):
-            if not self.context.echoes.is_echo(body[start:end], message.timestamp):
+            if not self.context.echoes.is_echo(body[start:end], message.timestamp, message.id):
                 yield body[start:end]
 
     def mention(self, message: Message, terms: Sequence[Term]) -> str | None:
