@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager
 from datetime import datetime, timedelta
 from email import message_from_bytes, policy
 from functools import cache
+from hashlib import file_digest
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
@@ -72,7 +73,7 @@ class Writer:
 
 @contextmanager
 def big_app(bench: Bench) -> Iterator[App]:
-    """Built once for a scratch folder."""
+    """Built once for a scratch folder, and read through so that the system has it in its cache."""
     name = f"store-{bench.sized(CONCEPTS)}"
     built = bench.scratch / name / "built"
     if not built.exists():
@@ -80,6 +81,8 @@ def big_app(bench: Bench) -> Iterator[App]:
             _fill(app, Writer(bench.data, SEED), bench.sized(CONCEPTS) // CONCEPTS_PER_MESSAGE)
         built.touch()
     with closing(App(Home(built.parent))) as app:
+        with app.home.database.open("rb") as file:
+            file_digest(file, "sha1")
         yield app
 
 

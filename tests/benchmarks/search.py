@@ -30,8 +30,6 @@ def measure(bench: Bench) -> Figures:
     unfinished = [query[: writer.draw.randint(1, len(query))] for query in whole]
     with big_app(bench) as app:
         mail, notes = (app.sources.named(name).id for name in ("mail", "notes"))
-        # Once unmeasured, to bring the file into the system's cache.
-        _time(app, list(queries(writer)), Filter())
         return {
             "concepts": app.memory.count_concepts(),
             "database, MB": round(app.home.database.stat().st_size / 1e6),

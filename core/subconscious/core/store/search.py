@@ -136,19 +136,19 @@ class SearchIndex:
             terms[-1] += "*"
         if where.kind or where.statuses:
             types = [name for name in types if name == "concept"]
-        ranked = self._rank(terms, any_word, where, now, limit, types)
+        indexes = {name: _Index(self._db, name, where) for name in types}
+        ranked = self._rank(indexes, terms, any_word, where, now, limit)
         if not ranked and question and not any_word and len(terms) > 1:
-            ranked = self._rank(terms, True, where, now, limit, types)
+            ranked = self._rank(indexes, terms, True, where, now, limit)
         return self._hits(" OR ".join(terms), ranked)
 
     def _rank(
-        self, terms: list[str], any_word: bool, where: Filter, now: datetime, limit: int, types: Sequence[str]
+        self, indexes: dict[str, _Index], terms: list[str], any_word: bool, where: Filter, now: datetime, limit: int
     ) -> list[Concept | Message]:
         depth = limit and max(limit, RANKED_MATCHES)
         hour = now.timestamp() / 3600
         scored = []
-        for name in types:
-            index = _Index(self._db, name, where)
+        for name, index in indexes.items():
             scores = (index.matching_some if any_word else index.matching_all)(terms, depth)
             # The scores of two indexes can't be compared, so each is taken against its own best.
             best = max(scores.values(), default=0) or 1
