@@ -150,6 +150,7 @@ def test_what_an_unshared_message_did_to_an_item_is_withheld(app, world, call, h
     assert "owed by the user" in call("search", query="forecast")
     store.concepts.update(item.id, body=later.body)
     assert "Nothing matches" in call("search", query="clinic")
+    assert "Item" not in call("search", query="forecast clinic")
     app.agents.set_shared("therapy", True)
     assert "owed by “Quentin” to “Dana Reyes”, due Wed 11 Mar" in call("search", query="forecast")
     assert "It refers to “Quentin will" in call("search", query="forecast")

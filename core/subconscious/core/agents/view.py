@@ -12,6 +12,7 @@ from subconscious.core.identity import address_key, name_words
 from subconscious.core.memory import DUE_SOON, Memory, OpenItems
 from subconscious.core.records import ME, Concept, Filter, Hit, Kind, Message, Person, Source, Status
 from subconscious.core.store.agents import AgentStore
+from subconscious.core.words import key_words
 
 # A search looks this much deeper than was asked, to make up for what is left out of it.
 SPARE_HITS = 20
@@ -61,8 +62,12 @@ class View:
         concepts = iter(self._concepts([hit.found for hit in hits if isinstance(hit.found, Concept)]))
         messages = iter(self._messages([hit.found for hit in hits if isinstance(hit.found, Message)]))
         cleared = [(hit, next(concepts) if isinstance(hit.found, Concept) else next(messages)) for hit in hits]
-        # One whose body held unshared words may have matched by them.
-        return [replace(hit, found=found) for hit, found in cleared if found.body == hit.found.body]
+        # One whose body held unshared words may have matched by them, so it stays only if it matches without.
+        return [
+            replace(hit, found=found)
+            for hit, found in cleared
+            if found.body == hit.found.body or (isinstance(found, Concept) and _matches(found, query))
+        ]
 
     def item(self, concept_id: int) -> Concept:
         """One that is not shared is answered exactly as one that doesn't exist."""
@@ -187,3 +192,9 @@ class View:
             for source in reversed(sources)
             if source in self._names
         }
+
+
+def _matches(concept: Concept, query: str) -> bool:
+    texts = (concept.quote, concept.subject, concept.metadata.get("author"), concept.owner, concept.counterpart)
+    asked = key_words(query)
+    return bool(asked) and asked <= key_words(" ".join(filter(None, texts)))
