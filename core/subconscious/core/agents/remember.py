@@ -1,6 +1,5 @@
 """Notes that agents leave. They go into our own store, never into the user's files."""
 
-import hashlib
 from datetime import timedelta
 from itertools import count
 
@@ -8,7 +7,8 @@ from subconscious.core.context import Context
 from subconscious.core.errors import UserError
 from subconscious.core.index.intake import Intake
 from subconscious.core.records import REMEMBER_KIND, Filter, Source
-from subconscious.core.sources.protocol import Batch, Item, Party
+from subconscious.core.sources.passages import text_key
+from subconscious.core.sources.protocol import Batch, Item, Party, storable
 from subconscious.core.words import printable
 
 SOURCE_NAME = "remembered"
@@ -21,16 +21,14 @@ def remember(context: Context, text: str) -> Source:
     """Searchable at once; the next index run looks for items in it. The same note twice in a day is one."""
     if len(text) > MAX_NOTE_CHARACTERS:
         raise UserError(f"A note has at most {MAX_NOTE_CHARACTERS:,} characters.", "Keep what matters most.")
-    text = printable(text.encode(errors="replace").decode()).strip()
+    text = printable(storable(text)).strip()
     if not text:
         raise UserError("The note is empty.", "Say in a sentence or two what is to be remembered.")
     now = context.now()
     if context.echoes.is_echo(text, now):
         raise UserError("The note repeats what Subconscious said, so it was not kept.", "Note only what is new.")
-    digest = hashlib.sha256(text.encode()).hexdigest()[:24]
-    note = Item(
-        source_type="note", remote_id=f"remember:{now.date()}:{digest}", sender=Party("agent"), timestamp=now, body=text
-    )
+    remote_id = f"remember:{now.date()}:{text_key(text)}"
+    note = Item(source_type="note", remote_id=remote_id, sender=Party("agent"), timestamp=now, body=text)
     with context.store.db.transaction():
         source = _source(context)
         if (

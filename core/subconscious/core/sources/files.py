@@ -8,7 +8,7 @@ from pathlib import Path
 from subconscious.core.errors import SourceError
 from subconscious.core.sources import notes
 from subconscious.core.sources.mail import files as mail_files
-from subconscious.core.sources.protocol import Batch, Visit
+from subconscious.core.sources.protocol import Batch, Visit, storable
 from subconscious.core.sources.slack import export as slack_export
 from subconscious.core.sources.walk import Found, walk
 from subconscious.core.sources.whatsapp import export as whatsapp_export
@@ -76,5 +76,4 @@ def _explained(path: Path) -> Iterator[None]:
 
 
 def _named(path: Path, problem: str) -> str:
-    named = problem if problem.startswith(str(path)) else f"{path}: {problem}"
-    return named.encode(errors="replace").decode()
+    return storable(problem if problem.startswith(str(path)) else f"{path}: {problem}")

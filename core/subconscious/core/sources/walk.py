@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from subconscious.core.sources.note_folders import worth_reading
+from subconscious.core.sources.protocol import storable
 from subconscious.core.sources.whatsapp.export import without_attachments
 
 _CLUTTER = frozenset({"node_modules", "__pycache__", "__MACOSX", "$RECYCLE.BIN", "lost+found"})
@@ -29,7 +30,7 @@ def walk(root: Path, excluded: frozenset[str], is_whole: Callable[[Path], bool])
     links: list[tuple[Path, str]] = []
     while pending or links:
         path, place = pending.pop() if pending else links.pop(0)
-        shown = _storable(place or root.absolute().name)
+        shown = storable(place or root.absolute().name)
         try:
             if not (path.is_dir() or path.is_file()) or path.resolve() in seen:
                 continue
@@ -50,8 +51,3 @@ def is_excluded(place: str, excluded: frozenset[str]) -> bool:
     """Whether the user left out this place or a folder above it, by its path or its name."""
     within = f"/{place.casefold()}/"
     return any(f"/{name}/" in within for entry in excluded if (name := entry.replace("\\", "/").strip("/")))
-
-
-def _storable(name: str) -> str:
-    """A file's name need not be valid Unicode."""
-    return name.encode(errors="replace").decode()

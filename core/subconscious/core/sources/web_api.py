@@ -21,6 +21,7 @@ MAX_ATTEMPTS = 6
 DEFAULT_WAIT_SECONDS = 10
 # After this many unanswered requests in a row, the service is down and not just one channel or page.
 MAX_UNANSWERED = 2
+_CHECK_NETWORK = "Check the network connection."
 
 # Both SDKs log what they send and receive.
 SILENT = logging.Logger("silent")
@@ -54,6 +55,28 @@ class Pace:
         if len(self._sent) == self._sent.maxlen:
             sleep(max(0, self._sent[0] + 60 - monotonic()))
         self._sent.append(monotonic())
+
+
+class Silence:
+    """Tells one request that went unanswered from a service that is down."""
+
+    def __init__(self, service: str) -> None:
+        self._service = service
+        self._unanswered = 0
+
+    def broken(self) -> None:
+        self._unanswered = 0
+
+    def failure(self, *, timed_out: bool) -> SourceError:
+        self._unanswered += 1
+        problem = self._service + (" did not answer in time." if timed_out else "'s answer broke off.")
+        if self._unanswered >= MAX_UNANSWERED:
+            return SourceError(problem, _CHECK_NETWORK)
+        return RequestError(problem, _CHECK_NETWORK, "no_answer")
+
+
+def unreachable(service: str, cause: object) -> SourceError:
+    return SourceError(f"{service} could not be reached ({cause}).", _CHECK_NETWORK)
 
 
 def wait_to_retry(service: str, retry_after: str | None, attempt: int) -> None:

@@ -137,6 +137,7 @@ def test_oversized_and_unreadable_mail_is_named_once(account, monkeypatch):
 
     monkeypatch.setattr(imap, "parse_mail", parse)
     monkeypatch.setattr(imap, "MAX_FILE_BYTES", 2000)
+    monkeypatch.setattr("subconscious.core.sources.mail.limits.MAX_FILE_BYTES", 2000)
     account.put("fine", 10)
     account.put("damaged", 11)
     account.put("huge", 12, body="word " * 1000)

@@ -71,7 +71,7 @@ def test_damage_is_named_and_the_rest_is_read(tmp_path, files, runs):
     assert sum(len(batch.items) for batch in batches) == 4
     broken, partial = (problem for batch in batches for problem in batch.problems)
     assert "café/2026-03-01.json is damaged" in broken
-    assert "left out 2 message(s)" in partial
+    assert "left out 2 messages" in partial
 
 
 def test_a_zip_bomb_is_refused(tmp_path, files, runs):
@@ -79,3 +79,9 @@ def test_a_zip_bomb_is_refused(tmp_path, files, runs):
     assert recognises(path)
     with pytest.raises(SourceError, match="would unpack to 50 MB"):
         next(read(path, runs.visit()))
+
+
+def test_half_an_emoji_in_a_name_does_not_keep_a_message_from_being_stored(tmp_path, files, app):
+    files["café/2026-03-02.json"] = '[{"ts": "1.5", "text": "Built", "bot_id": "B1", "username": "CI \\ud83d"}]'
+    assert app.sources.import_paths([as_zip(tmp_path / "export.zip", files)]).problems == []
+    assert "CI ?" in [message.sender.name for message in app.memory.messages()]

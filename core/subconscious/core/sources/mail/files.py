@@ -2,6 +2,7 @@
 
 import os
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
@@ -62,7 +63,7 @@ def read(path: Path, visit: Visit) -> Iterator[Batch]:
 
 
 def _starts_a_mail(head: bytes, suffix: str) -> bool:
-    head = head.removeprefix(mbox.BYTE_ORDER_MARK).lstrip().replace(b"\r\n", b"\n").partition(b"\n\n")[0]
+    head = head.removeprefix(BOM_UTF8).lstrip().replace(b"\r\n", b"\n").partition(b"\n\n")[0]
     if not _FIELD.match(head) and not head.startswith(b"From "):
         return False
     fields = {name.lower(): value for name, value in _FIELD.findall(head)}

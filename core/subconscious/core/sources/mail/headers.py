@@ -13,6 +13,7 @@ from subconscious.core.sources.mail.limits import MAX_SUBJECT_CHARACTERS
 # A date outside these years comes from a broken clock.
 PLAUSIBLE_YEARS = range(1971, 2100)
 
+HEAD_END = re.compile(rb"\n\r?\n")
 _ENCODED_WORDS = re.compile(r"(?:=\?[^?\s]+\?[bq]\?[^?]*\?=(?:\s+(?==\?))?)+", re.IGNORECASE)
 _MESSAGE_ID = re.compile(r"<[^<>]{1,900}>")
 

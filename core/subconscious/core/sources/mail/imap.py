@@ -12,6 +12,7 @@ from imapclient.imap_utf7 import decode as decode_utf7
 
 from subconscious.core.errors import SourceError
 from subconscious.core.sources.mail.folders import Folder, Folders
+from subconscious.core.sources.mail.limits import check_size
 from subconscious.core.sources.mail.owner import own_names, recent_senders
 from subconscious.core.sources.mail.parse import parse_mail
 from subconscious.core.sources.mail.progress import Position, Progress, Span
@@ -197,10 +198,7 @@ class _Sync:
             progress.passed(mail.position)
             progress.retry.discard(mail.uid)
             try:
-                if mail.size > MAX_FILE_BYTES:
-                    raise SourceError(
-                        f"It is larger than {MAX_FILE_BYTES // 2**20} MB.", "Read it in your mail program."
-                    )
+                check_size(mail.size)
                 if (mail.folder, mail.uid) not in bodies:  # It was moved or deleted meanwhile.
                     continue
                 if (raw := bodies.pop((mail.folder, mail.uid))) is None:

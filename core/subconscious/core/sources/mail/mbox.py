@@ -1,15 +1,15 @@
 """Splits an mbox file as a stream. The standard library indexes the whole file and has no size limit."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from typing import BinaryIO
 
-from subconscious.core.sources.mail.headers import parse_date
+from subconscious.core.sources.mail.headers import HEAD_END, parse_date
 from subconscious.core.sources.protocol import MAX_FILE_BYTES
 
-BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 # A longer line is read in pieces.
 LINE_BYTES = 64 * 1024
 
@@ -25,7 +25,6 @@ _DISCARDED = re.compile(
     rb"^X-Gmail-Labels: (?:.*,)?(?:Drafts?|Spam|Trash)(?:,|\r?$)|^X-Mozilla-Status: \w{3}[89a-f]\r?$",
     re.MULTILINE,
 )
-_HEAD_END = re.compile(rb"\n\r?\n")
 
 
 @dataclass(frozen=True)
@@ -43,7 +42,7 @@ def is_separator(line: bytes) -> bool:
 def is_mbox(file: BinaryIO) -> bool:
     """Leaves the file at its first line of content."""
     head = file.read(LINE_BYTES)
-    content = head.removeprefix(BYTE_ORDER_MARK).lstrip()
+    content = head.removeprefix(BOM_UTF8).lstrip()
     file.seek(len(head) - len(content))
     return is_separator(content.partition(b"\n")[0])
 
@@ -55,7 +54,7 @@ def entries(file: BinaryIO) -> Iterator[Entry]:
         found = _SEPARATOR.fullmatch(separator)
         arrived = parse_date(found["date"].decode()) if found and found["date"] else None
         raw, size, separator = _until_separator(file)
-        head_end = _HEAD_END.search(raw)
+        head_end = HEAD_END.search(raw)
         if not _DISCARDED.search(raw, 0, head_end.start() if head_end else len(raw)):
             yield Entry(raw, size, arrived)
 

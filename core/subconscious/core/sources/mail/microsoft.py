@@ -1,7 +1,6 @@
 """Microsoft sign-in with the user's own client id. The msal token cache is the account's secret."""
 
 import logging
-import os
 import re
 import threading
 import webbrowser
@@ -75,7 +74,7 @@ def access_token(options: Mapping[str, Any], secret: Secret) -> str:
             raise SignInError(f"{options['user']} is not signed in to Microsoft.", _RECONNECT)
         with _explained():
             result = _application(options, cache).acquire_token_silent_with_error(SCOPES, accounts[0])
-        if cache.has_state_changed and not os.environ.get(secret.variable):
+        if cache.has_state_changed and not secret.in_environment:
             secret.set(cache.serialize())
     return _token(result or {})
 

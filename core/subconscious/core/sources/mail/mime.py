@@ -8,7 +8,7 @@ from email.utils import collapse_rfc2231_value
 
 from subconscious.core.errors import SourceError
 from subconscious.core.sources.mail.characters import decoded, visible
-from subconscious.core.sources.mail.headers import header, readable
+from subconscious.core.sources.mail.headers import HEAD_END, header, readable
 from subconscious.core.sources.mail.html_text import html_to_text
 from subconscious.core.sources.mail.limits import (
     MAX_HEADER_CHARACTERS,
@@ -26,7 +26,6 @@ from subconscious.core.sources.protocol import MAX_ITEM_CHARACTERS
 
 _MAIL_HEADERS = ("from", "to", "subject", "date", "message-id", "received")
 _PREAMBLE = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:From (?! *:)[^\n]*\n)?")
-_HEAD_END = re.compile(rb"\n\r?\n")
 _FIELD = re.compile(rb"([!-9;-~]{1,100})[ \t]{0,20}:")
 _FLOWED_LINE = re.compile(r"^(>*) ?(.*)", re.MULTILINE)
 
@@ -74,7 +73,7 @@ def open_mail(raw: bytes) -> Message:
 def _mended(raw: bytes) -> bytes:
     """The parser takes one malformed header line for the start of the body, and loses the rest."""
     raw = _PREAMBLE.sub(b"", raw, count=1)
-    end = found.start() + 1 if (found := _HEAD_END.search(raw)) else len(raw)
+    end = found.start() + 1 if (found := HEAD_END.search(raw)) else len(raw)
     lines = raw[:end].splitlines(keepends=True)
     fields = [_FIELD.match(line) for line in lines]
     known = [n for n, name in enumerate(fields) if name and name[1].decode().lower() in _MAIL_HEADERS]

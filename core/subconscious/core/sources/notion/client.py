@@ -33,7 +33,7 @@ class Client:
             retry=False,
         )
         self._pace = Pace(REQUESTS_PER_MINUTE)
-        self._unanswered = 0
+        self._silence = web_api.Silence("Notion")
 
     def close(self) -> None:
         self._sdk.close()
@@ -67,29 +67,21 @@ class Client:
             try:
                 answer = self._sdk.request(path, method, query, body)
             except HTTPResponseError as error:
-                self._unanswered = 0
+                self._silence.broken()
                 if error.status not in (HTTPStatus.TOO_MANY_REQUESTS, _OVERLOADED):
                     raise _refusal(error.status) from None
                 web_api.wait_to_retry("Notion", error.headers.get("retry-after"), next(attempts))
             except (httpx.ConnectError, httpx.ProxyError) as error:
-                raise SourceError(f"Notion could not be reached ({error}).", "Check the network connection.") from None
-            except RequestTimeoutError:
-                raise self._silence("Notion did not answer in time.") from None
-            except httpx.HTTPError:
-                raise self._silence("Notion's answer broke off.") from None
+                raise web_api.unreachable("Notion", error) from None
+            except (RequestTimeoutError, httpx.HTTPError) as error:
+                raise self._silence.failure(timed_out=isinstance(error, RequestTimeoutError)) from None
             except web_api.MALFORMED:
                 raise web_api.garbled("Notion") from None
             else:
-                self._unanswered = 0
+                self._silence.broken()
                 if not isinstance(answer, dict):
                     raise web_api.garbled("Notion")
                 return answer
-
-    def _silence(self, problem: str) -> SourceError:
-        self._unanswered += 1
-        if self._unanswered >= web_api.MAX_UNANSWERED:
-            return SourceError(problem, "Check the network connection.")
-        return RequestError(problem, "Check the network connection.", "no_answer")
 
 
 def _refusal(status: int) -> SourceError:

@@ -9,7 +9,7 @@ from subconscious.core.sources.notion import rows
 from subconscious.core.sources.notion.markdown import plain_markdown
 from subconscious.core.sources.notion.people import UNKNOWN, People
 from subconscious.core.sources.passages import split_passages
-from subconscious.core.sources.protocol import Item
+from subconscious.core.sources.protocol import Item, storable
 from subconscious.core.sources.web_api import Json
 
 # The cursor holds a digest for every passage. They need only differ within one page.
@@ -89,8 +89,7 @@ class PageItems:
             sender=self._people.party(author),
             timestamp=datetime.fromisoformat(time).astimezone(self._zone),
             subject=self.title,
-            # JSON can hold half of a surrogate pair, which UTF-8 cannot.
-            body=body.encode(errors="replace").decode(),
+            body=storable(body),
             recipients=tuple(map(self._people.party, others)),
             from_me=self._people.is_me(author),
             to_me=any(map(self._people.is_me, others)),

@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import islice
 
 from subconscious.core.sources.notion.client import Client
-from subconscious.core.sources.protocol import Party
+from subconscious.core.sources.protocol import Party, storable
 from subconscious.core.sources.web_api import Json, RequestError
 
 # In a larger workspace it is cheaper to look up the rest one by one, as they turn up.
@@ -30,7 +30,7 @@ class People:
         if not user.get("name"):
             user = self._record(user["id"])
         address = (user.get("person") or {}).get("email") or ""
-        return Party(user.get("name") or "", address.lower()) if user.get("name") or address else UNKNOWN
+        return Party(storable(user.get("name") or ""), address.lower()) if user.get("name") or address else UNKNOWN
 
     def is_me(self, user: Json) -> bool:
         party = self.party(user)

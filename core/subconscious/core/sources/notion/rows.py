@@ -5,6 +5,7 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from subconscious.core.sources.notion.people import People
+from subconscious.core.sources.protocol import storable
 from subconscious.core.sources.web_api import Json
 
 _FINISHED = re.compile(r"\W*(done|completed?|finished|closed|resolved|cancell?ed|archived|won.t do)\W*", re.I)
@@ -16,7 +17,7 @@ _NOT_DUE = re.compile(r"\b(start\w*|creat\w*|added|updated|last|completed|opened
 
 
 def plain(rich_text: list[Json]) -> str:
-    return "".join(part["plain_text"] for part in rich_text).strip()
+    return storable("".join(part["plain_text"] for part in rich_text).strip())
 
 
 def title(page: Json) -> str:

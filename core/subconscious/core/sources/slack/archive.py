@@ -63,11 +63,13 @@ def _folder(path: Path) -> dict[str, Member]:
         if not any((root / index).is_file() for index in INDEXES):
             return {}
         files = [file for pattern in ("*.json", "*/*.json") for file in root.glob(pattern) if file.is_file()]
-        return _by_name(
-            [Member(f.relative_to(root).as_posix(), f.stat().st_size, partial(open, f, "rb")) for f in files]
-        )
+        return _by_name([Member(f.relative_to(root).as_posix(), f.stat().st_size, partial(_open, f)) for f in files])
     except OSError as error:
         raise SourceError(f"{path.name} could not be read ({error.strerror}).", "Check its permissions.") from error
+
+
+def _open(file: Path) -> IO[bytes]:
+    return file.open("rb")
 
 
 def _zipped(archive: zipfile.ZipFile) -> dict[str, Member]:

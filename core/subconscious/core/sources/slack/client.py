@@ -45,7 +45,7 @@ class Client:
             retry_handlers=[],
         )
         self._paces: defaultdict[str, Pace] = defaultdict(lambda: Pace(REQUESTS_PER_MINUTE))
-        self._unanswered = 0
+        self._silence = web_api.Silence("Slack")
 
     def require_user_token(self) -> None:
         if str(self._web.token).startswith("xoxb-"):
@@ -59,19 +59,21 @@ class Client:
             try:
                 response = self._web.api_call(method, params=arguments)
             except SlackApiError as error:
-                self._unanswered = 0
+                self._silence.broken()
                 if error.response.status_code >= HTTPStatus.INTERNAL_SERVER_ERROR:
                     raise _refusal({"error": "service_unavailable"}) from None
                 if error.response.status_code != HTTPStatus.TOO_MANY_REQUESTS:
                     raise _refusal(error.response.data) from None
                 headers = {name.lower(): value for name, value in error.response.headers.items()}
                 web_api.wait_to_retry("Slack", headers.get("retry-after"), next(attempts))
+            except URLError as error:  # urllib wraps only what goes wrong before the request is written in full
+                raise web_api.unreachable("Slack", error.reason) from None
             except (OSError, HTTPException) as error:
-                raise self._silence(error) from None
+                raise self._silence.failure(timed_out=isinstance(error, TimeoutError)) from None
             except web_api.MALFORMED:
                 raise web_api.garbled("Slack") from None
             else:
-                self._unanswered = 0
+                self._silence.broken()
                 if not isinstance(response.data, dict):
                     raise web_api.garbled("Slack")
                 return response.data
@@ -95,17 +97,6 @@ class Client:
         kinds = "public_channel,private_channel,mpim,im"
         pages = self.pages("users.conversations", "channels", types=kinds, exclude_archived=True)
         return [conversation for page in pages for conversation in page]
-
-    def _silence(self, error: Exception) -> SourceError:
-        remedy = "Check the network connection."
-        # urllib wraps only what goes wrong before the request has been written in full.
-        if isinstance(error, URLError):
-            return SourceError(f"Slack could not be reached ({error.reason}).", remedy)
-        self._unanswered += 1
-        problem = "Slack did not answer in time." if isinstance(error, TimeoutError) else "Slack's answer broke off."
-        if self._unanswered >= web_api.MAX_UNANSWERED:
-            return SourceError(problem, remedy)
-        return RequestError(problem, remedy, "no_answer")
 
 
 def _refusal(answer: object) -> SourceError:

@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 from datetime import datetime, tzinfo
 
-from subconscious.core.sources.protocol import MAX_ITEM_CHARACTERS, Batch, Credit, Item, Party
+from subconscious.core.sources.protocol import MAX_ITEM_CHARACTERS, Batch, Credit, Item, Party, storable
 from subconscious.core.sources.slack.manifest import APP_NAME
 from subconscious.core.sources.slack.markup import mentioned, plain_text
 from subconscious.core.sources.slack.workspace import Channel, User, Workspace
 from subconscious.core.sources.web_api import MALFORMED, Json
+from subconscious.core.words import counted
 
 # The event type in the metadata of our own posts.
 OWN_MARK = "subconscious_post"
@@ -37,7 +38,7 @@ def convert(messages: Iterable[Json], channel: Channel, workspace: Workspace, zo
     )
     return Batch(
         items=sorted(items, key=lambda item: item.timestamp),
-        problems=[f"{channel.place}: left out {n} message(s) {cause}." for n, cause in causes if n],
+        problems=[f"{channel.place}: left out {counted(n, 'message')} {cause}." for n, cause in causes if n],
     )
 
 
@@ -68,14 +69,13 @@ def _item(message: Json, channel: Channel, workspace: Workspace, zone: tzinfo) -
         remote_id=f"{channel.id}:{ts}",
         sender=writer.party,
         timestamp=datetime.fromtimestamp(float(ts), writer.zone or zone),
-        # JSON can hold half of a surrogate pair, which UTF-8 cannot.
-        body=body.encode(errors="replace").decode(),
+        body=storable(body),
         recipients=tuple(map(workspace.party, addressed)),
         from_me=writer.id in workspace.me,
         to_me=not workspace.me.isdisjoint(addressed),
         group=not channel.pair,
         bulk=writer.bot,
-        place=channel.place,
+        place=storable(channel.place),
         conversation=conversation,
         link=link,
         credits=credits,
@@ -91,7 +91,7 @@ def _writer(message: Json, workspace: Workspace) -> User:
         return user
     if automatic or message.get("bot_id"):
         name = message.get("username") or (message.get("bot_profile") or {}).get("name") or "Slack app"
-        return User("", Party(name), bot=True)
+        return User("", Party(storable(name)), bot=True)
     # People from another organisation are described only in their messages.
     profile = message.get("user_profile") or {}
     return User.parse({"id": user_id or "Unknown", "name": profile.get("name"), "profile": profile})
@@ -117,7 +117,7 @@ def _body(message: Json, workspace: Workspace, *, bot: bool) -> tuple[str, tuple
         body = "\n".join(filter(None, (body, text)))
         if shared and text:
             user = workspace.user(attachment["author_id"]) if attachment.get("author_id") else None
-            author = user.party if user else Party(attachment.get("author_name") or "Unknown")
+            author = user.party if user else Party(storable(attachment.get("author_name") or "Unknown"))
             credits.append(Credit(len(body) - len(text), len(body), author))
     return body, tuple(credits)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import tzinfo
 from zoneinfo import ZoneInfo
 
-from subconscious.core.sources.protocol import Party
+from subconscious.core.sources.protocol import Party, storable
 from subconscious.core.sources.web_api import Json
 
 
@@ -27,7 +27,7 @@ class User:
         address = (profile.get("email") or "").lower()
         return cls(
             record["id"],
-            Party(name.strip(), address if "@" in address else ""),
+            Party(storable(name.strip()), address if "@" in address else ""),
             handle,
             display_name,
             _zone(record.get("tz")),
