@@ -3,6 +3,7 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
+from subconscious.core.agents.injection import at_start
 from subconscious.core.settings import DECLARED
 from subconscious.desktop.dialogs.add_source import AddSourceDialog
 from subconscious.desktop.dialogs.connect_agent import ConnectAgentDialog
@@ -138,6 +139,12 @@ def test_an_agent_is_connected_after_its_change_is_shown(desk, app, inbox):
     desk.click("Disconnect…")
     desk.click("Disconnect", desk.dialog(ConnectAgentDialog))
     assert app.agents.clients()[0].state == "not_connected"
+
+
+def test_privacy_lists_what_an_agent_was_given(desk, app, inbox):
+    app.sources.set("work", "share", True)
+    at_start(app.context, "a conversation", resumed=False)
+    assert "Could you send the budget by today?" in desk.start().page("Privacy").document.toPlainText()
 
 
 def test_privacy_backs_up_and_erases(desk, app, inbox, tmp_path, monkeypatch):

@@ -15,7 +15,7 @@ def card(app, world):
     app.set_setting("inference", False)
     world.source("work")
     app.tasks.add(FORWARD, sources=["work"])
-    world.receive("The invoice is for 90 EUR.", subject="Invoice")
+    world.receive("The invoice is for 90 EUR.", subject="Invoice", link="https://mail.example.com/9")
     app.run(["index", "tick"])
     (card,) = app.tasks.approvals()
     return card
@@ -80,6 +80,14 @@ def test_activity_shows_the_model_time_and_the_report_behind_an_entry(desk, app,
     desk.settle()
     assert desk.says("Model time today: 0 seconds of 20 minutes")
     assert app.tasks.report(entry.id).splitlines()[0] in desk.details()
+
+
+def test_a_card_opens_the_mail_that_it_is_about(desk, card, monkeypatch):
+    opened = []
+    monkeypatch.setattr(desk.start().window, "open_link", opened.append)
+    desk.page("Approval Needed")
+    desk.press("O")
+    assert opened == ["https://mail.example.com/9"]
 
 
 def test_skip_on_the_notification_skips_without_a_window(desk, app, card):

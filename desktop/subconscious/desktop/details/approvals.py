@@ -6,7 +6,7 @@ from subconscious.core.app import App
 from subconscious.core.tasks.records import DRAFTS, SLACK_SELF, Approval, Grant, Write
 from subconscious.core.words import one_line, printable
 from subconscious.desktop.content import Action, Block, Detail, Ref, Row, facts, section
-from subconscious.desktop.details.messages import evidence
+from subconscious.desktop.details.messages import evidence, original
 from subconscious.desktop.theme import Tone
 from subconscious.desktop.wording import capital, for_window, moment, stamp
 
@@ -81,4 +81,5 @@ def approval_detail(app: App, ref: Ref) -> Detail:
         Action("Review…", lambda window: window.review(card.id), "Return"),
         Action("Skip", lambda window: window.perform(lambda app: app.tasks.skip(card.id), "Skipped."), "X"),
     ]
-    return Detail(blocks, actions if card.open else [])
+    about = app.memory.message(card.evidence[0].message_id) if len(card.evidence) == 1 else None
+    return Detail(blocks, [*(actions if card.open else []), *original(about)])

@@ -56,8 +56,7 @@ def thread_detail(app: App, ref: Ref) -> Detail:
     if thread.concept_id:
         blocks.append(Block("fact", "Show the item", "About", link=Ref("concept", thread.concept_id)))
     actions = _verdicts(thread.feedback, lambda app, verdict: app.rumination.feedback(thread.id, verdict))
-    latest = app.memory.message(thread.evidence[-1].message_id) if thread.evidence else None
-    return Detail([*blocks, *_timeline(app, thread.evidence)], [*actions, *original(latest)])
+    return Detail([*blocks, *_timeline(app, thread.evidence)], [*actions, *_latest(app, thread.evidence)])
 
 
 def candidate_row(insight: Insight, threshold: int, now: datetime) -> Row:
@@ -85,7 +84,11 @@ def candidate_detail(app: App, ref: Ref) -> Detail:
     if insight.thread_id:
         blocks.append(Block("fact", "Show its thread", "Thread", link=Ref("thread", insight.thread_id)))
     actions = _verdicts(insight.feedback, lambda app, verdict: app.rumination.insight_feedback(insight.id, verdict))
-    return Detail([*blocks, *_timeline(app, insight.evidence)], actions)
+    return Detail([*blocks, *_timeline(app, insight.evidence)], [*actions, *_latest(app, insight.evidence)])
+
+
+def _latest(app: App, quotes: Sequence[Evidence]) -> list[Action]:
+    return original(app.memory.message(quotes[-1].message_id)) if quotes else []
 
 
 def _timeline(app: App, quotes: Sequence[Evidence]) -> list[Block]:

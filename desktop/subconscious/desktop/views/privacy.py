@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFileDialog
 
 from subconscious.core.app import App
 from subconscious.core.words import counted, one_line, printable
-from subconscious.desktop.content import Block
+from subconscious.desktop.content import Block, section
 from subconscious.desktop.document import Document
 from subconscious.desktop.views.page import Page
 from subconscious.desktop.widgets import button, confirm
@@ -92,10 +92,14 @@ def _ledger(app: App, limit: int) -> list[Block]:
         )
         for each in sent[:limit]
     ]
+    given = [
+        Block("quote", printable(each.text), capital(moment(each.timestamp, now))) for each in app.agents.log(limit)
+    ]
     return [
         Block("text", PROMISE),
         Block("heading", "Hosts contacted"),
         *(hosts or [Block("text", "None.", tone="muted")]),
         Block("heading", f"Everything sent ({len(sent):,})"),
         *(writes or [Block("text", "Nothing has been sent.", tone="muted")]),
+        *section("Lately given to agents unasked, or changed by them", given),
     ]
