@@ -44,7 +44,7 @@ class Tray(QSystemTrayIcon):
     def show_plainly(self, notification: Notification) -> None:
         """Without buttons. Qt doesn't say which message was clicked, so a click opens the last."""
         self._last = notification
-        self.showMessage(notification.title, notification.text, theme.app_icon())
+        self.showMessage(notification.title, _tagless(notification.text), theme.app_icon())
 
     def _follow(self) -> None:
         session = self._shell.session
@@ -57,12 +57,17 @@ class Tray(QSystemTrayIcon):
         if state != self.state:
             self.state = state
             self.setIcon(tray_icon(state, template=sys.platform == "darwin"))
-        self.setToolTip(f"Subconscious: {summary.replace('<', '‹')}")
+        self.setToolTip(f"Subconscious: {_tagless(summary)}")
 
     def _activated(self, reason: QSystemTrayIcon.ActivationReason) -> None:
         # On macOS a click opens the menu.
         if reason == QSystemTrayIcon.ActivationReason.Trigger and sys.platform != "darwin":
             self._shell.open_window()
+
+
+def _tagless(text: str) -> str:
+    """Some panels read a tool tip or a message as markup and others don't, so it can't be escaped."""
+    return text.replace("<", "‹")
 
 
 def tray_icon(state: str, template: bool) -> QIcon:

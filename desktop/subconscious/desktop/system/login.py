@@ -1,6 +1,5 @@
 """Start at login: a launch agent on macOS, the Run key on Windows, an autostart entry elsewhere."""
 
-import os
 import plistlib
 import re
 import subprocess
@@ -19,9 +18,8 @@ _VETO_KEY = r"Software\Microsoft\Windows\CurrentVersion\Explorer\StartupApproved
 
 
 def command() -> list[str]:
-    # An AppImage's executable is inside a mount that is gone at the next login.
     if getattr(sys, "frozen", False):
-        return [os.environ.get("APPIMAGE") or sys.executable, HIDDEN_FLAG]
+        return [sys.executable, HIDDEN_FLAG]
     windowless = Path(sys.executable).with_name("pythonw.exe")
     return [str(windowless) if windowless.exists() else sys.executable, "-m", "subconscious.desktop.main", HIDDEN_FLAG]
 

@@ -1,4 +1,4 @@
-"""The catalogue's models, with the download's progress. Settings and the first run share it."""
+"""The catalogue's models, with the download's progress."""
 
 from functools import partial
 

@@ -78,9 +78,9 @@ class SettingLine(Line):
     def __init__(self, session: Session, key: str, *extras: QWidget) -> None:
         self._session, self._key = session, key
         self._stored: Any = None
-        self._name, unit = _NAMES.get(key, (key.replace("_", " ").capitalize(), ""))
+        name, unit = _NAMES.get(key, (key.replace("_", " ").capitalize(), ""))
         self.control = _control(key, unit, self._edited)
-        super().__init__(self._name, _MEANINGS.get(key) or DECLARED[key].metadata["meaning"], self.control, *extras)
+        super().__init__(name, _MEANINGS.get(key) or DECLARED[key].metadata["meaning"], self.control, *extras)
 
     def follow(self, settings: Settings) -> None:
         # Only a real change is shown, so that a refresh never undoes what is being typed.
