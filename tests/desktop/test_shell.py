@@ -35,7 +35,7 @@ def test_the_tray_runs_pauses_and_shows_its_state(desk, app, world, worker):
     actions["Run Now"].trigger()
     assert (tray.state, actions["Run Now"].isEnabled()) == ("working", False)
     go_on.set()
-    desk.until(lambda: tray.state == "idle" and "Could you call me?" in desk.titles())
+    desk.until(lambda: tray.state == "idle" and "Call me" in desk.titles())
     actions["Pause"].trigger()
     desk.until(lambda: tray.state == "paused")
     assert (app.settings.enabled, actions["Pause"].text()) == (False, "Resume")
