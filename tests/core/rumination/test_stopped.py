@@ -98,3 +98,16 @@ def test_a_line_of_the_log_counts_in_any_wording_but_only_while_the_log_is_kept(
     assert not days.threads
     days.live(1, lambda: world.note(next(doings)))
     assert "sync" in days.thread.title
+
+
+def test_a_log_that_has_turned_to_failures_is_no_remark_of_mine(days, world):
+    days.live(8, lambda: world.note("Offsite copy job: OK"))
+    days.live(5, lambda: world.note("Offsite copy job: FAILED"))
+    assert "Since then it reads: “Offsite copy job: FAILED”" in days.thread.text
+
+
+def test_a_course_that_has_run_its_length_has_not_stopped(days, world):
+    for day in range(1, 9):
+        days.live(1, lambda day=day: world.note(f"Eye drops taken, day {day} of 8"))
+    days.live(7)
+    assert days.log and not days.threads

@@ -1,5 +1,6 @@
 """What was said around the time that something stopped or shifted."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -23,14 +24,18 @@ class Surroundings:
     announced: Line | None
     # The user has remarked on it since.
     remark: Line | None
+    # The latest of the failure notices that have taken its place.
+    failure: Line | None
 
     @property
     def afterword(self) -> str:
         """To follow the text of a finding."""
+        instead = f" Since then it reads: {quoted(self.failure.text, 120)}" if self.failure else ""
         if self.change is None:
-            return ""
+            return instead
         who = "You" if self.change.author == ME else plain_name(self.change.author)
-        return f" {who} noted a change on {day_name(self.change.day)}: {quoted(self.change.text, 120)}"
+        change = "a change" if self.related else "a change, perhaps unrelated,"
+        return f"{instead} {who} noted {change} on {day_name(self.change.day)}: {quoted(self.change.text, 120)}"
 
 
 def surroundings(recent: Recent, topic: frozenset[str], own: set[Line], last: Line, onset: datetime) -> Surroundings:
@@ -58,8 +63,21 @@ def surroundings(recent: Recent, topic: frozenset[str], own: set[Line], last: Li
     spoken = [line for line in recent.about(topic, last.when - NOTICE_LEAD, 1 + len(topic) // 3) if line not in own]
     announced = [line for line in spoken if cues.ON_PURPOSE.search(line.text) and not cues.tells_of_trouble(line.text)]
     announced += [line for line in around if _explains_absence(line, last, topic) and not recent.is_ours(line)]
-    remarks = [line for line in spoken if line.author == ME and line.day >= onset.date() and _remarks_on(line)]
-    return Surroundings(change, related, next(iter(announced), None), next(iter(remarks), None))
+    since = [line for line in spoken if line.day >= onset.date()]
+    failures = _failure_notices(since, last)
+    remarks = [line for line in since if line.author == ME and line not in failures and _remarks_on(line)]
+    return Surroundings(
+        change, related, next(iter(announced), None), next(iter(remarks), None), next(reversed(failures), None)
+    )
+
+
+def _failure_notices(lines: list[Line], last: Line) -> list[Line]:
+    """The same words of trouble on several days, where the series was: a log's entries, and nobody's remark."""
+    alike: dict[frozenset[str], list[Line]] = defaultdict(list)
+    for line in lines:
+        if line.channel == last.channel and cues.tells_of_trouble(line.text):
+            alike[cues.shape_words(line.text)].append(line)
+    return next((same for same in alike.values() if len({line.day for line in same}) > 1), [])
 
 
 def _explains_absence(line: Line, last: Line, topic: frozenset[str]) -> bool:

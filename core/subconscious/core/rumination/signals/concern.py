@@ -14,7 +14,6 @@ from subconscious.core.rumination.lines import Line, digest, is_copy
 from subconscious.core.rumination.quoting import day_name, plain_name, quoted
 from subconscious.core.rumination.recent import Recent
 from subconscious.core.rumination.scoring import FAIR, FIRM, WEAK, Grounds, because, stakes_in
-from subconscious.core.words import stem, words_of
 
 SPAN = timedelta(days=14)
 SEVERAL = 3
@@ -138,10 +137,6 @@ def _occasion(line: Line, lines: Sequence[Line]) -> object:
 def _candidate(recent: Recent, group: Sequence[_Worry]) -> Candidate:
     topic, lines, voices = _shared(group), [worry.line for worry in group], _voices(group)
     clearest = max(group, key=lambda worry: (len(worry.line.topic & topic), worry.clarity)).line
-    spelled = [
-        word for word in dict.fromkeys(words_of(f"{clearest.text} {clearest.message.text}")) if stem(word) in topic
-    ]
-    subject = quoted(" ".join(spelled[:4]), 60)
     people = list(dict.fromkeys("you" if line.author == ME else plain_name(line.author) for line in lines))
     who = ", ".join(people[:MAX_NAMED]) + (f" and {len(people) - MAX_NAMED} more" if len(people) > MAX_NAMED else "")
     # One discussion is one occasion, however many join in.
@@ -152,7 +147,7 @@ def _candidate(recent: Recent, group: Sequence[_Worry]) -> Candidate:
     return Candidate(
         signal="concern",
         anchors=frozenset(digest("concern", line.mark) for line in lines),
-        title=f"Several concerns about {subject}",
+        title=f"A recurring concern: {quoted(clearest.text, 70)}",
         text=(
             f"The same concern has come up {len(lines)} times since {day_name(lines[0].day)}, from {who}. "
             f"{'You' if clearest.author == ME else plain_name(clearest.author)} put it this way: "

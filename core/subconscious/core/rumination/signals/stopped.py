@@ -1,11 +1,11 @@
 """Something regular has stopped: a report, a sender, or a line that recurs in a log or chat."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from itertools import pairwise
-from re import Pattern
 
 from subconscious.core.rumination import cues
 from subconscious.core.rumination.candidate import Candidate, cite
@@ -29,6 +29,8 @@ HABIT, LONG_SILENCE = 7, 4
 # The share of words that two reports from one template have in common.
 TEMPLATE_LIKENESS = 0.6
 OPENING_CHARACTERS = 400
+# "Day 7 of 7": a course that has run its length.
+_LAST_OF_COUNT = re.compile(r"\b(\d{1,4}) ?(?:of|/) ?\1\b(?!/)")
 
 
 @dataclass(frozen=True)
@@ -115,7 +117,7 @@ class Stopped:
             f"and has been missed {counted(len(missed), 'time')} since."
         )
         source = recent.sources[last.message.source_id]
-        ended = cues.ON_PURPOSE.search(_opening(last)) and not _mostly(cues.ON_PURPOSE, lines)
+        ended = any(cue.search(_opening(last)) and not _mostly(cue, lines) for cue in (cues.ON_PURPOSE, _LAST_OF_COUNT))
         matters = self._matters(regular)
         return Candidate(
             signal="stopped",
@@ -126,14 +128,15 @@ class Stopped:
             cited=[
                 *cite("sign", lines[-QUOTED_OCCURRENCES:]),
                 *cite("change", [around.change]),
-                *cite("mention", [around.announced, around.remark]),
+                *cite("mention", [around.announced, around.remark, around.failure]),
             ],
             grounds=Grounds(
                 strength=_strength(last, rhythm, len(missed)),
                 pattern=f"came {rhythm.count} times, {rhythm.name}, then missed {len(missed)}",
                 stakes=because(matters, "it looks like a job or report that is relied on"),
                 urgency=because(_is_broken_habit(regular, rhythm, len(missed)), "it never lapsed like this before"),
-                independent=because(around.related and matters, "a related change came just before"),
+                independent=because(around.related and matters, "a related change came just before")
+                or because(around.failure, "failures are reported in its place"),
                 known=because(around.announced or ended, "the stop was announced")
                 or because(around.remark, "you have remarked on it"),
                 doubt=self._doubt(regular, missed),
@@ -240,7 +243,7 @@ def _opening(line: Line) -> str:
     return f"{message.sender.label} {message.text[:OPENING_CHARACTERS]} {message.body[-OPENING_CHARACTERS:]}"
 
 
-def _mostly(cue: Pattern[str], lines: list[Line]) -> bool:
+def _mostly(cue: re.Pattern[str], lines: list[Line]) -> bool:
     return 2 * sum(bool(cue.search(_opening(line))) for line in lines) > len(lines)
 
 
