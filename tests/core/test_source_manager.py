@@ -150,3 +150,7 @@ def test_a_moved_folder_keeps_its_notes_but_not_its_leave_to_go_to_a_remote_mode
     assert not app.sources.reconnect("notes", {"path": str(new)}).remote_ok
     app.run(["index"])
     assert [(each.id, each.link) for each in app.memory.messages()] == [(before.id, (new / "plan.md").as_uri())]
+
+
+def test_the_help_for_a_password_goes_by_the_server_where_the_address_tells_nothing(app):
+    assert "apppasswords" in app.sources.secret_help("imap", {"user": "alex@example.org", "host": "imap.gmail.com"})

@@ -40,7 +40,7 @@ def _mail(options: Options) -> Options:
 def _mail_help(options: Options) -> str:
     from subconscious.core.sources.mail.presets import preset_for
 
-    preset = preset_for(options.get("user", ""))
+    preset = preset_for(options.get("user", ""), options.get("host"))
     return preset.password_help if preset else "Use the password of your mail program, or an app password."
 
 

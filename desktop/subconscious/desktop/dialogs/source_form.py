@@ -88,7 +88,7 @@ class SourceForm(Dialog):
         if isinstance(server := self.fields["host"], QLineEdit):
             server.setPlaceholderText(f"{preset.host} ({preset.name})" if preset else _HINTS["host"])
         self._secret_name.setText(capital(kind.secret or ""))
-        self._help.explain(preset.password_help if preset else kind.secret_help({}))
+        self._help.explain(kind.secret_help(typed))
         self._form.setRowVisible(self.folder, self.kind == "folder")
         self._form.setRowVisible(self.secret, bool(kind.secret) and not oauth)
         self._form.setRowVisible(self._help, bool(kind.secret))

@@ -9,10 +9,10 @@ from email.message import EmailMessage
 from email.utils import format_datetime
 
 from subconscious.core.errors import NotSentError
+from subconscious.core.sources.mail.limits import MAX_SUBJECT_CHARACTERS
 
 MAX_ADDRESS_CHARACTERS = 254
 MAX_RECIPIENTS = 100
-MAX_SUBJECT_CHARACTERS = 2000
 MAX_REFERENCES = 20
 
 _ATOM = r"[A-Za-z0-9!#$%&'*+/=?^_`{|}~-]+"
