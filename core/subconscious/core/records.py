@@ -231,8 +231,6 @@ class Filter:
     source_type: SourceType | None = None
     since: datetime | None = None
     until: datetime | None = None
-    # Only what comes from messages indexed after this `seq`.
-    after_seq: int | None = None
     person: int | None = None
     conversation: str | None = None
     message: int | None = None

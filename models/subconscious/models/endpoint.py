@@ -1,6 +1,5 @@
 """A language model behind an OpenAI-compatible server."""
 
-import ipaddress
 import json
 import math
 import time
@@ -10,6 +9,7 @@ from typing import Any
 import httpx
 
 from subconscious.models.answers import checked
+from subconscious.models.hosts import is_this_machine
 from subconscious.models.language import Answer, ModelError, Question
 
 CONNECT_TIMEOUT_SECONDS = 10
@@ -31,11 +31,9 @@ _REMEDIES = {
 
 
 def is_loopback(url: str) -> bool:
-    """Names other than localhost are not resolved: what they point to can change."""
     try:
         # The parser that sends the request, so the two cannot disagree about the host.
-        host = httpx.URL(url.strip()).host
-        return host == "localhost" or ipaddress.ip_address(host).is_loopback
+        return is_this_machine(httpx.URL(url.strip()).host)
     except (httpx.InvalidURL, ValueError):
         return False
 

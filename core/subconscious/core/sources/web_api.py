@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 
 from subconscious.core.errors import SignInError, SourceError
 from subconscious.core.sources.protocol import Batch, Visit
+from subconscious.models.hosts import is_this_machine
 
 Json = dict[str, Any]
 
@@ -136,7 +137,7 @@ def safe_url(url: str) -> str:
         usable = parts.hostname and parts.port != 0 and url.isprintable()
     except ValueError as error:
         raise SourceError("The base URL is not a web address.", remedy) from error
-    local = parts.scheme == "http" and parts.hostname in ("127.0.0.1", "::1", "localhost")
+    local = parts.scheme == "http" and is_this_machine(parts.hostname or "")
     if not (usable and (parts.scheme == "https" or local)):
         raise SourceError("The base URL is not an address that a token can safely be sent to.", remedy)
     return url

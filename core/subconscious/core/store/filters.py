@@ -13,7 +13,6 @@ _MESSAGE_CLAUSES = {
     "source_type": "+m.source_type = :source_type",
     "since": "m.at >= :since",
     "until": "m.at <= :until",
-    "after_seq": "m.seq > :after_seq",
     "person": "m.id IN (SELECT message_id FROM appearances WHERE person_id = :person)",
     "conversation": "m.conversation = :conversation",
     "message": "m.id = :message",

@@ -224,3 +224,10 @@ def test_the_manifest_asks_for_user_scopes_only():
     manifest = json.loads(parse_qs(urlsplit(manifest_url()).query)["manifest_json"][0])
     assert list(manifest["oauth_config"]["scopes"]) == ["user"]
     assert {"im:history", "users:read.email"} < set(manifest["oauth_config"]["scopes"]["user"])
+
+
+def test_a_message_dated_after_the_clock_hides_none_before_it(slack, ana, runs):
+    slack.say("#team", ana, "From the future", at=NOW + timedelta(days=30))
+    runs.collect()
+    slack.say("#team", ana, "Next day", at=NOW + timedelta(days=1))
+    assert "Next day" in runs.collect(now=NOW + timedelta(days=2))

@@ -1,7 +1,6 @@
 """Hands one mail to an SMTP server, knowing at each step whether it can have gone."""
 
 import base64
-import ipaddress
 import re
 import smtplib
 import ssl
@@ -12,6 +11,7 @@ from typing import Any
 from subconscious.core.errors import MaybeSentError, NotSentError, SourceError
 from subconscious.core.sources.mail import network
 from subconscious.core.sources.protocol import NETWORK_TIMEOUT_SECONDS, Visit
+from subconscious.models.hosts import is_this_machine
 
 # The default greeting gives away this computer's name, after a look-up that can be slow.
 _GREETING_NAME = "[127.0.0.1]"
@@ -64,19 +64,12 @@ def _secure(server: smtplib.SMTP, host: str, context: ssl.SSLContext) -> bool:
         server.starttls(context=context)
         server.ehlo()
         return True
-    if _is_loopback(host):
+    if is_this_machine(host):
         return False
     raise SourceError(
         f"{host} offers no encryption on this port, so nothing was sent to it.",
         "Check --smtp-port; it is usually 465 or 587.",
     )
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def _sign_in(server: smtplib.SMTP, options: Mapping[str, Any], secret: str) -> None:

@@ -130,7 +130,8 @@ class SlackCollector:
                 progress.pending.setdefault(parent, latest)
         progress.threads = {parent: latest for parent, latest in progress.threads.items() if self._is_followed(latest)}
         progress.since = self._since
-        progress.newest = max([progress.newest, *seen], key=float)
+        # While history is replayed, a message dated after the clock must not carry the cursor past others.
+        progress.newest = max([progress.newest, *(ts for ts in seen if float(ts) <= self._now)], key=float)
         progress.read_at = self._now
         if daily:
             progress.rescanned_at = self._now
