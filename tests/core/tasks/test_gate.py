@@ -73,7 +73,7 @@ def test_words_alone_make_a_card_that_shows_everything(desk, card):
 )
 def test_a_grant_covers_only_its_own_action_and_destination(desk, world, text, grant):
     desk.add(text, sources=["work"], allow=[grant])
-    world.receive(INVOICE)
+    world.receive(INVOICE, subject="Invoice")
     desk.tick()
     assert ([card.status for card in desk.tasks.approvals()], desk.left) == (["pending"], [])
 
@@ -136,7 +136,7 @@ def test_a_crash_in_a_granted_post_neither_repeats_it_nor_loses_later_news(desk,
 def test_a_granted_write_that_failed_is_retried_without_repeating_the_others(desk, world):
     task = forwarding(desk, granted=True)
     for number in range(3):
-        world.receive(f"Here is invoice {number}.")
+        world.receive(f"Here is invoice {number}.", subject="Invoice")
     sending = desk.deliver
 
     def fail_second(context, write):
@@ -155,11 +155,11 @@ def test_past_the_daily_cap_writes_become_cards(desk, world):
     desk.app.set_setting("actions_per_day", 2)
     forwarding(desk, granted=True)
     for number in range(3):
-        world.receive(f"Here is invoice {number}.")
+        world.receive(f"Here is invoice {number}.", subject="Invoice")
     desk.tick()
     assert (len(desk.left), ["cap" in card.flags[0] for card in desk.tasks.approvals()]) == (2, [True])
     world.advance(days=1)
-    world.receive("Here is another invoice.")
+    world.receive("Here is another invoice.", subject="Invoice")
     desk.tick()
     assert len(desk.left) == 3
 
@@ -179,7 +179,9 @@ def test_a_grant_does_not_cover_the_guess_of_a_model_that_says_yes_to_everything
 def test_a_grant_does_not_forward_an_archive(desk, world):
     forwarding(desk, granted=True)
     for number in range(9):
-        world.receive(f"Here is invoice {number}.", timestamp=desk.app.context.now() - timedelta(days=90))
+        world.receive(
+            f"Here is invoice {number}.", subject="Invoice", timestamp=desk.app.context.now() - timedelta(days=90)
+        )
     desk.tick()
     assert (desk.left, len(desk.tasks.approvals()), desk.shown()) == ([], 5, [])
 
@@ -277,7 +279,7 @@ def test_erasing_a_source_erases_what_came_of_it_and_nothing_is_sent_twice(desk,
     with pytest.raises(UserError):
         desk.tasks.approve(card.id)
     forwarding(desk, granted=True)
-    world.receive(INVOICE, remote_id="<march@example.com>")
+    world.receive(INVOICE, subject="Invoice", remote_id="<march@example.com>")
     desk.tick()
     assert len(desk.left) == 1
 

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from subconscious.core.records import Message
 from subconscious.core.tasks.asking import Asker
-from subconscious.core.tasks.finding import Advice, Finding, Line
+from subconscious.core.tasks.finding import UNADDRESSED, Advice, Finding, Line
 from subconscious.core.tasks.grants import is_destination
 from subconscious.core.tasks.phrases import ADDRESS, CHANNEL
 from subconscious.core.tasks.records import SLACK_SELF, Action
@@ -80,7 +80,7 @@ class Escalation:
         if withheld := len(self._bearing) - len(permitted):
             remarks.append(f"The deep model is remote, so it was not shown {counted(withheld, 'message')}.")
         if unaddressed and not advice:
-            remarks.append("Nothing was sent, because the task doesn't say where to.")
+            remarks.append(UNADDRESSED)
         found = [replace(line, looked_up=True) for line in self._seen if line.message.id not in bearing]
         return Finding(
             state="escalate",
@@ -127,8 +127,9 @@ class Escalation:
 
     def _unseen(self, messages: list[Message]) -> list[Line]:
         seen = {line.message.id for line in self._seen}
-        fresh = [each for each in messages if each.id not in seen and not each.own_output][:LINES_PER_LOOK_UP]
-        return [Line(message, self._situation.opening(message)) for message in fresh]
+        fresh = [each for each in messages if each.id not in seen and not each.own_output]
+        usable = list(filter(self._situation.admits, fresh))[:LINES_PER_LOOK_UP]
+        return [Line(message, self._situation.opening(message)) for message in usable]
 
     def _show(self, lines: Sequence[Line]) -> bool:
         """Adds as many as there is room for, and says whether that was any."""

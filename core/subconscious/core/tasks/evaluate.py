@@ -6,14 +6,16 @@ from subconscious.core.errors import UserError
 from subconscious.core.jobs import Run
 from subconscious.core.tasks import rules
 from subconscious.core.tasks.asking import Asker, Attempt
-from subconscious.core.tasks.finding import Finding
+from subconscious.core.tasks.audience import targets
+from subconscious.core.tasks.finding import UNADDRESSED, Finding
 from subconscious.core.tasks.judge import judge
 from subconscious.core.tasks.plan import Plan
 from subconscious.core.tasks.report import build_report
 from subconscious.core.tasks.situation import Situation
 from subconscious.core.tasks.summary import summarise
 from subconscious.core.tasks.write_words import SENDER
-from subconscious.core.tasks.writes import Composer, Intent, targets
+from subconscious.core.tasks.writes import Composer, Intent
+from subconscious.core.words import counted
 
 _RULES = {"watch": rules.watch, "urgent": rules.urgent, "list": rules.listing, "reminder": rules.reminder}
 
@@ -47,12 +49,15 @@ def evaluate(situation: Situation, run: Run, attempt: Attempt) -> tuple[Finding,
     else:
         finding = _RULES[plan.kind](situation)
         report_on(situation, finding)
-    if unaddressed and finding.state == "act":
-        finding = replace(
-            finding, remarks=[*finding.remarks, "Nothing was sent, because the task doesn't say where to."]
-        )
-    gaps = [f"This may be incomplete. {problem}" for problem in situation.failing_sources if plan.kind != "reminder"]
-    finding = replace(finding, remarks=[*finding.remarks, *gaps])
+    remarks = [*finding.remarks, *[UNADDRESSED] * bool(unaddressed and finding.state == "act")]
+    if plan.kind != "reminder":
+        if situation.withheld:
+            remarks.append(
+                f"Left out, because other people read this: {counted(len(situation.withheld), 'message')} from direct"
+                ' or private conversations. To include one, name it in the task, as in "#hr" or "my chat with Dana".'
+            )
+        remarks += [f"This may be incomplete. {problem}" for problem in situation.failing_sources]
+    finding = replace(finding, remarks=remarks)
     return finding, Composer(situation, finding, local).intents()
 
 

@@ -10,6 +10,7 @@ from subconscious.core.words import one_line
 
 MAX_QUOTE_CHARACTERS = 240
 MAX_LABEL_CHARACTERS = 60
+UNADDRESSED = "Nothing was sent, because the task doesn't say where to."
 
 
 def day_words(moment: date, zone: tzinfo) -> str:

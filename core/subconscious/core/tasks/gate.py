@@ -21,6 +21,7 @@ from subconscious.core.tasks.asking import Interrupted
 from subconscious.core.tasks.delivery import choose_account, deliver
 from subconscious.core.tasks.grants import covering
 from subconscious.core.tasks.records import Approval, ApprovalStatus, Grant, Task, Write
+from subconscious.core.tasks.retraction import is_retracted
 from subconscious.core.tasks.situation import words_fingerprint
 from subconscious.core.tasks.writes import MAX_SUBJECT_CHARACTERS, Intent
 from subconscious.core.words import one_line
@@ -219,6 +220,8 @@ class Gate:
         if concepts and not self._store.concepts.by_ids(concepts, Filter(statuses=["open"])):
             return "What it is about has been settled."
         if about := messages.get(card.about or 0):
+            if is_retracted(self._context, about):
+                return "Its sender has taken it back."
             later = Filter(conversation=about.conversation, since=about.timestamp, until=self._context.horizon())
             for message in self._store.messages.find(later):
                 if message.id > last_message and not message.own_output:

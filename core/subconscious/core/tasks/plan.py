@@ -120,11 +120,15 @@ class Plan:
     places: tuple[str, ...] = ()
     people: tuple[str, ...] = ()
     terms: tuple[Term, ...] = ()
+    # The words ask for whatever mentions a term, and not for the thing that the term names.
+    any_mention: bool = False
     lists: tuple[ListName, ...] = ()
     # How many days ahead a list looks for what is due, where the words say.
     days_ahead: int | None = None
     # The stems that say what a task for the model is about.
     topic: frozenset[str] = frozenset()
+    # The words that say what to read, without the destinations. Empty if they make an exception.
+    drawn_on: str = ""
     # What a reminder says.
     text: str = ""
 
@@ -148,9 +152,11 @@ def read_plan(title: str) -> Plan:
         return replace(plan, kind="reminder", text=phrases.quotes[int(only[1])])
     # What is left to the model is narrowed only by what can't be misread.
     unsure = phrases.find(
-        r"\b(?:not|no|except|unless|without|other than|apart from|besides|ignor\w+|exclud\w+)\b|n't\b"
+        r"\b(?:not|no|except|unless|without|other than|apart from|besides|ignor\w+|exclud\w+|skip\w*|omit\w*"
+        r"|never|minus|(?:leav|keep)\w* (?!an eye)(?:\S+ ){0,3}out)\b|n't\b"
     )
     words = phrases.rest
+    plan = replace(plan, drawn_on="" if unsure else phrases.as_typed(words))
     ruled = None if unsure or plan.writes.qualified else _by_rule(phrases, plan)
     telling = re.sub(rf"\b(?:{_TYPE_WORDS})\b", " ", phrases.as_typed(words), flags=re.IGNORECASE)
     topic = frozenset(key_words(" ".join(set(words_of(telling)) - _FILLER)))
@@ -166,8 +172,8 @@ def _named_types(words: str) -> tuple[SourceType, ...]:
 
 
 def _by_rule(phrases: Phrases, plan: Plan) -> Plan | None:
-    forwards = any(each.action == "mail.forward" for each in plan.writes.asked)
-    terms = _take_terms(phrases, forwards)
+    any_mention = bool(phrases.find(r"\b(?:mention\w*|contain\w*|says?|the (?:words?|phrase|term))\b"))
+    terms = _take_terms(phrases, plan.writes.forwards)
     if terms is None:
         return None
     people = _take_people(phrases)
@@ -201,6 +207,7 @@ def _by_rule(phrases: Phrases, plan: Plan) -> Plan | None:
         places=places,
         people=people,
         terms=terms,
+        any_mention=any_mention,
         lists=tuple(dict.fromkeys(lists)),
         days_ahead=ahead if kind == "list" else None,
     )

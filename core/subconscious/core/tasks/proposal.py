@@ -9,8 +9,8 @@ from subconscious.core.errors import UserError
 from subconscious.core.inference import ModelResting
 from subconscious.core.jobs import Run
 from subconscious.core.records import Filter
-from subconscious.core.sources.protocol import Party
 from subconscious.core.tasks.asking import Attempt
+from subconscious.core.tasks.audience import reaches_others, targets
 from subconscious.core.tasks.delivery import accounts_for
 from subconscious.core.tasks.evaluate import evaluate, needs_model
 from subconscious.core.tasks.finding import day_words
@@ -22,7 +22,6 @@ from subconscious.core.tasks.schedule import Schedule
 from subconscious.core.tasks.schedule_words import USUAL_HOUR, read_schedule
 from subconscious.core.tasks.situation import Situation
 from subconscious.core.tasks.write_words import SENDER, Asked
-from subconscious.core.tasks.writes import targets
 from subconscious.core.words import one_line
 
 MAX_TASK_CHARACTERS = 500
@@ -49,7 +48,7 @@ def propose(context: Context, text: str, schedule: str | None, allow: Sequence[s
         understood=_understood(plan, asked),
         needs_model=needs_model(plan),
         grants=() if plan.writes.ask_first else tuple(missing),
-        needs_sources=plan.kind != "reminder" and any(_reaches_others(context, each) for each in outward),
+        needs_sources=plan.kind != "reminder" and any(reaches_others(context, each) for each in outward),
         notes=tuple(_notes(context, plan, asked, grants)),
     )
 
@@ -123,13 +122,6 @@ def _schedule(context: Context, plan: Plan, words: str | None) -> Schedule:
     if plan.kind == "reminder" and not schedule.timed:
         raise UserError("The reminder doesn't say when.", 'Add a time, such as "tomorrow at 9" or "every Monday".')
     return schedule
-
-
-def _reaches_others(context: Context, asked: Asked) -> bool:
-    own = asked.destination == SLACK_SELF or (
-        "@" in asked.destination and context.identity.is_me(Party("", asked.destination))
-    )
-    return asked.action != "mail.draft" and not own
 
 
 def _understood(plan: Plan, asked: list[Asked]) -> str:

@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from subconscious.core.records import ME, Concept, Filter, Message
 from subconscious.core.tasks.finding import Finding, Line, nothing
+from subconscious.core.tasks.forwarding import quote_to_forward
 from subconscious.core.tasks.plan import ListName
 from subconscious.core.tasks.situation import DAY, MIN_SENTENCE_WORDS, Situation, due_key, fingerprint
 from subconscious.core.words import counted, one_line
@@ -43,7 +44,10 @@ def watch(situation: Situation) -> Finding:
     for message in situation.new:
         if message.from_me and not pages:
             continue
-        quote = situation.mention(message, plan.terms) if plan.terms else situation.excerpt(message).quote
+        if plan.terms and plan.writes.forwards:
+            quote = quote_to_forward(situation, message)
+        else:
+            quote = situation.mention(message, plan.terms) if plan.terms else situation.excerpt(message).quote
         if quote is not None and (key := f"said:{message.id}:{fingerprint(quote)[:16]}") not in situation.told:
             concept = next((each for each in situation.concepts_of(message) if each.quote == quote), None)
             lines[key] = situation.line(concept, message) if concept else Line(message, quote)

@@ -16,6 +16,7 @@ from subconscious.core.records import ME, Concept, Filter, Message
 from subconscious.core.sources.protocol import Party
 from subconscious.core.store.approvals import ApprovalStore
 from subconscious.core.store.tasks import TaskStore
+from subconscious.core.tasks.audience import may_read, readers
 from subconscious.core.tasks.finding import MAX_QUOTE_CHARACTERS, Line, day_words
 from subconscious.core.tasks.plan import MYSELF, Plan, Term
 from subconscious.core.tasks.records import Task
@@ -71,6 +72,9 @@ class Situation:
         self.now = context.now()
         self.zone = context.settings.zone
         self.where = Filter(sources=task.source_ids, until=context.horizon())
+        # The messages that it came across and left out, as too private for those it writes to.
+        self.withheld: set[int] = set()
+        self._readers = readers(context, plan, task.grants)
         self._tasks = TaskStore(context.store.db)
 
     @cached_property
@@ -82,7 +86,8 @@ class Situation:
             for where in [replace(self.where, source_type=each) for each in self.plan.types] or [self.where]:
                 ids += self._tasks.unseen(self.task, where, self.last_seq, self._recent(where))
         found = self.context.store.messages.by_ids(ids).values()
-        return sorted(filter(self._is_news, found), key=lambda each: (each.timestamp, each.id), reverse=True)
+        news = [message for message in found if self._is_news(message) and self.admits(message)]
+        return sorted(news, key=lambda each: (each.timestamp, each.id), reverse=True)
 
     @cached_property
     def told(self) -> set[str]:
@@ -107,6 +112,12 @@ class Situation:
     def concepts_of(self, message: Message) -> list[Concept]:
         """Of a new message, in the order that it has them."""
         return self._new_concepts[message.id]
+
+    def admits(self, message: Message) -> bool:
+        """Whether everyone that the task writes to may read it. If not, it is counted as withheld."""
+        if not all(may_read(each, message, self.plan) for each in self._readers):
+            self.withheld.add(message.id)
+        return message.id not in self.withheld
 
     def is_old(self, message: Message) -> bool:
         """It was there before its source or this task was added."""
@@ -140,10 +151,10 @@ class Situation:
 
     def mention(self, message: Message, terms: Sequence[Term]) -> str | None:
         """The sentence, or else the subject, that holds one of the terms."""
-        if not any(self._holds(message.text, term) for term in terms):
+        if not any(self.holds(message.text, term) for term in terms):
             return None
         texts = (*self.sentences(message), message.subject)
-        return next((text for text in texts if any(self._holds(text, term) for term in terms)), None)
+        return next((text for text in texts if any(self.holds(text, term) for term in terms)), None)
 
     def excerpt(self, message: Message) -> Line:
         """A new message's most telling sentence: what it asks, promises or decides, or else how it begins."""
@@ -223,16 +234,18 @@ class Situation:
     def is_in_words(self, concept: Concept) -> bool:
         plan = self.plan
         parties = [Party(name, name.lower() * ("@" in name)) for name in (concept.owner, concept.counterpart) if name]
-        message = self.context.store.messages.get(concept.message_id) if plan.places or plan.people else None
+        narrowed = plan.places or plan.people or self._readers
+        message = self.context.store.messages.get(concept.message_id) if narrowed else None
         parties += [message.sender] if message else []
         return (
             (not plan.types or concept.source_type in plan.types)
             and (not plan.places or (message is not None and message.place.lower() in plan.places))
             and (not plan.people or any(is_called(party, name) for party in parties for name in plan.people))
-            and (not plan.terms or any(self._holds(f"{concept.subject} {concept.quote}", term) for term in plan.terms))
+            and (not plan.terms or any(self.holds(f"{concept.subject} {concept.quote}", term) for term in plan.terms))
+            and (message is None or self.admits(message))
         )
 
-    def _holds(self, text: str, term: Term) -> bool:
+    def holds(self, text: str, term: Term) -> bool:
         if term == Term(MYSELF):
             return self.context.identity.is_named_in(text)
         spaced = searchable(term.words)

@@ -70,6 +70,10 @@ class WriteWords:
     # There is an exception that code can't apply, such as "but don't forward those from the bank".
     qualified: bool = False
 
+    @property
+    def forwards(self) -> bool:
+        return any(each.action == "mail.forward" for each in self.asked)
+
 
 def take_writes(phrases: Phrases) -> WriteWords:
     ask_first = bool(phrases.take(_ASK_FIRST))

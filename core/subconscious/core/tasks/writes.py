@@ -3,21 +3,21 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
-from email.utils import parseaddr
 from itertools import pairwise
 
-from subconscious.core.context import Context
 from subconscious.core.echoes import NEAR_VERBATIM
 from subconscious.core.records import ME, Message
 from subconscious.core.store.approvals import ApprovalStore
 from subconscious.core.tasks.asking import Asker
+from subconscious.core.tasks.audience import targets
 from subconscious.core.tasks.finding import Advice, Finding, Line, day_words
+from subconscious.core.tasks.forwarding import is_certain
 from subconscious.core.tasks.grants import covering, is_destination
-from subconscious.core.tasks.plan import Plan
-from subconscious.core.tasks.records import SLACK_SELF, Action, Grant, Write
+from subconscious.core.tasks.records import SLACK_SELF, Action, Write
+from subconscious.core.tasks.retraction import is_retracted
 from subconscious.core.tasks.situation import Situation, fingerprint
 from subconscious.core.tasks.wording import reply_to
-from subconscious.core.tasks.write_words import OWN_ADDRESS, SENDER, Asked
+from subconscious.core.tasks.write_words import SENDER
 from subconscious.core.words import one_line, words_of
 
 MAX_SUBJECT_CHARACTERS = 200
@@ -26,6 +26,7 @@ MAX_OLD_MESSAGES = 5
 # The user has probably dealt with an old message by this age, so a grant doesn't cover it.
 STALE = timedelta(days=3)
 UNSURE = "The model is unsure that this is what the task means."
+IN_PASSING = "Only its text has the task's words, not its subject, sender or attachments. It may be something else."
 INCOMPLETE = "A source could not be read, so this may be incomplete."
 
 
@@ -43,32 +44,6 @@ class Intent:
     concepts: tuple[int, ...]
     # The words in it that are ours, and no quotation.
     own_words: str
-
-
-def targets(context: Context, plan: Plan, grants: tuple[Grant, ...]) -> list[Asked]:
-    """The writes that the words ask for, with what they leave open filled in from the grants."""
-    found = []
-    for asked in plan.writes.asked:
-        fitting = [
-            grant
-            for grant in grants
-            if grant.action == asked.action or (not asked.action and grant.action != "mail.draft")
-        ]
-        if asked.destination == OWN_ADDRESS:
-            own = [parseaddr(entry)[1].lower() for entry in context.settings.me if "@" in entry]
-            granted = [grant.destination for grant in fitting if grant.destination in own]
-            found.append(replace(asked, destination=next(iter(granted + own), "")))
-        elif asked.destination:
-            # "Send invoices to" an address may be granted as forwarding them.
-            twin = asked.action == "mail.send" and Grant("mail.forward", asked.destination) in grants
-            found.append(replace(asked, action="mail.forward") if twin else asked)
-        elif fitting:
-            found += [Asked(grant.action, grant.destination) for grant in fitting]
-        else:
-            found.append(
-                Asked("slack.post", SLACK_SELF) if asked.action == "slack.post" else Asked(asked.action or "mail.send")
-            )
-    return list(dict.fromkeys(found))
 
 
 class Composer:
@@ -99,7 +74,8 @@ class Composer:
                 message = line.message
                 if asked.destination != SENDER:
                     if message.sender.address != asked.destination:
-                        yield self._forward(line, asked.destination, reason)
+                        intent = self._forward(line, asked.destination, reason)
+                        yield intent if is_certain(self._situation, message) else self._held(intent, IN_PASSING)
                 elif (
                     message.source_type == "mail"
                     and not message.bulk
@@ -132,7 +108,8 @@ class Composer:
         }
         ordered = sorted(lines.values(), key=lambda line: line.message.timestamp)
         old = [line for line in ordered if self._situation.is_old(line.message)]
-        return old[-MAX_OLD_MESSAGES:] + [line for line in ordered if not self._situation.is_old(line.message)]
+        chosen = old[-MAX_OLD_MESSAGES:] + [line for line in ordered if not self._situation.is_old(line.message)]
+        return [line for line in chosen if not is_retracted(self._situation.context, line.message)]
 
     def _digest(self, action: Action, destination: str, reason: str) -> Intent:
         finding, situation = self._finding, self._situation
@@ -204,10 +181,16 @@ class Composer:
         # By the message's own id, which outlasts erasing it and fetching it again.
         key = fingerprint(write.action, write.destination, message.source_type, message.remote_id, message.variant)
         intent = self._intent(write, key, [line], own_words, {message.id})
-        if self._is_stale(message) and covering(self._task.grants, write.action, write.destination):
-            flags = (*write.flags, "This message is older than the task, so it waits for you despite the grant.")
-            return replace(intent, write=replace(write, flags=flags), grantable=False)
+        if self._is_stale(message):
+            return self._held(intent, "This message is older than the task, so it waits for you despite the grant.")
         return intent
+
+    def _held(self, intent: Intent, why: str) -> Intent:
+        """A card that says why, where a grant would have sent it."""
+        write = intent.write
+        if not covering(self._task.grants, write.action, write.destination):
+            return intent
+        return replace(intent, write=replace(write, flags=(*write.flags, why)), grantable=False)
 
     def _is_stale(self, message: Message) -> bool:
         return self._situation.is_old(message) and self._situation.now - message.timestamp > STALE

@@ -1,0 +1,46 @@
+"""Whether a message is the thing that a task forwards, or only has the word in it."""
+
+import re
+
+from subconscious.core.records import Message
+from subconscious.core.tasks.retraction import is_bare_retraction
+from subconscious.core.tasks.situation import Situation
+
+_OFFER = re.compile(
+    r"\d ?% off|\b(?:(?<!of )sale|deals?|offers|special offer|promo(?:tion)?s?|coupons?|newsletters?|webinars?"
+    r"|marketing|free (?:trial|shipping|delivery)|(?:shop|buy|order) now|save (?:up to|\W?\d+)|limited time)\b",
+    re.IGNORECASE,
+)
+_REPLY = re.compile(r"(?:re|aw|sv|antw) ?:", re.IGNORECASE)
+# "scanInvoice_2291.pdf" is four words.
+_JOINT = re.compile(r"_|(?<=[a-z])(?=[A-Z\d])")
+
+
+def quote_to_forward(situation: Situation, message: Message) -> str | None:
+    """What shows that the message has one of the task's terms, if it does."""
+    said = situation.mention(message, situation.plan.terms)
+    if _is_advert(situation, message, said or "") or is_bare_retraction(message):
+        return None
+    # A reply inherits its subject, which says something only of a file that comes with it.
+    if said == message.subject and _REPLY.match(said) and not message.metadata.get("attachments"):
+        said = None
+    return said or (situation.opening(message) if _is_labelled(situation, message) else None)
+
+
+def is_certain(situation: Situation, message: Message) -> bool:
+    """A word in the body is too little to send on: "please confirm receipt" is no receipt."""
+    plan = situation.plan
+    return not plan.terms or plan.any_mention or bool(plan.people) or _is_labelled(situation, message)
+
+
+def _is_labelled(situation: Situation, message: Message) -> bool:
+    names = [message.sender.name, message.sender.address, *message.metadata.get("attachments", ())]
+    labels = [*names, *(_JOINT.sub(" ", name) for name in names)]
+    labels += [message.subject] * (not _REPLY.match(message.subject))
+    return any(situation.holds(label, term) for label in labels for term in situation.plan.terms)
+
+
+def _is_advert(situation: Situation, message: Message, quote: str) -> bool:
+    """Real receipts and bills are bulk mail too. And a task may ask for the very offers."""
+    offers = _OFFER.search(f"{message.sender.address} {message.subject} {quote}")
+    return message.bulk and bool(offers) and not any(_OFFER.search(term.words) for term in situation.plan.terms)
