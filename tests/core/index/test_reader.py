@@ -134,3 +134,11 @@ def test_saying_who_i_am_later_corrects_the_owners_without_making_news(app, worl
     app.context.settings_file.add_me(["kim@work.example"])
     world.index()
     assert ([item.owner for item in world.items()], app.memory.message(message.id).seq) == (["me"], seq)
+
+
+def test_a_task_row_is_known_by_its_title_whatever_its_status(world):
+    for status in ("Not started", "In progress"):
+        row = f"Print badges\nStatus: {status}"
+        world.receive(row, source_type="notion", remote_id="row", metadata={"checkbox": False, "assignee": "me"})
+        world.index()
+        assert [(item.body, item.owner) for item in world.items()] == [("Print badges", "me")]

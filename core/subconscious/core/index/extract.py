@@ -8,6 +8,7 @@ from typing import Any
 
 from subconscious.core.identity import Identity, name_words
 from subconscious.core.index.dates import Due, find_deadline, find_due
+from subconscious.core.index.lists import read_lists
 from subconscious.core.index.loops import cues
 from subconscious.core.index.loops.topics import topic_of
 from subconscious.core.index.mentions import named_actor
@@ -28,7 +29,10 @@ GREETING_WORDS = 3
 
 _NEEDED = any_of(r"need\w*|due|deadline|by|before|latest|ideally|would be (?:great|good|ideal)")
 # Worded as a promise, and a request all the same.
-_WILL_NEED = any_of(r"(?:i|we)(?:'ll| will) (?:also )?need (?:it|them|that|the|your?)")
+_ASKS = any_of(
+    r"(?:i|we)(?:'ll| will)? (?:also |still )?need (?:it|them|that|the|your?)",
+    r"^(?:\w+,? ){0,2}?(?<!will )(?<!i'll )(?:(?:don'?t|do not) forget|remember to|make sure (?:to|you)|be sure to)",
+)
 _REASON = re.compile(
     r"(?:i|we)(?:'ll| will|'d| would)? (?:need|like|want) (?:it|them|this|that) (?:for|by|before|to)\b"
 )
@@ -56,10 +60,10 @@ class Extractor:
         alone = sum(len(sentence.text.split()) > GREETING_WORDS for sentence, _ in spotted) <= FEW_SENTENCES
         found: dict[str, Draft] = {}
         previous, follows = None, False
-        for sentence, spot in spotted:
-            draft = self._draft(sentence, spot, alone)
+        for sentence, spot, frame in read_lists(spotted):
+            draft = self._draft(sentence, spot, alone, frame)
             last = next(reversed(found.values()), None)
-            joined = self._joined(last, sentence, draft, follows) if last else None
+            joined = self._joined(last, sentence, draft, follows) if last and not sentence.listed else None
             if joined:
                 found[one_line(joined.quote)] = joined
             elif draft:
@@ -86,13 +90,14 @@ class Extractor:
             return replace(last, due=due.value, metadata={**last.metadata, "due_phrase": due.phrase})
         return last if draft and draft.due in (None, last.due) else None
 
-    def _draft(self, sentence: Sentence, spot: Spot, alone: bool) -> Draft | None:
+    def _draft(self, sentence: Sentence, spot: Spot, alone: bool, frame: Sequence[str]) -> Draft | None:
         voice = sentence.voice
         kind = _KINDS[spot.label] if is_worth_keeping(sentence, spot, alone) else None
-        due = (find_due if kind == "action_item" else find_deadline)(sentence.text, voice.written, self._order)
+        find = find_due if kind == "action_item" else find_deadline
+        due = next(filter(None, (find(text, voice.written, self._order) for text in (sentence.text, *frame))), None)
         if kind is None and not (due and is_live_deadline(sentence, due.value, self._message.timestamp)):
             return None
-        label = "request" if spot.label == "promise" and _WILL_NEED.search(plain(sentence.text)) else spot.label
+        label = "request" if spot.label == "promise" and _ASKS.search(plain(sentence.text)) else spot.label
         owner, counterpart = self._parties(sentence, label) if kind == "action_item" else (None, None)
         metadata: dict[str, Any] = {
             "label": label if kind else "deadline",
@@ -152,7 +157,8 @@ class Extractor:
         owner = message.metadata.get("assignee") or (ME if message.from_me else None)
         return Draft(
             kind="action_item",
-            quote=message.body.strip(),
+            # Below its title, a Notion row lists its status, assignee and date.
+            quote=message.body.strip().partition("\n")[0] if message.source_type == "notion" else message.body.strip(),
             owner=ME if owner and self._identity.answers_to(owner) else owner,
             due=due.value if due else None,
             status="done" if message.metadata["checkbox"] else "open",

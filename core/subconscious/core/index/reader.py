@@ -121,7 +121,9 @@ class Reader:
 
     def _keep(self, message: Message, sentences: list[Sentence], spots: dict[str, Spot]) -> None:
         identity = self._context.identity
-        theirs = [each for each in sentences if not self._context.echoes.is_echo(each.text, message.timestamp)]
+        theirs = [
+            each for each in sentences if not self._context.echoes.is_echo(each.text, message.timestamp, message.id)
+        ]
         if sentences and not theirs:
             self._store.messages.mark_own_output(message)
         elif not (message.bulk or message.own_output):

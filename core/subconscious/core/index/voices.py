@@ -25,6 +25,7 @@ CROWD = 20
 NAME_WORDS = 3
 
 _BLANK_LINE = re.compile(r"\n[ \t\r]*\n")
+_LIST_MARKER = re.compile(r"(?:^|\n)[ \t]*(?:[-*•–]|\(?\w{1,2}[.)])[ \t]+\Z")
 _REPLY_PREFIX = re.compile(r"\s*(re|fwd?|aw|wg)\s*:", re.IGNORECASE)
 
 
@@ -54,6 +55,8 @@ class Sentence:
     readable: bool
     # It stands in forwarded, long or broadcast text, where fewer sentences are meant for the reader.
     distant: bool = False
+    # It opens an item of a list.
+    listed: bool = False
 
 
 def read_sentences(message: Message, identity: Identity) -> list[Sentence]:
@@ -95,9 +98,10 @@ def _sentences(text: str, voice: Voice, message: Message, identity: Identity) ->
         if names := addressees(words, known):
             spoken_to = next(filter(identity.answers_to, names), names[0])
             greeted = greeted if number else spoken_to
+        listed = bool(_LIST_MARKER.search(text, position, start))
         position = end
         opening = number < OPENING and not voice.forwarded
         readable = english and (not long or opening or may_hold_item(words)) and is_prose(words) and is_english(words)
         distant = voice.forwarded or broadcast or (long and not opening)
-        sentences.append(Sentence(words, voice, spoken_to, readable, distant))
+        sentences.append(Sentence(words, voice, spoken_to, readable, distant, listed))
     return sentences
