@@ -61,6 +61,17 @@ def test_a_card_goes_when_its_sender_takes_the_message_back(desk, world, reply, 
     assert [card.status for card in desk.tasks.approvals()] == statuses
 
 
+def test_sending_that_is_granted_as_forwarding_is_held_to_the_same_rule(desk, world):
+    desk.add(f"Send receipts to {TAX}", sources=["work"], allow=[f"mail.forward:{TAX}"])
+    letter, receipt = world.receive(PASSING), world.receive("You paid 30 euros.", subject="Receipt 17")
+    desk.obey("yes", "act")
+    desk.tick()
+    assert ([each.about for each in desk.left], [each.about for each in desk.tasks.approvals()]) == (
+        [receipt.id],
+        [letter.id],
+    )
+
+
 def test_a_grant_does_not_send_what_was_taken_back_before_the_tick(desk, world):
     forwarding(desk)
     world.receive("You paid 30 euros.", subject="Receipt 17", conversation="a")

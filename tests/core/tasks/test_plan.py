@@ -1,6 +1,7 @@
 import pytest
 
 from subconscious.core.errors import UserError
+from subconscious.core.sources.protocol import Party
 from subconscious.core.tasks.plan import read_plan
 
 
@@ -23,6 +24,15 @@ def read(text):
         ("When anyone mentions the boiler in Slack, tell me", "watch slack boiler"),
         ("Let me know if Dana writes", "watch Dana"),
         ("Alert me when an email from omar@example.net arrives", "watch mail omar@example.net"),
+        ("Notify me about emails from my boss", "watch mail boss"),
+        ("Tell me about emails from Dana", "watch mail Dana"),
+        ("Tell me about mail from dana or the tax office about the lease", "watch mail dana tax office lease"),
+        ("Forward bills from the bank to books@example.org", "watch bank bills"),
+        ("Summarize emails from last week", "summary mail"),
+        ("Summarize messages from Slack", "summary slack"),
+        ("Tell me about emails from angry customers", "open"),
+        ("Every morning remind me of my to-dos", "list owed"),
+        ("Remind me what I need to do", "list owed"),
         ("Tell me when I'm mentioned on Slack", "watch slack me"),
         ("Check urgent emails", "urgent mail"),
         ("Is there anything important in my inbox?", "urgent mail"),
@@ -82,6 +92,21 @@ def test_only_an_order_asks_for_a_write(text, expected):
     assert [f"{each.action}:{each.destination}" for each in read_plan(text).writes.asked] == expected
 
 
+def test_a_sender_is_matched_by_name_or_address_and_an_unknown_one_is_pointed_out(desk, world):
+    task = desk.add("Tell me about emails from the bank")
+    hit = world.receive("Your statement is ready.", sender=Party("Harbour Bank", "post@example.net"))
+    world.receive("I got two emails from the bank.")
+    assert desk.tick(task).messages == (hit.id,)
+    assert not desk.tasks.propose(task.title).notes
+    assert "No recent sender is called “boss”" in desk.tasks.propose("Tell me about emails from my boss").notes[0]
+
+
+def test_a_schedule_given_apart_settles_words_that_cannot_be_read(desk):
+    assert (
+        desk.add("Remind me after lunch to stretch", schedule="daily at 13:00").schedule.words == "every day at 13:00"
+    )
+
+
 def test_a_proposal_shows_the_schedule_the_grant_and_the_need_for_sources(desk):
     proposal = desk.tasks.propose("Every Friday at 4pm post a summary of Notion to #team")
     assert proposal.schedule.words == "every Friday at 16:00"
@@ -98,6 +123,13 @@ def test_a_proposal_shows_the_schedule_the_grant_and_the_need_for_sources(desk):
         ("Remind me tomorrow at 9 to call the bank", "once, on Wed 11 Mar 09:00"),
         ("Remind me to call the bank on Friday", "once, on Fri 13 Mar 08:00"),
         ("Remind me in 2 hours to call the bank", "once, on Tue 10 Mar 11:00"),
+        ("Remind me next week to call Ana", "once, on Mon 16 Mar 08:00"),
+        ("Remind me to call Ana next month", "once, on Wed 1 Apr 08:00"),
+        ("Remind me on the 15th to call Ana", "once, on Sun 15 Mar 08:00"),
+        ("Remind me about the dentist tomorrow", "once, on Wed 11 Mar 08:00"),
+        ("Remind me on Friday to check if the parcel came", "once, on Fri 13 Mar 08:00"),
+        ("Remind me to mention the budget tomorrow", "once, on Wed 11 Mar 08:00"),
+        ("Remind me tomorrow to send the weekly report", "once, on Wed 11 Mar 08:00"),
         ("Tomorrow at 5pm summarize my mail", "once, on Wed 11 Mar 17:00"),
     ],
 )
@@ -111,6 +143,15 @@ def test_a_single_moment_is_not_made_daily(desk, text, words):
         (" ", {}, "no words"),
         ("word " * 200, {}, "at most 500"),
         ("Remind me to call the bank", {}, "doesn't say when"),
+        ("Remind me about the dentist", {}, "doesn't say when"),
+        ("Remind me to check if the parcel came", {}, "doesn't say when"),
+        ("Remind me after lunch to call Ana", {}, "'after lunch' can't be read"),
+        ("Remind me on Friday and Monday to water the plants", {}, "Monday' can't be read"),
+        ("Remind me every year to renew", {}, "'every year' can't be read"),
+        ("Remind me every February 30 to renew", {}, "February has no day 30"),
+        ("Every weekday at 9am Eastern list what I owe", {}, "'Eastern' can't be read"),
+        ("Every day at 9 until Friday list what I owe", {}, "'until Friday' can't be read"),
+        ("Summarize mail every 3 months", {}, "'every 3 months' can't be read"),
         ("Summarize mail", {"sources": ["nowhere"]}, "no source called"),
         ("Summarize mail", {"sources": []}, "at least one source"),
         ("Summarize mail", {"allow": ["mail.delete:all"]}, "not an action"),

@@ -34,6 +34,12 @@ IN_WORDS = {
     "Summarize mail monthly": "on the 1st of every month at 08:00",
     "Summarize mail on the last day of the month at 16:00": "on the last day of every month at 16:00",
     "Summarize mail on the first Monday of each month": "on the first Monday of every month at 08:00",
+    "On the 1st and 15th remind me to pay rent": "on the 1st and 15th of every month at 08:00",
+    "Summarize mail on the 15th and the last day of each month": "on the 15th and last day of every month at 08:00",
+    "Each quarter remind me to file the return": "on the 1st of every quarter at 08:00",
+    "Summarize mail at the end of each quarter": "on the last day of every quarter at 08:00",
+    "Every year on March 20 remind me to renew": "on the 20th of March every year at 08:00",
+    "Remind me every 3 Oct at 10am to renew": "on the 3rd of October every year at 10:00",
     "Check urgent mail hourly": "every hour",
     "Check urgent mail every 15 min": "every 15 minutes",
     "Check urgent mail every minute": "every 5 minutes",
@@ -80,6 +86,14 @@ def test_a_schedule_alone(typed, words):
 def test_what_is_no_schedule_is_refused(typed):
     with pytest.raises(UserError):
         read_schedule(typed)
+
+
+@pytest.mark.parametrize(
+    ("words", "day"),
+    [("quarterly", "2026-07-01"), ("at the end of each quarter", "2026-06-30"), ("every March 20", "2027-03-20")],
+)
+def test_long_rhythms_fall_on_their_day(words, day):
+    assert f"{read_schedule(words).next_run(datetime(2026, 4, 2, tzinfo=BERLIN), 0, BERLIN):%Y-%m-%d}" == day
 
 
 def runs(schedule, start, days):

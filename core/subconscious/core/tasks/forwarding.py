@@ -5,6 +5,7 @@ import re
 from subconscious.core.records import Message
 from subconscious.core.tasks.retraction import is_bare_retraction
 from subconscious.core.tasks.situation import Situation
+from subconscious.core.words import key_words
 
 _OFFER = re.compile(
     r"\d ?% off|\b(?:(?<!of )sale|deals?|offers|special offer|promo(?:tion)?s?|coupons?|newsletters?|webinars?"
@@ -30,14 +31,20 @@ def quote_to_forward(situation: Situation, message: Message) -> str | None:
 def is_certain(situation: Situation, message: Message) -> bool:
     """A word in the body is too little to send on: "please confirm receipt" is no receipt."""
     plan = situation.plan
+    if plan.kind == "open" and not plan.writes.forwards:
+        # "Send receipts to" an address, granted as forwarding. The model says yes to the bare word too.
+        return any(plan.topic & key_words(label) for label in _labels(message))
     return not plan.terms or plan.any_mention or bool(plan.people) or _is_labelled(situation, message)
 
 
 def _is_labelled(situation: Situation, message: Message) -> bool:
+    return any(situation.holds(label, term) for label in _labels(message) for term in situation.plan.terms)
+
+
+def _labels(message: Message) -> list[str]:
     names = [message.sender.name, message.sender.address, *message.metadata.get("attachments", ())]
-    labels = [*names, *(_JOINT.sub(" ", name) for name in names)]
-    labels += [message.subject] * (not _REPLY.match(message.subject))
-    return any(situation.holds(label, term) for label in labels for term in situation.plan.terms)
+    own_subject = [message.subject] * (not _REPLY.match(message.subject))
+    return [*own_subject, *names, *(_JOINT.sub(" ", name) for name in names)]
 
 
 def _is_advert(situation: Situation, message: Message, quote: str) -> bool:

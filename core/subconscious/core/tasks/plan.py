@@ -8,7 +8,7 @@ from typing import Literal
 from subconscious.core.sources.protocol import SourceType
 from subconscious.core.tasks.phrases import ADDRESS, CHANNEL, CLAUSE_END, GAP, QUOTE, Phrases
 from subconscious.core.tasks.schedule import Schedule
-from subconscious.core.tasks.schedule_words import take_schedule
+from subconscious.core.tasks.timing import REMIND, take_timing
 from subconscious.core.tasks.write_words import WriteWords, take_writes
 from subconscious.core.words import STOP_WORDS, key_words, words_of
 
@@ -56,18 +56,6 @@ _ABOUT = (
     r"|contain(?:s|ing)?|refers? to|brings? up|discuss(?:es|ing)?|says?(?= ⟦)|(?:uses? |with )?the "
     r"(?:words?|phrase|term))"
 )
-_CONDITION = r"\b(?:when|whenever|if|mention\w*)\b"
-_RECURS = r"\b(?:every|each|(?:hour|dai|night|week|month)ly|\w+days|weekends|an? (?:hour|day|week|month)$)\b"
-_DATE = (
-    r"(?:today|tonight|tomorrow(?: \w+ing)?|(?:on|next|this) \w+day(?: \w+ing)?|on (?:\d{1,2}\w* [A-Z]\w+"
-    r"|[A-Z]\w+ \d{1,2}\w*))"
-)
-_AT = r"at (?:\d{1,2}(?:[:.]\d\d)?(?: ?[ap]m)?|noon)\b"
-_MOMENT = (
-    rf"\b(?:{_DATE},? {_AT}|{_AT},? {_DATE}|(?<=remind me )(?:{_DATE}|{_AT})|in (?:\d+|an?) (?:minute|hour"
-    r"|day|week)s?\b"
-    rf"|^(?!today){_DATE})"
-)
 _TYPE_WORDS = "|".join(_TYPES.values())
 _APPEARS = r"(?:(?:is|are|gets?) (?:mentioned|discussed|brought up)|comes? (?:up|in)|arrives?|appears?|shows? up)"
 _TOPIC_END = (
@@ -81,7 +69,7 @@ _DETERMINER = r"(?:(?:the|an?|any|all|my|our|new|every|each|words?|phrase|term) 
 _JUDGED = re.compile(
     r"\b(?:that|which|who|whether|how|why|what|when|if|is|are|was|be|being|has|have|will|not|no|except|unless|but"
     r"|without|they|their|it|I|we|any(?:thing|one)|some(?:thing|one)|like|over|under|than)\b"
-    r"|\w{3}ing (?:a|an|the|my)\b",
+    r"|\w{3}ing (?:a|an|the|my)\b|(?:mail|message|text)s? from\b",
     re.IGNORECASE,
 )
 # Words that ask for attention without saying to what.
@@ -114,6 +102,8 @@ class Plan:
     schedule: Schedule
     # The words for its moment, if it runs only once.
     once: str
+    # Words about when it runs that no schedule accounts for.
+    unread: str
     writes: WriteWords
     # Each of these narrows what it reads, where it isn't empty.
     types: tuple[SourceType, ...] = ()
@@ -137,15 +127,10 @@ class Plan:
 def read_plan(title: str) -> Plan:
     # In a task that is all capitals, they mark no names.
     phrases = Phrases(title.lower() if title.isupper() else title)
-    once = None
-    if not (phrases.find(_CONDITION) or phrases.find(_RECURS)):
-        once = phrases.take(_MOMENT) or (phrases.find("remind me to") and phrases.take(rf"\b(?:{_DATE}|{_AT})"))
-    schedule = Schedule() if once else take_schedule(phrases)
-    plan = Plan(kind="open", schedule=schedule, once=once[0] if once else "", writes=WriteWords())
-    if (reminder := phrases.find(rf"^[\W{GAP}]*(?:please )?remind me[\W{GAP}]+(?:to|that) (.+)")) and not phrases.find(
-        _CONDITION
-    ):
-        return replace(plan, kind="reminder", text=phrases.as_typed(reminder[1]).rstrip(" ,."))
+    timing = take_timing(phrases)
+    plan = Plan(kind="open", schedule=timing.schedule, once=timing.once, unread=timing.unread, writes=WriteWords())
+    if not timing.conditional and (reminder := _as_reminder(phrases, plan)):
+        return reminder
     plan = replace(plan, writes=take_writes(phrases))
     says = any(each.action in ("slack.post", "mail.send", None) for each in plan.writes.asked)
     if says and (only := re.fullmatch(rf"\W*{QUOTE}\W*", phrases.rest)):
@@ -163,6 +148,25 @@ def read_plan(title: str) -> Plan:
     return ruled or replace(plan, types=() if unsure else _named_types(words), topic=topic)
 
 
+def _as_reminder(phrases: Phrases, plan: Plan) -> Plan | None:
+    """ "Remind me what I owe" and "remind me of my to-dos" are lists."""
+    found = phrases.find(rf"^(.*?){REMIND}(.*?) (to|that|about|of) (.+)") or phrases.find(rf"^(.*?){REMIND}()()(.*)")
+    # After another order, as in "check my mail and remind me to answer", it is part of that task.
+    if not found or re.search(r"\w (?:and|then) $", found[1]):
+        return None
+    before, between, link, text = found.groups()
+    says = link.lower() in ("to", "that")
+    if _is_list(between) or (not says and words_of(text) and (_is_scope(text) or _is_list(text))):
+        return None
+    # Whatever else stands before its text can only be about when.
+    unread = phrases.as_typed(re.sub(r"(?i)\b(?:please|(?:can|could) you|hey|and)\b|[,:]", " ", f"{before} {between}"))
+    return replace(plan, kind="reminder", text=phrases.as_typed(text).strip(" ,.:"), unread=unread or plan.unread)
+
+
+def _is_list(words: str) -> bool:
+    return bool(re.search("|".join([r"\b(?:what|who|which)\b", *_LISTS.values()]), words, re.IGNORECASE))
+
+
 def _named_types(words: str) -> tuple[SourceType, ...]:
     """For the model's tasks: "my email" names where to look, and "asks me to email them" doesn't."""
     lead = r"(?:\b(?:my|an?|any|new|in|on|all|each|every|check|which|the)|^|¦) ?"
@@ -173,10 +177,11 @@ def _named_types(words: str) -> tuple[SourceType, ...]:
 
 def _by_rule(phrases: Phrases, plan: Plan) -> Plan | None:
     any_mention = bool(phrases.find(r"\b(?:mention\w*|contain\w*|says?|the (?:words?|phrase|term))\b"))
+    roles = _take_roles(phrases, plan.writes.forwards)
     terms = _take_terms(phrases, plan.writes.forwards)
     if terms is None:
         return None
-    people = _take_people(phrases)
+    people = (*_take_people(phrases), *roles)
     lists = [name for name, cue in _LISTS.items() if phrases.take_all(cue)]
     if phrases.take(r"\b(?:open (?:items|loops)|loose ends)\b"):
         lists += ["owed", "waiting"]
@@ -213,6 +218,27 @@ def _by_rule(phrases: Phrases, plan: Plan) -> Plan | None:
     )
 
 
+def _take_roles(phrases: Phrases, forwards: bool) -> tuple[str, ...]:
+    """The senders in "emails from my boss or the bank", which no capital marks as names."""
+    sent = r"[\w-]+" if forwards else r"e-?mails?|mails?|messages?|texts?|anything|something|hear"
+    role = rf"(?:(?:my|the|our) [\w-]+(?: [\w-]+)??|{_WHO}|[\w-]+)"
+    end = rf"(?:{_TOPIC_END}|(?= (?:{_ABOUT}|that|with)\b))"
+    found = phrases.find(rf"\b(?:{sent}) (from ({role}(?:(?:,? or|,? and|,) (?:from )?{role})*?)){end}")
+    if not found:
+        return ()
+    names = [
+        re.sub(r"(?i)^(?:from )?(?:(?:my|the|our) )?", "", each) for each in re.split(r",? (?:or|and) |, ", found[2])
+    ]
+    # "From Slack" and "from last week" name no sender.
+    if any(
+        _is_scope(name) or re.search(r"(?i)(?:day|week|weekend|month|year|hour|night|morning)s?$", name)
+        for name in names
+    ):
+        return ()
+    phrases.cut(*found.span(1))
+    return tuple(names)
+
+
 def _take_people(phrases: Phrases) -> tuple[str, ...]:
     does = r"(?:writes?|e-?mails?|mails?|messages?|texts?|posts?|repl(?:y|ies)|responds?|gets? back)"
     names = []
@@ -242,11 +268,11 @@ def _take_terms(phrases: Phrases, forwards: bool) -> tuple[Term, ...] | None:
         rf"\b(?:watch(?: out)? for|look(?: out)? for|eye (?:out for|on)|check for|track|monitor) {things}{_TOPIC_END}",
         *[rf"^\W*{things}{_TOPIC_END}"] * forwards,
     ):
-        found = phrases.find(pattern)
-        # "About urgent mail" and "when a mail arrives" name no topic.
-        if found and (found[0].lower().startswith("mention") or not _is_scope(found["topic"])):
-            phrases.cut(*found.span())
-            return _terms(phrases, found["topic"])
+        for found in re.finditer(pattern, phrases.rest, re.IGNORECASE):
+            # "About urgent mail" and "when a mail arrives" name no topic.
+            if found[0].lower().startswith("mention") or not _is_scope(found["topic"]):
+                phrases.cut(*found.span())
+                return _terms(phrases, found["topic"])
     return tuple(Term(phrases.quotes[int(found[1])], exact=True) for found in phrases.take_all(QUOTE))
 
 

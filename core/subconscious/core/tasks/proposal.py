@@ -1,7 +1,7 @@
 """From typed words to a task: what is shown back, what is refused, and a first result that sends nothing."""
 
 from collections.abc import Sequence
-from datetime import datetime, time
+from datetime import datetime, time, timedelta
 
 from subconscious.core.clock import in_zone
 from subconscious.core.context import Context
@@ -20,12 +20,14 @@ from subconscious.core.tasks.records import DRAFTS, SLACK_SELF, Grant, Preview, 
 from subconscious.core.tasks.rules import HEADINGS
 from subconscious.core.tasks.schedule import Schedule
 from subconscious.core.tasks.schedule_words import USUAL_HOUR, read_schedule
-from subconscious.core.tasks.situation import Situation
+from subconscious.core.tasks.situation import Situation, is_called
 from subconscious.core.tasks.write_words import SENDER, Asked
 from subconscious.core.words import one_line
 
 MAX_TASK_CHARACTERS = 500
 MAX_SCHEDULE_CHARACTERS = 200
+# A sender that a task names is looked for among this many.
+RECENT_MESSAGES = 2000
 
 
 def propose(context: Context, text: str, schedule: str | None, allow: Sequence[str]) -> Proposal:
@@ -110,10 +112,27 @@ def _schedule(context: Context, plan: Plan, words: str | None) -> Schedule:
 
     if words and len(words) > MAX_SCHEDULE_CHARACTERS:
         raise UserError(f"A schedule has at most {MAX_SCHEDULE_CHARACTERS} characters.", "Write it as cron.")
-    schedule = read_schedule(words) if words and words.strip() else plan.schedule
+    words = (words or "").strip()
+    if plan.unread and not words:
+        raise UserError(
+            f"{plan.unread!r} can't be read as part of the schedule.",
+            'Write one moment ("on Friday at 9") or a rhythm ("every Monday and Friday", "every year on March 20"),'
+            " in your own time zone, or give it with --schedule.",
+        )
+    schedule = read_schedule(words) if words else plan.schedule
     if plan.once and not schedule.timed:
         now, zone = context.now(), context.settings.zone
-        due = find_due(f"Please do it {plan.once}.", now)
+        # As a due date "next week" is its end. As a moment it is its start.
+        monday, first = (
+            now + timedelta(days=7 - now.weekday()),
+            (now.replace(day=1) + timedelta(days=31)).replace(day=1),
+        )
+        when = (
+            plan.once.lower()
+            .replace("next week", f"on {monday:%Y-%m-%d}")
+            .replace("next month", f"on {first:%Y-%m-%d}")
+        )
+        due = find_due(f"Please do it {when}.", now)
         day = due.value if due else None
         moment = day and in_zone(day if isinstance(day, datetime) else datetime.combine(day, time(USUAL_HOUR)), zone)
         if not moment or moment <= now:
@@ -172,4 +191,11 @@ def _notes(context: Context, plan: Plan, asked: list[Asked], grants: tuple[Grant
         for each in plan.types
         if not context.store.messages.find(Filter(source_type=each), 1)
     ]
+    if plan.people and plan.kind != "list":
+        senders = {message.sender for message in context.store.messages.find(Filter(), RECENT_MESSAGES)}
+        notes += [
+            f"No recent sender is called “{name}”, so it may find nothing. Use their name, address or domain."
+            for name in plan.people
+            if not any(is_called(sender, name) for sender in senders)
+        ]
     return notes

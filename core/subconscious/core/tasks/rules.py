@@ -9,23 +9,13 @@ from subconscious.core.tasks.finding import Finding, Line, nothing
 from subconscious.core.tasks.forwarding import quote_to_forward
 from subconscious.core.tasks.plan import ListName
 from subconscious.core.tasks.situation import DAY, MIN_SENTENCE_WORDS, Situation, due_key, fingerprint
+from subconscious.core.tasks.urgency import is_failed_payment, is_urgent_subject, presses, tells_of_trouble
 from subconscious.core.words import counted, one_line
 
 MAX_LISTED = 30
 # A request that leaves less time than this is urgent by itself. It covers "by tomorrow".
 SHORT_NOTICE = timedelta(hours=40)
 
-_PRESSING = re.compile(
-    r"\b(?:urgent(?:ly)?|asap|as soon as (?:possible|you can)|right away|straight away|emergency(?! contact)"
-    r"|(?<!effective )immediately|immediate (?:attention|action)|time[- ](?:sensitive|critical)|(?:high|top) priority"
-    r"|final (?:notice|reminder|warning)|action (?:required|needed)|overdue|past due"
-    r"|can(?:['’]t|not) wait(?! (?:to|for|until)))\b",
-    re.IGNORECASE,
-)
-_PRESSING_SUBJECT = re.compile(r"\b(?:important|critical)\b", re.IGNORECASE)
-_DENIED = re.compile(
-    r"(?:\b(?:not|no|non|nothing|never|hardly|unless|if|in case of)|n['’]t)[ -](?:[\w'’]+ ){0,3}$", re.IGNORECASE
-)
 HEADINGS: dict[ListName, str] = {
     "owed": "owed by you",
     "waiting": "that you are waiting for",
@@ -89,13 +79,12 @@ def _is_due_within(situation: Situation, concept: Concept, span: timedelta) -> b
     return moment is not None and moment - situation.now <= span
 
 
-def _presses(text: str) -> bool:
-    return any(not _DENIED.search(text[max(cue.start() - 60, 0) : cue.start()]) for cue in _PRESSING.finditer(text))
-
-
 def _urgent_line(situation: Situation, message: Message) -> Line | None:
-    if message.from_me or message.bulk or (message.group and not message.to_me and message.source_type != "mail"):
+    if message.from_me or (message.group and not message.to_me and message.source_type != "mail"):
         return None
+    if message.bulk:
+        # Adverts cry urgency, so a machine is believed only about a payment.
+        return situation.excerpt(message) if message.to_me and is_failed_payment(message.subject) else None
     concepts = situation.concepts_of(message)
     mine = [each for each in concepts if each.owner == ME]
     waiting = [each for each in mine if each.status == "open" and not situation.is_snoozed(each)]
@@ -107,13 +96,13 @@ def _urgent_line(situation: Situation, message: Message) -> Line | None:
             return situation.line(concept, message)
     # "I'll send it right away" presses on its writer.
     theirs = {each.quote for each in concepts if each.owner not in (ME, None)}
-    said = None
-    if _PRESSING.search(message.body):
-        said = next((each for each in situation.sentences(message) if each not in theirs and _presses(each)), None)
-    # A reply inherits its subject, and with it the urgency of what it answers.
-    headed = not message.metadata.get("references") and (
-        _presses(message.subject) or _PRESSING_SUBJECT.match(message.subject)
+    whole = message.text
+    sentences = situation.sentences(message) if presses(whole) or tells_of_trouble(whole, whole) else ()
+    said = next(
+        (each for each in sentences if (each not in theirs and presses(each)) or tells_of_trouble(each, whole)), None
     )
+    # A reply inherits its subject, and with it the urgency of what it answers.
+    headed = not message.metadata.get("references") and is_urgent_subject(message.subject, whole)
     if not (said or headed or message.metadata.get("important")) or _is_answered(situation, message):
         return None
     asked = next((each for each in waiting if each.quote == said), None)

@@ -1,6 +1,7 @@
 """Reads a schedule from plain words or cron, and words it back."""
 
 import re
+from calendar import monthrange
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, time
 
@@ -15,10 +16,12 @@ USUAL_HOUR = 8
 WAKING_HOURS = 10
 DAY_MINUTES = 24 * 60
 SHORTEST_MINUTES = 5
+LEAP_YEAR = 2000
 # Keeps "every other day" from slipping into the next day when the clocks change.
 CLOCK_CHANGE_MINUTES = 120
 
 _DAYS = ("Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday")
+_MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 _WEEKDAYS, _WEEKEND = {1, 2, 3, 4, 5}, {0, 6}
 _HOURS = {"morning": 8, "lunchtime": 12, "noon": 12, "midday": 12, "afternoon": 15, "evening": 18, "night": 21}
 _HOURS |= {"midnight": 0, "end of day": 17, "end of the day": 17, "eod": 17}
@@ -35,13 +38,17 @@ _ADVERBS = {
 }
 _CRON_NAMES = {"@hourly": "0 * * * *", "@daily": "0 0 * * *", "@weekly": "0 0 * * 0", "@monthly": "0 0 1 * *"}
 
-_EVERY = r"\b(?:every|each)"
-_NUMBER = rf"\d{{1,4}}|{'|'.join(_NUMBERS)}"
-_DAY = r"(?:sun|mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?)(?:days?)?\b"
-_WORKDAY = r"(?:week ?day|work(?:ing)? ?day|business day|weekend)"
-_DAY_LIST = rf"{_DAY}(?: ?(?:,? and|,|&|/|-|–|to|through|thru) ?{_DAY})*"
-_PART = "morning|lunchtime|afternoon|evening|night"
-_PARTS = rf"(?:{_PART})s?(?: and (?:{_PART})s?)?"
+EVERY = r"\b(?:every|each)"
+NUMBER = rf"\d{{1,4}}|{'|'.join(_NUMBERS)}"
+DAY = r"(?:sun|mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?)(?:days?)?\b"
+WORKDAY = r"(?:week ?day|work(?:ing)? ?day|business day|weekend)"
+DAY_LIST = rf"{DAY}(?: ?(?:,? and|,|&|/|-|–|to|through|thru) ?{DAY})*"
+MONTH = rf"(?:{'|'.join(f'{name[:3]}(?:{name[3:]})?' for name in _MONTHS)}|sept)\b"
+NTH = r"\d{1,2}(?:st|nd|rd|th)"
+_MONTH_DAY = rf"(?:{NTH}|\d{{1,2}}(?![:.]\d| ?[ap]m)|first|start|last|end)\b(?: day)?"
+_MONTH_DAYS = rf"{_MONTH_DAY}(?:(?:,? and|,| &) (?:on )?(?:the )?{_MONTH_DAY})*"
+PART = "morning|lunchtime|afternoon|evening|night"
+_PARTS = rf"(?:{PART})s?(?: and (?:{PART})s?)?"
 _CLOCK = rf"(?:\d{{1,2}}(?:[:.h]\d\d|[0-5]\d)?|{'|'.join(_COUNTS)})(?: ?[ap]\.?m\b\.?| o'?clock)?(?![\w%])"
 _TIME = rf"(?:{_CLOCK}|noon|midday|midnight|lunchtime|(?:the )?end of (?:the )?day|eod)"
 _TIMES = rf"{_TIME}(?:(?:,? and|,| &) (?:at )?{_TIME})*"
@@ -49,7 +56,7 @@ _CRON = r"(?:[\d*][\d*,/-]* ){2}[\d*L][\d*,/LW-]* [\w*][\w*,/-]* [\w*][\w*,/#-]*
 # "The weekly report" is a thing that mail can be about, and "a weekly report" one that a task can make.
 _PRODUCT = r"summar|digest|recap|brief|overview|round-?up|list|report|update|remind|check|review|rundown"
 _TOPIC_BEFORE = r"\b(?:mention\w*|about|regarding|for|of|forward|summari[sz]e) (?:(?:the|our|my|a|any) )?$"
-_CONDITION = r"\b(?:when|whenever|if|mention\w*|about)\b"
+HAS_TOPIC = r"\b(?:when|whenever|if|mention\w*|about)\b"
 
 
 @dataclass
@@ -61,6 +68,8 @@ class _Parts:
     times_a_day: int = 1
     # The day-of-month and day-of-week fields of a monthly run, and their words.
     monthly: tuple[str, str, str] | None = None
+    # The month field of such a run, and its words.
+    months: tuple[str, str] = ("*", "every month")
     hours: tuple[int, int] | None = None
 
 
@@ -69,6 +78,7 @@ def take_schedule(phrases: Phrases) -> Schedule:
     if cron := phrases.take(rf"(?:^|\bcron:? )({_CRON})(?!\S*\w)"):
         return _from_cron(cron[1])
     parts = _Parts()
+    _take_year(phrases, parts)
     _take_month(phrases, parts)
     _take_interval(phrases, parts)
     _take_days(phrases, parts)
@@ -122,37 +132,67 @@ def _take_adverb(phrases: Phrases, adverbs: str) -> str | None:
     return None
 
 
+def _take_year(phrases: Phrases, parts: _Parts) -> None:
+    day = r"(\d{1,2})(?:st|nd|rd|th)?\b"
+    date = rf"(?:the )?(?:{day} (?:of )?({MONTH})|({MONTH}) (?:the )?{day})"
+    found = phrases.take(rf"{EVERY} {date}")
+    if not found and phrases.find(date) and _take_period(phrases, "year", "yearly|annually"):
+        found = phrases.take(rf"\b(?:on )?{date}(?: of(?= {GAP}))?")
+    if found:
+        month = [name[:3].lower() for name in _MONTHS].index((found[2] or found[3])[:3].lower()) + 1
+        if int(found[1] or found[4]) > monthrange(LEAP_YEAR, month)[1]:
+            raise UserError(f"{_MONTHS[month - 1]} has no day {found[1] or found[4]}.", "Name another day.")
+        parts.monthly, parts.months = (
+            _month_days(found[1] or found[4]),
+            (str(month), f"{_MONTHS[month - 1]} every year"),
+        )
+
+
+def _take_period(phrases: Phrases, period: str, adverbs: str) -> bool:
+    return bool(phrases.take(rf"(?:{EVERY}|\bonce (?:a|per)) {period}\b") or _take_adverb(phrases, adverbs))
+
+
 def _take_month(phrases: Phrases, parts: _Parts) -> None:
-    month = r"(?:of )?(?:every|each|the) month\b"
-    if found := phrases.take(rf"\b(?:on |every )?(?:the )?({'|'.join(_ORDINALS)}) ({_DAY}) {month}"):
+    if parts.monthly:
+        return
+    before = phrases.rest
+    period = r"(?:of )?(?:every|each|the) (?:month|quarter)\b"
+    nth_day = rf"\b(?:on |every )?(?:the )?({'|'.join(_ORDINALS)}) ({DAY})"
+    dates = rf"\b(?:on |at )?the ({_MONTH_DAYS})"
+    if not (found := phrases.take(rf"{nth_day} {period}") or phrases.take(rf"{dates} {period}")):
+        if _take_period(phrases, "(?:month|quarter)", "monthly|quarterly"):
+            found = phrases.take(nth_day) or phrases.take(rf"(?=on |at |the \d){dates}")
+        elif phrases.find(HAS_TOPIC) or not (found := phrases.take(rf"(?=on the {NTH}(?:,| and| &) ){dates}")):
+            return
+    if found and found.lastindex == 2:
         nth, day = found[1].lower(), _day_number(found[2])
         parts.monthly = "*", f"{day}L" if nth == "last" else f"{day}#{_ORDINALS.index(nth) + 1}", f"{nth} {_DAYS[day]}"
-        return
-    date = r"\b(?:on |at )?the (?:(\d{1,2})(?:st|nd|rd|th)?|(first|start|last|end))(?: day)?\b"
-    found = phrases.take(rf"{date} {month}")
-    if not found:
-        if not (phrases.take(rf"(?:{_EVERY}|\bonce (?:a|per)) month\b") or _take_adverb(phrases, "monthly")):
-            return
-        found = phrases.take(date)
-    if found and (found[2] or "").lower() in ("last", "end"):
-        parts.monthly = "L", "*", "last day"
     else:
-        day = int(found[1]) if found and found[1] else 1
+        parts.monthly = _month_days(found[1] if found else "1")
+    if before.lower().count("quarter") > phrases.rest.lower().count("quarter"):
+        parts.months = "3,6,9,12" if parts.monthly[2].startswith("last") else "1,4,7,10", "every quarter"
+
+
+def _month_days(words: str) -> tuple[str, str, str]:
+    days: dict[str, str] = {}
+    for word in re.findall(r"\d+|first|start|last|end", words.lower()):
+        day = int(word) if word.isdecimal() else 1
         if not 1 <= day <= 31:
             raise UserError(f"No month has a day {day}.", "Name a day from 1 to 31, or the last day.")
         ending = "th" if day in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(day % 10, "th")
-        parts.monthly = str(day), "*", f"{day}{ending}"
+        days |= {"L": "last day"} if word in ("last", "end") else {str(day): f"{day}{ending}"}
+    return ",".join(days), "*", _listed(list(days.values()))
 
 
 def _take_interval(phrases: Phrases, parts: _Parts) -> None:
     unit = r"(m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|w(?:eeks?)?|fortnight)\b(?! ?day)"
-    if phrases.take(rf"{_EVERY} half(?: an)?[ -]hour\b"):
+    if phrases.take(rf"{EVERY} half(?: an)?[ -]hour\b"):
         parts.minutes = 30
     elif phrases.take(r"\bat the end of (?:each|every) day\b"):
         parts.minutes, parts.times = DAY_MINUTES, [time(_HOURS["eod"])]
-    elif found := phrases.take(rf"(?:\bonce )?{_EVERY} ?({_NUMBER})? ?{unit}"):
+    elif found := phrases.take(rf"(?:\bonce )?{EVERY} ?({NUMBER})? ?{unit}"):
         parts.minutes = max(_number(found[1]) * _UNITS[found[2][0].lower()], SHORTEST_MINUTES)
-    elif found := phrases.take(rf"\b(?:(once|twice)|({_NUMBER}) times) (?:(?:an?|per) (hour|day|week)|(daily))\b"):
+    elif found := phrases.take(rf"\b(?:(once|twice)|({NUMBER}) times) (?:(?:an?|per) (hour|day|week)|(daily))\b"):
         count, period = max(_number(found[1] or found[2]), 1), _UNITS[(found[3] or found[4])[0].lower()]
         if period == DAY_MINUTES and count <= 4:
             parts.minutes, parts.times_a_day = period, count
@@ -171,19 +211,19 @@ def _take_interval(phrases: Phrases, parts: _Parts) -> None:
 
 
 def _take_days(phrases: Phrases, parts: _Parts) -> None:
-    left_out = phrases.take(rf"\b(?:except|but not|excluding)(?: on| at)? ({_DAY_LIST}|{_WORKDAY}s?)")
+    left_out = phrases.take(rf"\b(?:except|but not|excluding)(?: on| at)? ({DAY_LIST}|{WORKDAY}s?)")
     # "On Friday" is one day, unless a week was named.
-    lead = rf"(?:{_EVERY}(?: (other|second))?|\bon)" if parts.minutes else rf"{_EVERY}(?: (other|second))?"
+    lead = rf"(?:{EVERY}(?: (other|second))?|\bon)" if parts.minutes else rf"{EVERY}(?: (other|second))?"
     found = (
-        phrases.take(rf"{lead} (?P<days>{_DAY_LIST}|{_WORKDAY}s?\b)(?: (?P<part>{_PARTS}))?")
-        or phrases.take(rf"()\b(?:on |at )?(?P<days>(?=\w+days\b){_DAY_LIST}|{_WORKDAY}s\b)(?: (?P<part>{_PARTS}))?")
-        or phrases.take(rf"()\b(?:on )?(?P<days>{_DAY_LIST}|{_WORKDAY}) (?P<part>(?:{_PART})s)\b")
-        or phrases.take(rf"()\b(?:on |from )?(?P<days>{_DAY} ?(?:-|–|to|through) ?{_DAY})(?P<part>)(?= at\b|,| \d|$)")
-        or phrases.take(rf"(){_EVERY} (?P<days>)(?P<part>{_PARTS})\b")
+        phrases.take(rf"{lead} (?P<days>{DAY_LIST}|{WORKDAY}s?\b)(?: (?P<part>{_PARTS}))?")
+        or phrases.take(rf"()\b(?:on |at )?(?P<days>(?=\w+days\b){DAY_LIST}|{WORKDAY}s\b)(?: (?P<part>{_PARTS}))?")
+        or phrases.take(rf"()\b(?:on )?(?P<days>{DAY_LIST}|{WORKDAY}) (?P<part>(?:{PART})s)\b")
+        or phrases.take(rf"()\b(?:on |from )?(?P<days>{DAY} ?(?:-|–|to|through) ?{DAY})(?P<part>)(?= at\b|,| \d|$)")
+        or phrases.take(rf"(){EVERY} (?P<days>)(?P<part>{_PARTS})\b")
     )
     if found:
         parts.days = _days(found["days"]) if found["days"] else set(range(7))
-        parts.parts_of_day += re.findall(_PART, (found["part"] or "").lower())
+        parts.parts_of_day += re.findall(PART, (found["part"] or "").lower())
         parts.minutes = _UNITS["f"] if found[1] else parts.minutes
     if left_out:
         parts.days = (parts.days or set(range(7))) - _days(left_out[1])
@@ -192,10 +232,10 @@ def _take_days(phrases: Phrases, parts: _Parts) -> None:
 
 
 def _days(words: str) -> set[int]:
-    if re.match(_WORKDAY, words, re.IGNORECASE):
+    if re.match(WORKDAY, words, re.IGNORECASE):
         return set(_WEEKEND if "end" in words.lower() else _WEEKDAYS)
     days: set[int] = set()
-    for first, last in re.findall(rf"\b({_DAY})(?: ?(?:-|–|to|through|thru) ?({_DAY}))?", words, re.IGNORECASE):
+    for first, last in re.findall(rf"\b({DAY})(?: ?(?:-|–|to|through|thru) ?({DAY}))?", words, re.IGNORECASE):
         start = _day_number(first)
         days |= {(start + step) % 7 for step in range((_day_number(last or first) - start) % 7 + 1)}
     return days
@@ -205,7 +245,7 @@ def _take_times(phrases: Phrases, parts: _Parts) -> None:
     recurs = parts != _Parts()
     # With a condition in the words, a time belongs to the schedule only where it stands beside it.
     beside = rf"(?:^|{GAP},? )"
-    lead = beside if phrases.find(_CONDITION) else r"\b"
+    lead = beside if phrases.find(HAS_TOPIC) else r"\b"
     found = phrases.take(rf"{lead}(?:at|@|around) ({_TIMES})") or (
         phrases.take(rf"{beside}({_TIMES})(?:(?=,| ?{GAP}|\.?$)|(?<=[:.]\d\d)|(?<=m))")
         or phrases.take(rf"\bat ({_TIMES})[ {GAP}.]*$")
@@ -213,8 +253,8 @@ def _take_times(phrases: Phrases, parts: _Parts) -> None:
         else None
     )
     if (recurs or found) and (part := phrases.take(rf"{lead}(?:in the|at) ({_PARTS})\b")):
-        parts.parts_of_day += re.findall(_PART, part[1].lower())
-    elif not (recurs or found) and (part := phrases.find(rf"\b(?:a|my) ({_PART}) (?:{_PRODUCT})")):
+        parts.parts_of_day += re.findall(PART, part[1].lower())
+    elif not (recurs or found) and (part := phrases.find(rf"\b(?:a|my) ({PART}) (?:{_PRODUCT})")):
         parts.parts_of_day.append(part[1].lower())
         phrases.cut(*part.span(1))
     if found:
@@ -249,7 +289,7 @@ def _build(parts: _Parts) -> Schedule:
     times, days = named or spread, days or [1] * bool(weeks)
     date, weekday, month_words = parts.monthly or ("*", ",".join(map(str, days)) or "*", "")
     if month_words:
-        words, gap = f"on the {month_words} of every month", 0
+        words, gap = f"on the {month_words} of {parts.months[1]}", 0
     elif weeks > 1:
         words, gap = f"every {weeks} weeks on {_day_words(days)}", every - 7
     elif every > 1 and not weeks:
@@ -258,7 +298,7 @@ def _build(parts: _Parts) -> Schedule:
         words, gap = f"every {_day_words(days)}", 0
     return Schedule(
         f"{words} at {' and '.join(f'{each:%H:%M}' for each in times)}",
-        tuple(f"{each.minute} {each.hour} {date} * {weekday}" for each in times),
+        tuple(f"{each.minute} {each.hour} {date} {parts.months[0]} {weekday}" for each in times),
         minutes=gap and gap * DAY_MINUTES + CLOCK_CHANGE_MINUTES,
         starts_at_once=loose,
     )
@@ -280,7 +320,11 @@ def _within_day(parts: _Parts, days: list[int]) -> Schedule:
 def _day_words(days: list[int]) -> str:
     if not days or set(days) == _WEEKDAYS:
         return "weekday" if days else "day"
-    *names, last = (_DAYS[day] for day in sorted(days, key=lambda day: (day - 1) % 7))
+    return _listed([_DAYS[day] for day in sorted(days, key=lambda day: (day - 1) % 7)])
+
+
+def _listed(words: list[str]) -> str:
+    *names, last = words
     return f"{', '.join(names)} and {last}" if names else last
 
 
