@@ -84,6 +84,7 @@ class Item:
     #   assignee, due   of a task row: "me" or a name, and an ISO date or time
     #   long_term   a standing note, as opposed to a dated log
     #   important   the sender or the service flagged it
+    #   private     its channel is closed to all but its members
     #   own_output  it carries the mark of something that we sent
     metadata: Mapping[str, Any] = field(default_factory=dict)
 

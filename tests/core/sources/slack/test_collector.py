@@ -231,3 +231,10 @@ def test_a_message_dated_after_the_clock_hides_none_before_it(slack, ana, runs):
     runs.collect()
     slack.say("#team", ana, "Next day", at=NOW + timedelta(days=1))
     assert "Next day" in runs.collect(now=NOW + timedelta(days=2))
+
+
+def test_a_private_channel_is_marked(slack, ana, runs):
+    slack.say(slack.add_channel("people", private=True), ana, "Secret", at=ago(hours=1))
+    slack.say("#team", ana, "Open", at=ago(hours=1))
+    runs.collect()
+    assert [bool(runs.item(word).metadata.get("private")) for word in ("Secret", "Open")] == [True, False]

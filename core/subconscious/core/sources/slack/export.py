@@ -72,7 +72,7 @@ def _describe(members: dict[str, Member], visit: Visit) -> tuple[Workspace, dict
 
     users = [User.parse(record) for name in _USER_LISTS for record in records(name)]
     conversations = [
-        {**record, "is_im": name == "dms.json", "is_mpim": name == "mpims.json"}
+        {**record, "is_im": name == "dms.json", "is_mpim": name == "mpims.json", "is_private": name == "groups.json"}
         for name in INDEXES
         for record in records(name)
     ]

@@ -62,6 +62,8 @@ def _item(message: Json, channel: Channel, workspace: Workspace, zone: tzinfo) -
         conversation = f"{channel.id}:{parent}"
         link += f"?thread_ts={parent}&cid={channel.id}"
         metadata["references"] = [conversation]
+    if channel.private:
+        metadata["private"] = True
     if _is_ours(message):
         metadata["own_output"] = True
     return Item(

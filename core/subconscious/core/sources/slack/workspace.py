@@ -46,6 +46,8 @@ class Channel:
     place: str
     # The two sides of a direct message. Empty wherever more people read along.
     pair: tuple[str, ...] = ()
+    # A channel that only its members can read.
+    private: bool = False
 
 
 class Workspace:
@@ -87,7 +89,7 @@ class Workspace:
             mine = {user.handle for user in map(self.user, self.me) if user}
             names = [self._handles.get(handle, handle) for handle in handles if handle not in mine]
             return Channel(record["id"], ", ".join(names))
-        return Channel(record["id"], f"#{name}")
+        return Channel(record["id"], f"#{name}", private=bool(record.get("is_private")))
 
 
 def _zone(name: str | None) -> tzinfo | None:
