@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Collection
-from datetime import date, datetime
+from datetime import date
 from typing import Any
 
 from subconscious.core.records import (
@@ -12,7 +12,6 @@ from subconscious.core.records import (
     Filter,
     Message,
     Receipt,
-    ReceiptRole,
     parse_due,
 )
 from subconscious.core.store.database import Database, Row, moment
@@ -116,15 +115,6 @@ class ConceptStore:
     def set_body(self, concept: Concept, body: str | None) -> None:
         """None keeps the quote as the body, for good."""
         self.update(concept.id, body=one_line(body) if body else concept.quote, phrased=True)
-
-    def add_receipt(self, concept_id: int, role: ReceiptRole, message: Message, quote: str) -> None:
-        sql = "INSERT OR REPLACE INTO receipts (concept_id, message_id, role, quote) VALUES (?, ?, ?, ?)"
-        self._db.execute(sql, [concept_id, message.id, role, quote])
-        self.touch(concept_id, message.timestamp)
-
-    def touch(self, concept_id: int, when: datetime) -> None:
-        sql = "UPDATE concepts SET touched_at = max(touched_at, ?) WHERE id = ?"
-        self._db.execute(sql, [when.timestamp(), concept_id])
 
     def _find(self, where: Filter, extra: str, extra_values: Row, paging: str = "") -> list[Concept]:
         conditions, values = concept_conditions(where)

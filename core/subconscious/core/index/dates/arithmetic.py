@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, timedelta
 
-FRIDAY, SUNDAY = 4, 6
+FRIDAY = 4
 # A date without a year that went by this recently is that past date, not next year's.
 RECENT_DAYS = 60
 
