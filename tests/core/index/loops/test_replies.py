@@ -27,7 +27,7 @@ def talk(world, channel, *lines):
         ("done", [REPORT, "Here you go."]),
         ("done", [REPORT, "The budget report is attached. Let me know if anything is missing. +b.pdf"]),
         ("done", [REPORT, "Enjoy +budget_report.xlsx"]),
-        ("done", [REPORT, "https://files.example.com/x1"]),
+        ("probably_done", [REPORT, "https://files.example.com/x1"]),
         ("done", [REPORT, "I'll do it tonight.", "> Thanks!", "sent"]),
         ("done", [REPORT, "> Never mind, Omar had a copy."]),
         ("done", [REPORT, "> We no longer need the report."]),

@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from subconscious.core.index.loops.topics import IRREGULAR_PAST
+from subconscious.core.index.loops.topics import IRREGULAR_PAST, topic_of
 from subconscious.core.index.wording import any_of, plain
 
 # From whoever is to act.
@@ -46,6 +46,17 @@ STEP = any_of(
     r"logged|escalated|raised|put (?:the|your|this) \w+ to",
     r"forwarded|passed|e-?mailed|called|rang|texted|messaged|contacted|reached|spoke|talked|discussed|printed|opened",
     r"downloaded|reproduced|looked|read|skimmed|saw|left|arrived|landed|found|made a start|(?:is|are|'s) scheduled",
+)
+# Asking someone else for what the task needs.
+PREPARES = any_of(
+    r"(?:sent|dropped|shot|wrote|put in|send|drop|write) (?:\w+ ){0,3}an? (?:quick )?"
+    r"(?:note|message|e-?mail|text|line|reminder|request|query)",
+    r"to (?:get|ask|request|find out|check|see (?:if|whether))|asking",
+)
+ASKS_TO_WRITE = any_of(PREPARES.pattern, r"(?:you|please) (?:e-?mail|message|text|write|ping|reply|call|ring|invite)")
+_CLARIFIES = any_of(
+    r"^(?:\w+\W{1,3}){0,2}(?:which|what|where|who|how (?:many|much))(?! do you think| else)",
+    r"(?:do|did) you mean|you mean|clarify",
 )
 # The verb has an object of its own: "booked the flights".
 OWN_OBJECT = any_of(rf"{_PAST} (?:up |out |over )?(?:you |him |her |them )?(?:the|a|an|my|our|your|his|their|some)")
@@ -90,8 +101,18 @@ _AGREED = re.compile(
     r"|i got (?:it|this))\b|^\s*[👍👌]"
 )
 _DECLINED = any_of(
-    r"(?:i|we) (?:can'?t|cannot|won'?t|will not)|(?:won'?t|not) be able|unable to|have to (?:pass|decline)|no can do"
+    r"(?:(?:won'?t|not)(?: going to)? be |not |un)able(?: to)?|(?:have to|must) (?:pass|decline|say no)|no can do",
+    r"(?:i|we) (?:really |just )?(?:can'?t|cannot|won'?t|will not)|(?:can'?t|cannot) (?:make|do) (?:it|that|this)",
+    r"^(?:sorry\W{1,2})?can'?t|(?:i'm|i am|we're|we are) (?:not |un)available|count (?:me|us) out",
 )
+# "I can't open it" is a hitch, and "I can't wait" no refusal at all.
+_NO_REFUSAL = re.compile(
+    r" (?:find|open|see|access|log|reach|get|remember|recall|tell|say|seem|wait|believe|promise|forget|be long|thank)\b"
+)
+_REASON = re.compile(r"[,.!:(]| [-–—] | (?:because|as|since|due to|i'm|i am|we're) ")
+_WHEN_OR_WHY = r"(?:after|before|once|when|because|since|as soon as|so that|so (?=i|we)|if|until)"
+_LEADING_CLAUSE = re.compile(rf"^{_WHEN_OR_WHY}\b[^,]{{1,80}}, ", re.I)
+_TRAILING_CLAUSE = re.compile(rf"\b(?:right |just |straight )?{_WHEN_OR_WHY}\b", re.I)
 _CALLED_OFF = any_of(
     r"don'?t (?:spend|waste) (?:\w+ ){0,2}time",
     r"(?:won't|not) be need\w+|don'?t worry(?=[,.!]|$)",
@@ -137,7 +158,10 @@ CHASED = any_of(
     r"any (?:update|news|progress|luck|word)s?|follow(?:ing)?[ -]up|remind(?:er|ing)|checking in|circling back",
     r"bump(?:ing)?|nudge|chasing|still (?:need|wait)\w*|(?:had|get|got) a chance|did you|have you|were you able",
     r"heard back|again|eta|where are we|status|don'?t forget",
+    r"top of your (?:inbox|list|pile)|resurfacing|touching base|(?:gentle|friendly|quick) ping|pinging",
+    r"in case (?:you missed|(?:it|this) (?:got|was) (?:buried|lost|missed))",
 )
+EARLIER_MAIL = any_of(r"(?:my|the) (?:last |previous |earlier )?(?:e-?mail|message|note|request)(?: below)?")
 POSTPONED = any_of(r"(?:mov|push|postpon|resched|extend|slip|shift|chang|delay|bump)\w*|brought forward|instead|now")
 MOVED = any_of(
     POSTPONED.pattern,
@@ -164,7 +188,24 @@ NEW_SUBJECT = any_of(
     r"(?:look at|check out) this|check this out|lol|haha\w*",
 )
 FOR_NOW = any_of(r"today|tonight|tomorrow|now|yet|until|till|before|by|this \w+|at the moment|\w+day|without")
+NOT_BEFORE = any_of(r"until|till|yet|right now|at the moment")
+BY_MYSELF = any_of(r"myself|ourselves")
 IT = any_of(r"it|them|that|this|those")
+STALLING = any_of(
+    r"get back to|let you know|look into|find out|check (?:with|and|on)|keep you posted|ask (?:around|\w+ and)"
+)
+# As IT, without the "that" of "that recipe".
+REFERS_BACK = any_of(r"it|it's|them|they|they're|that's|(?:that|this|those)(?=\W*$|,| (?:is|one|for|by|to|on|in)\b)")
+POINTS_AT_TASK = any_of(
+    STALLING.pattern, r"(?:do|get|handle|sort|on|to|of|with|need) (?:that|this|those|these)|(?:take|have) a look"
+)
+EVERYONE = any_of(r"every(?:one|body)|(?:all|each) of you|you (?:all|each)|y'all")
+# All that may stand beside a date that is given as an answer.
+_BESIDE_DATE = any_of(
+    r"by|on|at|before|until|for|the|of|this|next|end|first thing|early|late|latest|or|so|then|probably|maybe|hopefully",
+    r"morning|afternoon|evening|night|thanks|please|(?:i |we )?(?:will|can|should|shall)|(?:i|we)?'?ll|ill|do|get|be",
+    r"done|ready|sorted|have|try|to|aim(?:ing)?|need|give me|sorry|not yet|definitely|thing|a|in|i think|more like",
+)
 # These close an item whatever else the sentence names.
 DONE_WITH_IT = any_of(
     rf"{_OPENER}(?:all |that's |it's )?(?:done|sorted)",
@@ -201,9 +242,6 @@ _PLEASANTRY = re.compile(
 )
 _UNREAL = any_of(r"if|unless|whether|when(?:ever)?|would have|should have|thought|wish|maybe")
 ALL_OF_THEM = any_of(r"both|all|everything")
-STALLING = any_of(
-    r"get back to|let you know|look into|find out|check (?:with|and|on)|keep you posted|ask (?:around|\w+ and)"
-)
 _FACT = r"(?:address|number|name|code|password|email|date|time|figure|price|total|detail)"
 # A request that words can fulfil, and one that an opinion fulfils.
 ASKS_FOR_WORDS = any_of(
@@ -228,6 +266,30 @@ def clauses(sentence: str) -> list[str]:
     return [part.strip() for part in _CLAUSE_BREAK.split(" ".join(sentence.split())) if part.strip()]
 
 
+def main_clause(text: str) -> str:
+    """ "I'll send it on Thursday, after the review" is not about the review."""
+    text = _LEADING_CLAUSE.sub("", text)
+    tail = _TRAILING_CLAUSE.search(text)
+    return text[: tail.start()] if tail and topic_of(text[: tail.start()]).actions else text
+
+
+def refused(clause: str) -> str:
+    """What is declined, without the apology before it and the reason after."""
+    text = plain(clause)
+    cue = _DECLINED.search(text)
+    return _REASON.split(text[cue.end() :], maxsplit=1)[0].strip() if cue else ""
+
+
+def is_bare_date(clause: str, phrase: str) -> bool:
+    """ "Sure, tomorrow" and "will do by Friday" give a date and say nothing else. "See you tomorrow" does."""
+    rest = _AGREED.sub("", plain(clause).replace(plain(phrase), " "))
+    return not re.search(r"[a-z]", _BESIDE_DATE.sub("", rest))
+
+
+def asks_what_is_meant(sentence: str) -> bool:
+    return is_question(sentence) and bool(_CLARIFIES.search(plain(sentence)))
+
+
 def is_question(text: str) -> bool:
     return bool(_QUESTION.search(plain(text)))
 
@@ -248,8 +310,8 @@ def owner_cue(clause: str) -> OwnerCue | None:
         return None
     if _is_called_off(text) and not re.search(r"no need|worry|bother", text):
         return "called_off"
-    if _DECLINED.search(text):
-        return "declined"
+    if declined := _DECLINED.search(text):
+        return "pending" if _NO_REFUSAL.match(text, declined.end()) else "declined"
     if _FUTURE.search(_OUTCOME.sub("", text)):
         return "promised"
     if _PENDING.search(text) or PARTIAL.search(text):

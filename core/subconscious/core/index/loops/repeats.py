@@ -101,9 +101,10 @@ def _same_action(draft: Draft, scene: Scene) -> Effect | None:
         and ((each.loop.status != "done" and not each.loop.ticked_off) or (complains and each.answered))
         and _same_parties(draft, each, scene)
     ]
-    found = [each for each in scene.named(topic, fitting) if _same_task(draft, topic, each)]
-    if not found and (not topic.things or (promise and cues.STALLING.search(text))):
-        found = _meant(draft, topic, fitting, scene)
+    found = [each for each in scene.named(topic, fitting) if _same_task(draft, topic, each, scene)]
+    gist = scene.topic(cues.main_clause(draft.quote))
+    if not found and (not gist.things or (promise and cues.STALLING.search(text))):
+        found = _meant(draft, gist, fitting, scene)
     if not found:
         return None
     each, loop = found[-1], found[-1].loop
@@ -126,10 +127,23 @@ def _same_parties(draft: Draft, each: Candidate, scene: Scene) -> bool:
         return waiter or None in (draft.counterpart, loop.counterpart) or (each.in_thread and each.by_owner)
     if None not in (draft.owner, loop.owner):
         return False
+    if draft.owner and not loop.owner and not is_up_for_grabs(each, scene):
+        return False
     return waiter or (each.in_thread and draft.metadata["label"] == "promise" and not each.by_waiter)
 
 
-def _same_task(draft: Draft, topic: Topic, each: Candidate) -> bool:
+def is_up_for_grabs(each: Candidate, scene: Scene) -> bool:
+    """What is asked of everyone is still the user's to do when someone else has done it."""
+    return not each.loop.owner and (scene.message.from_me or not cues.EVERYONE.search(plain(each.loop.quote)))
+
+
+def speaks_of(text: str, topic: Topic, each: Candidate) -> bool:
+    """Whether words point at the item: by a thing, by its action or by "it"."""
+    pointed = cues.REFERS_BACK.search(plain(text)) or cues.POINTS_AT_TASK.search(plain(text))
+    return bool(topic.shared(each.topic) or topic.same_action(each.topic) or pointed)
+
+
+def _same_task(draft: Draft, topic: Topic, each: Candidate, scene: Scene) -> bool:
     text, loop = plain(draft.quote), each.loop
     if topic.other_names(each.topic) or (cues.ASIDE.search(text) and topic.things - each.topic.things):
         return False
@@ -138,6 +152,8 @@ def _same_task(draft: Draft, topic: Topic, each: Candidate) -> bool:
     if answers and not cues.ASIDE.search(text):
         return topic.overlap(each.topic) >= SAME_TOPIC or topic.same_action(each.topic)
     if topic.other_action(each.topic) or topic.overlap(each.topic) < SAME_TOPIC:
+        return False
+    if not chases and scene.topic(cues.main_clause(draft.quote)).rivals(scene.topic(cues.main_clause(loop.quote))):
         return False
     if draft.due and loop.due and draft.due != loop.due and not (chases or cues.MOVED.search(text)):
         # The same chore for another day: last week's timesheet and this week's, or a second room.
@@ -156,6 +172,9 @@ def _meant(draft: Draft, topic: Topic, fitting: Sequence[Candidate], scene: Scen
     found = []
     for each in scene.in_focus(fitting):
         answers = each.answered and draft.metadata["label"] == "promise" and each.loop.label == "request"
+        phrase = draft.metadata.get("due_phrase")
+        if phrase and not (speaks_of(text, topic, each) or cues.is_bare_date(text, phrase)):
+            continue  # "I'll see you tomorrow"
         near = each.answered or scene.message.source_type == "mail" or topic.same_action(each.topic)
         if answers or (near and not topic.other_action(each.topic)):
             found.append(each)
@@ -171,7 +190,13 @@ def _same_deadline(draft: Draft, scene: Scene) -> Effect | None:
         and each.loop.kind in ("deadline", "action_item")
         and (each.loop.due == draft.due or may_move(each, scene))
     ]
-    found = [each for each in scene.named(topic, fitting) if topic.overlap(each.topic) >= SAME_TOPIC]
+    text = plain(draft.quote)
+    again = cues.POSTPONED.search(text) or cues.CHASED.search(text)
+    found = [
+        each
+        for each in scene.named(topic, fitting)
+        if topic.overlap(each.topic) >= SAME_TOPIC and (again or not topic.rivals(each.topic))
+    ]
     if not topic.things:
         found = scene.in_focus(fitting)
     if not found:
@@ -180,7 +205,7 @@ def _same_deadline(draft: Draft, scene: Scene) -> Effect | None:
     if loop.due == draft.due:
         return Effect(loop.id, "repeated", draft.quote)
     lapsed = loop.due is not None and loop.due.toordinal() < scene.message.timestamp.toordinal()
-    if lapsed and not (found[-1].in_thread or cues.POSTPONED.search(plain(draft.quote))):
+    if lapsed and not (found[-1].in_thread or cues.POSTPONED.search(text)):
         return None  # next month's rent
     return Effect(loop.id, "moved", draft.quote, due=draft.due)
 

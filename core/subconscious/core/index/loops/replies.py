@@ -6,7 +6,7 @@ from datetime import date
 
 from subconscious.core.index.dates import find_due
 from subconscious.core.index.loops import cues
-from subconscious.core.index.loops.repeats import may_move
+from subconscious.core.index.loops.repeats import is_up_for_grabs, may_move, speaks_of
 from subconscious.core.index.loops.scene import CHATS, SAME_TOPIC, Candidate, Scene
 from subconscious.core.index.loops.topics import Topic
 from subconscious.core.index.wording import plain
@@ -17,6 +17,7 @@ from subconscious.core.store.loops import Effect
 MAX_FILES = 20
 # Files that mail programs add by themselves.
 _DECORATION = ("image0", "logo", "signature", "smime", "winmail", "outlook-", "att0")
+_POINT_BACK = (cues.DONE_WITH_IT, cues.DROP_IT, cues.REFERS_BACK, cues.BY_MYSELF)
 _CLOSING: tuple[Status, ...] = ("done", "probably_done")
 
 
@@ -33,13 +34,15 @@ class Replies:
         # After "the", a name's first word is never taken for a verb.
         self._file_topic = scene.topic(" ".join(f"the {name.rpartition('.')[0] or name}" for name in self._files))
         self._effects: dict[int, Effect] = {}
+        self._in_chat = self._message.source_type in CHATS
 
     def effects(self, said: Sequence[str]) -> dict[int, Effect]:
         """By item. Of several things said about one item, the last counts."""
         aside = asked = False
+        captioned = self._in_chat and any(self._scene.topic(sentence).things for sentence in said)
         for sentence in said:
-            # "Is this the one?" with a link delivers nothing.
-            if asked and cues.is_bare_link(sentence):
+            # "Is this the one?" with a link delivers nothing. In a chat, a link is what the words beside it say.
+            if (asked or captioned) and cues.is_bare_link(sentence):
                 continue
             asked = cues.is_question(sentence)
             for clause in cues.clauses(sentence):
@@ -55,6 +58,12 @@ class Replies:
             known = self._effects.get(effect.concept_id)
             if known is None or (known.role == "accepted" and not (known.status or known.due)):
                 self._effects[effect.concept_id] = effect
+        if any(map(cues.asks_what_is_meant, said)):
+            # Whoever has to ask what is meant has not done it.
+            for each in self._owed:
+                known = self._effects.get(each.loop.id)
+                if known and (known.role, known.status) == ("delivered", "probably_done"):
+                    del self._effects[each.loop.id]
         return self._effects
 
     def _add(self, effect: Effect) -> None:
@@ -75,7 +84,7 @@ class Replies:
         cue = cues.owner_cue(clause)
         # Anyone who was asked along with others may take a task on.
         among = self._owed + [
-            each for each in self._live if not each.loop.owner and each.in_thread and not each.by_waiter
+            each for each in self._live if each.in_thread and not each.by_waiter and is_up_for_grabs(each, self._scene)
         ]
         if not among:
             return
@@ -86,31 +95,52 @@ class Replies:
         partial = cues.PARTIAL.search(plain(clause))
         named = self._scene.named(topic, among)
         focus = [] if aside else self._scene.in_focus(among)
+        gist = self._scene.topic(cues.main_clause(clause))
         for each in named or focus:
-            about_it = topic.overlap(each.topic) >= SAME_TOPIC or (not topic.things and self._is_near(each))
+            # An answer that is still awaited may come after other talk.
+            near = self._is_near(each) or (each.answered and not each.acknowledged)
+            about_it = topic.overlap(each.topic) >= SAME_TOPIC or (not gist.things and near)
+            dated = due if self._dates(clause, topic, each) else None
             known = self._effects.get(each.loop.id)
             closing = known.status if known and known.status in _CLOSING else None
             if cue == "called_off" and each.by_owner and about_it:
                 yield Effect(each.loop.id, "cancelled", "", "done" if each.heard else "probably_done")
-            elif cue == "called_off" and each.by_owner and each.answered:
+            elif cue == "called_off" and each.by_owner and near:
                 # It may be the very thing that was asked: "can you cancel the order?"
                 if topic.same_action(each.topic):
                     yield Effect(each.loop.id, "delivered", "", "done")
-            elif cue == "declined" and each.by_owner and about_it:
-                # "I can't today" only puts it off.
-                later = cues.FOR_NOW.search(plain(clause))
-                yield self._kept_open(each, None) if later else Effect(each.loop.id, "cancelled", "", "probably_done")
+            elif cue == "declined" and each.by_owner:
+                yield from self._declines(clause, each, near)
+            elif cue == "pending" and closing and known and known.role == "cancelled":
+                continue  # the reason for declining
             elif cue == "pending" and each.by_owner and (about_it or partial or (each.answered and closing != "done")):
                 yield self._kept_open(each, due if about_it and cues.MOVED.search(plain(clause)) else None)
             elif cue == "promised" and (about_it or partial):
-                if not topic.other_action(each.topic) or (each.answered and not closing):
-                    yield self._kept_open(each, due)
+                if partial or dated or speaks_of(clause, gist, each) or not (due or closing):
+                    if not gist.other_action(each.topic) or (each.answered and not closing):
+                        yield self._kept_open(each, due)
             elif cue in ("agreed", None) and about_it and (each.answered or named):
-                if due and not cues.ASKS_FOR_WORDS.search(plain(each.loop.quote)):
+                if dated and not cues.ASKS_FOR_WORDS.search(plain(each.loop.quote)):
                     if cue or not topic.things or cues.MOVED.search(plain(clause)):
                         yield self._kept_open(each, due)
                 elif cue and each.loop.label == "request" and (each.by_owner or each.distance == 0):
                     yield replace(self._kept_open(each, None), status=None)
+
+    def _dates(self, clause: str, topic: Topic, each: Candidate) -> bool:
+        """Whether the date in a clause is the item's. That of "see you tomorrow" is not."""
+        due = find_due(clause, self._message.timestamp, self._order)
+        return due is not None and bool(
+            cues.is_bare_date(clause, due.phrase) or cues.MOVED.search(plain(clause)) or speaks_of(clause, topic, each)
+        )
+
+    def _declines(self, clause: str, each: Candidate, near: bool) -> Iterator[Effect]:
+        refused = cues.refused(clause)
+        # After "will", the first word is taken for no thing: "attend", "help".
+        topic = self._scene.topic(f"will {refused}")
+        if self._scene.topic(clause).overlap(each.topic) >= SAME_TOPIC or (near and not topic.strays(each.topic)):
+            # "I can't today" only puts it off.
+            later = cues.FOR_NOW.search(refused) or cues.NOT_BEFORE.search(plain(clause))
+            yield self._kept_open(each, None) if later else Effect(each.loop.id, "cancelled", "", "probably_done")
 
     def _kept_open(self, each: Candidate, due: date | None) -> Effect:
         loop = each.loop
@@ -156,10 +186,15 @@ class Replies:
     def _delivers_unnamed(self, text: str, topic: Topic, each: Candidate, handed: bool) -> bool | None:
         fits, near = _action_fits(topic, each, handed), self._is_near(each)
         if not topic.things:
-            sure = fits and near and (_is_sending(each) or not cues.is_bare_link(text))
-            return sure if fits or near else None
+            if cues.is_bare_link(text):
+                return False if near and (_is_sending(each) or not (self._in_chat and each.acknowledged)) else None
+            if each.answered and cues.DONE_WITH_IT.search(text):
+                return fits
+            return fits and near if near or (fits and not each.drifted) or cues.DONE_WITH_IT.search(text) else None
         # It names something else, which may be the same thing in other words.
         if not (each.answered and each.by_owner) or topic.differs(each.topic):
+            return None
+        if self._is_other_talk(text, topic, each):
             return None
         if topic.same_action(each.topic) and each.topic.things and not handed and cues.OWN_OBJECT.search(text):
             return None
@@ -179,16 +214,18 @@ class Replies:
             only = len(named or focus) == 1 or bool(cues.ALL_OF_THEM.search(text))
             # Thanks that come straight after a promise are for the promise.
             just_promised = each.distance == 0 and loop.status == "open" and not named
+            if self._is_other_talk(text, topic, each) and not (cue in ("missing", "chased") and self._is_near(each)):
+                continue
             if cue == "called_off" and not (due and cues.POSTPONED.search(text)):
                 whole = about_it or (self._is_near(each) and cues.DROP_IT.search(text))
-                if whole or (each.answered and not cues.DROP_PART.search(text)):
+                if whole or (each.answered and not each.drifted and not cues.DROP_PART.search(text)):
                     yield Effect(loop.id, "cancelled", "", "done" if whole and only else "probably_done")
             elif (
                 cue == "received"
                 and (
                     about_it
                     or (named and each.in_thread)
-                    or (each.answered and cues.ARRIVED.search(text))
+                    or (each.answered and not each.drifted and cues.ARRIVED.search(text))
                     or loop.status == "probably_done"
                 )
                 and not cues.PARTIAL.search(text)
@@ -197,10 +234,25 @@ class Replies:
                 yield Effect(loop.id, "delivered", "", "done" if sure else "probably_done")
             elif cue is None and about_it and cues.GOT_IT.search(text) and loop.status == "probably_done":
                 yield Effect(loop.id, "delivered", "", "done")
-            elif (cue == "missing" and (about_it or each.answered)) or (cue == "chased" and about_it):
+            elif (cue == "missing" and (about_it or each.answered)) or (
+                cue == "chased" and (about_it or self._chases_thread(text, each))
+            ):
                 yield Effect(loop.id, "moved" if due and loop.due not in (None, due) else "repeated", "", "open", due)
+            elif topic.rivals(each.topic) and not cues.POSTPONED.search(text):
+                continue
             elif due and about_it and (cues.MOVED.search(text) or (each.answered and cues.BY_THEN.search(text))):
                 yield Effect(loop.id, "moved", "", due=due)
+
+    def _chases_thread(self, text: str, each: Candidate) -> bool:
+        """ "Bumping this to the top of your inbox" names nothing but the chasing."""
+        rest = cues.EARLIER_MAIL.sub("", cues.CHASED.sub("", cues.main_clause(text)))
+        return self._is_near(each) and not self._scene.topic(rest).things
+
+    def _is_other_talk(self, text: str, topic: Topic, each: Candidate) -> bool:
+        """In a chat, what names only other things is about those, unless it points back as "done, it's 4B" does."""
+        if not (self._in_chat and topic.strays(each.topic)):
+            return False
+        return each.drifted or not any(cue.search(text) for cue in _POINT_BACK)
 
     def _on_deadlines(self, clause: str, topic: Topic) -> Iterator[Effect]:
         scene, text = self._scene, plain(clause)
@@ -226,6 +278,9 @@ class Replies:
         focus = self._scene.in_focus(self._owed)
         if self._files and not any(cues.NEW_SUBJECT.search(plain(each)) for each in said):
             for each in named or focus:
+                captions = [self._is_other_talk(plain(one), self._scene.topic(one), each) for one in statements]
+                if not named and (each.drifted or (each.acknowledged and any(captions))):
+                    continue
                 if each.heard and not (stalls and not named) and not self._file_topic.differs(each.topic):
                     sure = len(named) == 1 and not stalls
                     yield Effect(each.loop.id, "delivered", quote, "done" if sure else "probably_done")
@@ -248,6 +303,10 @@ class Replies:
             text, topic = plain(sentence), self._scene.topic(sentence)
             if cues.NEW_SUBJECT.search(text):
                 break
+            # The answer to a question names new things, and so does the talk that follows an "ok".
+            expected = cues.ASKS_FOR_WORDS.search(asked) and (not each.acknowledged or cues.DEFINITE.search(text))
+            if not expected and self._is_other_talk(text, topic, each):
+                continue
             if cues.ASKS_FOR_WORDS.search(asked):
                 yes_or_no = cues.ASKS_WHETHER.search(asked) and cues.DEFINITE.search(text)
                 if topic.things or yes_or_no or self._due(sentence) or any(map(str.isdigit, text)):
@@ -277,7 +336,7 @@ class Replies:
 
     def _is_near(self, each: Candidate) -> bool:
         """Whether a bare "it" surely means this item. A mail thread keeps to its subject, and a chat wanders."""
-        return each.answered if self._message.source_type in CHATS else each.in_thread
+        return each.answered and not each.drifted if self._in_chat else each.in_thread
 
     def _due(self, clause: str) -> date | None:
         due = find_due(clause, self._message.timestamp, self._order)
@@ -294,7 +353,11 @@ def _action_fits(topic: Topic, each: Candidate, handed: bool) -> bool:
 
 def _is_only_a_step(text: str, topic: Topic, each: Candidate) -> bool:
     """ "Forwarded it to accounts" pays no invoice."""
-    step = cues.STEP.search(text)
-    if step is None or cues.ASKS_FOR_STEP.search(plain(each.loop.quote)):
+    step, asked = cues.STEP.search(text), plain(each.loop.quote)
+    if cues.ASKS_FOR_STEP.search(asked):
+        return False
+    if cues.PREPARES.search(text) and not (cues.ASKS_TO_WRITE.search(asked) or cues.DONE_WITH_IT.search(text)):
+        return not topic.same_action(each.topic) or _is_sending(each)
+    if step is None:
         return False
     return not topic.same_action(each.topic) and cues.owner_cue(text[: step.start()]) != "finished"

@@ -7,6 +7,7 @@ from datetime import timedelta
 from subconscious.core.index.loops import cues
 from subconscious.core.index.loops.ties import Names
 from subconscious.core.index.loops.topics import Topic, topic_of
+from subconscious.core.index.wording import plain
 from subconscious.core.records import Message
 from subconscious.core.store.loops import Loop, Turn
 
@@ -35,6 +36,13 @@ class Candidate:
     distance: int | None
     # Nothing else was asked since, so a bare answer is an answer to it.
     answered: bool
+    # The chat has turned to something else since, which "it" may mean as well.
+    drifted: bool
+
+    @property
+    def acknowledged(self) -> bool:
+        """It has had its first answer, so what follows need not be about it."""
+        return len(self.loop.messages) > 1
 
 
 class Scene:
@@ -94,7 +102,15 @@ class Scene:
         if loop.about:
             about = self.topic(loop.about)
             topic = Topic(topic.things | about.things, topic.actions or about.actions, topic.names)
-        return Candidate(loop, topic, in_thread, by_owner, by_waiter, heard, distance, answered)
+        drifted = self.message.source_type in CHATS and any(
+            self._changes_subject(turn, topic) for turn in self._turns[:distance]
+        )
+        return Candidate(loop, topic, in_thread, by_owner, by_waiter, heard, distance, answered, drifted)
+
+    def _changes_subject(self, turn: Turn, topic: Topic) -> bool:
+        """ "It's for the board" goes on about the item."""
+        text = " ".join(turn.said)
+        return self.topic(text).strays(topic) and not cues.REFERS_BACK.search(plain(text))
 
 
 def _names_enough(topic: Topic, each: Candidate) -> bool:

@@ -60,7 +60,8 @@ _CHATTER = _roots(
     they're they've he's she's it'll you'd we'd may might must shall through down away around along home since
     promise request enclose below ready set delay apology apologies definitely absolutely course anyway btw fyi
     like love appreciate wonder hope bother forget ignore disregard scratch scrap myself rush hurry file copy link
-    version new final due deadline extend postpone change till within straight shortly either whenever"""
+    version new final due deadline extend postpone change till within straight shortly either whenever
+    unfortunately sadly afraid"""
 )
 _BEFORE_VERB = frozenset("you u please pls plz kindly to will i'll ill we'll can could should must gonna let's".split())  # noqa: SIM905
 _BETWEEN = frozenset("also just quickly then definitely maybe possibly still now go".split())  # noqa: SIM905
@@ -98,6 +99,14 @@ class Topic:
     def other_names(self, other: "Topic") -> bool:
         """Whether each has a name that the other lacks: the report for Acme, and that for Globex."""
         return bool(self.names - other.things and other.names - self.things)
+
+    def rivals(self, other: "Topic") -> bool:
+        """Whether each has a thing that the other lacks: the sales report and the expense report."""
+        return bool(self.things - other.things - other.actions and other.things - self.things - self.actions)
+
+    def strays(self, other: "Topic") -> bool:
+        """Whether it names things, and none of the other's."""
+        return bool(self.things) and self.things.isdisjoint(other.things | other.actions)
 
     def shared(self, other: "Topic") -> int:
         """How many things both name."""
