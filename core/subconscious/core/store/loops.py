@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 
 from subconscious.core.records import Draft, Kind, Message, ReceiptRole, Status, iso, parse_due
@@ -68,7 +68,10 @@ class Loop:
     ticked_off: bool
     # Its own message, then those of its receipts.
     messages: list[int]
+    written: datetime
     last_heard: datetime
+    # What settled a part of it.
+    progress: list[str] = field(default_factory=list)
 
 
 class LoopStore:
@@ -138,7 +141,7 @@ class LoopStore:
                 FROM concepts c WHERE c.id IN (
                     SELECT id FROM concepts WHERE message_id {_IN} AND +kind != 'person'
                     UNION SELECT concept_id FROM receipts WHERE message_id {_IN} AND role != 'context')
-                AND label != 'checkbox' ORDER BY at, message_id, c.id""",
+                ORDER BY at, message_id, c.id""",
             {"ids": earlier, "seq": message.seq},
         )
         loops = {
@@ -150,6 +153,7 @@ class LoopStore:
                 due=parse_due(row["first_due"]),
                 ticked_off=bool(row["ticked_off"]),
                 messages=[row["message_id"]],
+                written=moment(row["at"]),
                 last_heard=moment(row["at"]),
             )
             for row in rows
@@ -166,6 +170,8 @@ class LoopStore:
                 continue
             if row["status"] and not row["overruled"]:
                 loop.status = row["status"]
+            if row["status"] == "open" and row["role"] in ("delivered", "cancelled"):
+                loop.progress.append(row["quote"])
             loop.owner = row["owner"] or loop.owner
             loop.due = parse_due(row["due"]) or loop.due
             loop.messages.append(row["message_id"])
@@ -183,7 +189,7 @@ class LoopStore:
             self._db.execute(sql, [gone.concept_id, message.id, gone.role])
         for effect in set(effects) - stored:
             self._db.insert("receipts", message_id=message.id, **vars(effect))
-            self._settle(effect.concept_id)
+            self.settle(effect.concept_id)
         return stored != set(effects)
 
     def restate(self, concept_id: int, draft: Draft) -> bool:
@@ -194,7 +200,7 @@ class LoopStore:
             [draft.kind, draft.owner, draft.counterpart, draft.due, draft.metadata, concept_id],
         )
         if changed:
-            self._settle(concept_id)
+            self.settle(concept_id)
         return bool(changed)
 
     def set_context(self, concept_id: int, context: tuple[int, str] | None, body: str) -> bool:
@@ -221,7 +227,8 @@ class LoopStore:
             {"heir": heir_id, "old": concept_id},
         )
 
-    def _settle(self, concept_id: int) -> None:
+    def settle(self, concept_id: int) -> None:
+        """Bring an item's status, date and owner in line with its receipts."""
         self._db.execute(
             """UPDATE concepts SET (status, due, owner, touched_at) = (o.status, o.due, o.owner, o.touched_at)
                FROM concept_outcomes o WHERE o.id = ?1 AND concepts.id = ?1""",

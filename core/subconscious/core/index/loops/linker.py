@@ -10,10 +10,11 @@ from typing import cast
 
 from subconscious.core.context import Context
 from subconscious.core.index.loops import cues
+from subconscious.core.index.loops.checkboxes import carried_over, is_logged_checkbox, tick
 from subconscious.core.index.loops.repeats import overturned, same_item
 from subconscious.core.index.loops.replies import Replies
 from subconscious.core.index.loops.scene import ANSWER_TURNS, CHATS, TURNS, Scene
-from subconscious.core.index.loops.ties import Names, Ties, ties_of
+from subconscious.core.index.loops.ties import Names, Ties, checkbox_tie, ties_of
 from subconscious.core.index.wording import plain
 from subconscious.core.records import Concept, Draft, Filter, Message
 from subconscious.core.sources.protocol import DateOrder
@@ -38,6 +39,10 @@ class Linker:
 
     def keep(self, message: Message, said: Sequence[str], drafts: Sequence[Draft]) -> None:
         """When a message is read again, its concepts keep their ids, bodies and the user's corrections."""
+        if is_logged_checkbox(message) and drafts:
+            self._loops.save(message, Reading((), drafts), [checkbox_tie(message)])
+            self._link_checkbox(message, drafts[0])
+            return
         if message.metadata.get("checkbox") is not None or message.agent_written:
             self._keep_apart(message, drafts)
             return
@@ -54,7 +59,31 @@ class Linker:
         return (message, stale[1]) if message and stale else None
 
     def link_again(self, message: Message, reading: Reading) -> None:
-        self._link(message, reading, ties_of(message, reading.drafts, self._context.identity))
+        if is_logged_checkbox(message):
+            self._link_checkbox(message, reading.drafts[0])
+        else:
+            self._link(message, reading, ties_of(message, reading.drafts, self._context.identity))
+
+    def _link_checkbox(self, message: Message, draft: Draft) -> None:
+        loops, ties, known = self._loops, [checkbox_tie(message)], self._concepts_of(message)
+        copy = carried_over(message, draft, loops.loops(message, loops.bearing(message, ties)))
+        if copy:
+            changed = loops.set_effects(message, [copy])
+        else:
+            concept = known.pop(draft.quote, None)
+            concept_id = concept.id if concept else self._store.concepts.add(message, draft)
+            self.found += concept is None
+            changed = loops.restate(concept_id, draft) or concept is None
+            # Its own tick is a receipt too, since the status of an item with receipts follows from them.
+            changed |= loops.set_effects(message, [tick(concept_id, draft)] if draft.status == "done" else [])
+            loops.settle(concept_id)
+        for gone in known.values():
+            if copy:
+                loops.hand_over(gone.id, copy.concept_id)
+            self._store.concepts.delete(gone.id)
+        if changed or known:
+            loops.mark_followers(message, ties)
+        loops.mark_linked(message, bearing=True)
 
     def _link(self, message: Message, reading: Reading, ties: Ties) -> None:
         loops = self._loops

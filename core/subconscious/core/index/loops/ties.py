@@ -63,6 +63,11 @@ def ties_of(message: Message, drafts: Sequence[Draft], identity: Identity) -> Ti
     )
 
 
+def checkbox_tie(message: Message) -> int:
+    """Shared by the checkboxes of one source that have the same words, and by nothing else."""
+    return _hash("checkbox", f"{message.source_id}\n{' '.join(words_of(message.body)) or message.body}")
+
+
 def _hash(kind: str, key: str) -> int:
     digest = hashlib.blake2b(f"{kind}\n{key}".encode(errors="replace"), digest_size=8).digest()
     return int.from_bytes(digest, signed=True)
