@@ -19,6 +19,9 @@ BINS = "Can you order the bins by Friday?"
         [ROOM, "posted the birthday card"],
         [ROOM, "ok", "> yoga is cancelled"],
         [ROOM, "ok", "> yoga is cancelled", "> never mind, it's on"],
+        [ROOM, "ok", "> yoga is cancelled, it's raining"],
+        [ROOM, "ok", "it's 30 degrees here"],
+        [ROOM, "ok", "I can't sleep"],
         [ROOM, "ok", "> the parcel arrived"],
         [ROOM, "ok", "the bus is 20 minutes late"],
         ["Can you find out the ferry price?", "ok", "lovely weather here"],
@@ -45,7 +48,16 @@ def test_an_item_still_closes_among_other_talk(world, lines):
 
 
 @pytest.mark.parametrize("channel", ["mail", "whatsapp"])
-@pytest.mark.parametrize("text", ["see you tomorrow", "ok, good luck tomorrow", "I'll be there on Thursday"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "see you tomorrow",
+        "ok, good luck tomorrow",
+        "I'll be there on Thursday",
+        "off now, see you tomorrow",
+        "> I'm home by Thursday",
+    ],
+)
 def test_small_talk_moves_no_date(world, channel, text):
     assert str(talk(world, channel, BINS, "ok", text)[0].due) == "2026-03-13"
 
@@ -92,6 +104,8 @@ def test_items_that_each_have_a_word_of_their_own_stay_apart(world, conversation
         ("open", [REPORT, "Sure. I sent Omar a message about the budget report."]),
         ("open", [REPORT, "I wrote to finance to get the totals."]),
         ("done", ["Can you send Omar a note about the lease?", "I sent Omar a note about the lease."]),
+        ("done", [REPORT, "Sent the budget report to Omar to check."]),
+        ("probably_done", [ROOM, "ok", "all booked, 3pm in 4B"]),
         ("probably_done", [ROOM, "Sadly I won't be able to help."]),
         ("probably_done", [ROOM, "Sorry, I can't, I'm at a wedding on Friday."]),
         ("probably_done", [ROOM, "I'm afraid I have to decline. I'm on leave."]),

@@ -82,6 +82,7 @@ def test_the_status_after_a_reply(world, channel, status, lines):
     ("lines", "role", "due"),
     [
         ([REPORT, "will do tomorrow"], "accepted", "2026-03-11"),
+        ([REPORT, "no problem, will have that done by Friday"], "accepted", "2026-03-13"),
         ([REPORT, "sure, tomorrow"], "accepted", "2026-03-11"),
         ([REPORT, "Not yet, but I'll send the report on Friday."], "accepted", "2026-03-13"),
         ([REPORT, "> Actually, I'll need it by Friday."], "moved", "2026-03-13"),

@@ -51,7 +51,7 @@ STEP = any_of(
 PREPARES = any_of(
     r"(?:sent|dropped|shot|wrote|put in|send|drop|write) (?:\w+ ){0,3}an? (?:quick )?"
     r"(?:note|message|e-?mail|text|line|reminder|request|query)",
-    r"to (?:get|ask|request|find out|check|see (?:if|whether))|asking",
+    r"to (?:get|ask|request|find out|(?:check|see) (?:if|whether))|asking",
 )
 ASKS_TO_WRITE = any_of(PREPARES.pattern, r"(?:you|please) (?:e-?mail|message|text|write|ping|reply|call|ring|invite)")
 _CLARIFIES = any_of(
@@ -168,6 +168,8 @@ MOVED = any_of(
     r"make (?:it|that)|how about|what about|(?:is|'s|be) (?:fine|ok|okay|good|enough)|works|can wait|no (?:rush|hurry)",
     r"(?:have|take) until|need|due|deadline|actually",
 )
+# These go with a new date, and with any small talk too.
+FILLER = any_of(r"now|actually")
 REVERSED = any_of(
     r"instead|after all|(?:chang\w+) (?:of plans?|(?:our|my|their) minds?|course)|revers\w+|no longer|scrap\w*",
     r"scratch that|actually|second thoughts?|switch\w*|revert\w*|overrul\w+|back to|rather than|reconsider\w*",
@@ -188,6 +190,7 @@ NEW_SUBJECT = any_of(
     r"(?:look at|check out) this|check this out|lol|haha\w*",
 )
 FOR_NOW = any_of(r"today|tonight|tomorrow|now|yet|until|till|before|by|this \w+|at the moment|\w+day|without")
+TAKES_PART = any_of(r"attend|join|come|help|make it")
 NOT_BEFORE = any_of(r"until|till|yet|right now|at the moment")
 BY_MYSELF = any_of(r"myself|ourselves")
 IT = any_of(r"it|them|that|this|those")
@@ -205,6 +208,8 @@ _BESIDE_DATE = any_of(
     r"by|on|at|before|until|for|the|of|this|next|end|first thing|early|late|latest|or|so|then|probably|maybe|hopefully",
     r"morning|afternoon|evening|night|thanks|please|(?:i |we )?(?:will|can|should|shall)|(?:i|we)?'?ll|ill|do|get|be",
     r"done|ready|sorted|have|try|to|aim(?:ing)?|need|give me|sorry|not yet|definitely|thing|a|in|i think|more like",
+    r"that|able|now|actually|ideally|preferably|pls|if (?:possible|you can)|no later than",
+    r"today|tonight|noon|eod|\d+ ?[ap]m",
 )
 # These close an item whatever else the sentence names.
 DONE_WITH_IT = any_of(
@@ -225,11 +230,9 @@ ASKS_WHETHER = any_of(r"if|whether|confirm|^(?:is|are|does|do)")
 DEFINITE = re.compile(r"\d|@|^(?:yes|no|yep|nope|confirmed)\b|\b(?:it's|it is|works|day|confirm)\b")
 # For these, getting hold of someone or looking is the result.
 ASKS_FOR_STEP = any_of(r"chase|ask|contact|follow up|reach out|get in touch|remind|tell|find|check|look|let \w+ know")
+PLACED = re.compile(r"(?:'s|'re|\bis|\bare) (?:all )?(?:in|on|at|by|under|off|outside|with) (?:the|your|my)\b")
 # A statement that has the first and lacks the second reads like a result.
-RESULT = re.compile(
-    r"\d|\bnow\b|\bcount (?:me|us) in\b"
-    r"|(?:'s|'re|\bis|\bare) (?:all )?(?:in|on|at|by|under|off|outside|with) (?:the|your|my)\b"
-)
+RESULT = re.compile(rf"\d|\bnow\b|\bcount (?:me|us) in\b|{PLACED.pattern}")
 NO_RESULT_YET = any_of(
     NEGATED.pattern,
     r"nope|\w+'d|would|could|should|might|may|need|want|thought|if|when|after|until|sorry|unfortunately|ugh|keeps|why",

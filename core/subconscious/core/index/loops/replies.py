@@ -6,6 +6,7 @@ from datetime import date
 
 from subconscious.core.index.dates import find_due
 from subconscious.core.index.loops import cues
+from subconscious.core.index.loops.parts import what_remains
 from subconscious.core.index.loops.repeats import is_up_for_grabs, may_move, speaks_of
 from subconscious.core.index.loops.scene import CHATS, SAME_TOPIC, Candidate, Scene
 from subconscious.core.index.loops.topics import Topic
@@ -17,7 +18,7 @@ from subconscious.core.store.loops import Effect
 MAX_FILES = 20
 # Files that mail programs add by themselves.
 _DECORATION = ("image0", "logo", "signature", "smime", "winmail", "outlook-", "att0")
-_POINT_BACK = (cues.DONE_WITH_IT, cues.DROP_IT, cues.REFERS_BACK, cues.BY_MYSELF)
+_POINT_BACK = (cues.DONE_WITH_IT, cues.DROP_IT, cues.REFERS_BACK)
 _CLOSING: tuple[Status, ...] = ("done", "probably_done")
 
 
@@ -64,6 +65,11 @@ class Replies:
                 known = self._effects.get(each.loop.id)
                 if known and (known.role, known.status) == ("delivered", "probably_done"):
                     del self._effects[each.loop.id]
+        for each in self._live:
+            if (known := self._effects.get(each.loop.id)) and known.status in _CLOSING:
+                self._effects[each.loop.id] = what_remains(
+                    known, each, self._scene, said, self._file_topic, self._order
+                )
         return self._effects
 
     def _add(self, effect: Effect) -> None:
@@ -114,11 +120,11 @@ class Replies:
             elif cue == "pending" and closing and known and known.role == "cancelled":
                 continue  # the reason for declining
             elif cue == "pending" and each.by_owner and (about_it or partial or (each.answered and closing != "done")):
-                yield self._kept_open(each, due if about_it and cues.MOVED.search(plain(clause)) else None)
+                yield self._kept_open(each, dated if about_it and cues.MOVED.search(plain(clause)) else None)
             elif cue == "promised" and (about_it or partial):
-                if partial or dated or speaks_of(clause, gist, each) or not (due or closing):
-                    if not gist.other_action(each.topic) or (each.answered and not closing):
-                        yield self._kept_open(each, due)
+                meant = partial or dated or speaks_of(clause, gist, each) or not (due or closing)
+                if meant and (not gist.other_action(each.topic) or (each.answered and not closing)):
+                    yield self._kept_open(each, due)
             elif cue in ("agreed", None) and about_it and (each.answered or named):
                 if dated and not cues.ASKS_FOR_WORDS.search(plain(each.loop.quote)):
                     if cue or not topic.things or cues.MOVED.search(plain(clause)):
@@ -129,14 +135,17 @@ class Replies:
     def _dates(self, clause: str, topic: Topic, each: Candidate) -> bool:
         """Whether the date in a clause is the item's. That of "see you tomorrow" is not."""
         due = find_due(clause, self._message.timestamp, self._order)
+        moved = cues.MOVED.search(cues.FILLER.sub("", plain(clause)))
         return due is not None and bool(
-            cues.is_bare_date(clause, due.phrase) or cues.MOVED.search(plain(clause)) or speaks_of(clause, topic, each)
+            moved or cues.is_bare_date(clause, due.phrase) or speaks_of(clause, topic, each)
         )
 
     def _declines(self, clause: str, each: Candidate, near: bool) -> Iterator[Effect]:
         refused = cues.refused(clause)
         # After "will", the first word is taken for no thing: "attend", "help".
         topic = self._scene.topic(f"will {refused}")
+        if self._in_chat and each.acknowledged and topic.other_action(each.topic):
+            near = near and bool(cues.TAKES_PART.match(refused))  # "I can't sleep"
         if self._scene.topic(clause).overlap(each.topic) >= SAME_TOPIC or (near and not topic.strays(each.topic)):
             # "I can't today" only puts it off.
             later = cues.FOR_NOW.search(refused) or cues.NOT_BEFORE.search(plain(clause))
@@ -214,7 +223,9 @@ class Replies:
             only = len(named or focus) == 1 or bool(cues.ALL_OF_THEM.search(text))
             # Thanks that come straight after a promise are for the promise.
             just_promised = each.distance == 0 and loop.status == "open" and not named
-            if self._is_other_talk(text, topic, each) and not (cue in ("missing", "chased") and self._is_near(each)):
+            # What is wrong with a delivery is said in new words: "I get the same error".
+            complains = cue == "missing" and loop.status != "open" and self._is_near(each)
+            if self._is_other_talk(text, topic, each) and not (cue == "chased" or complains):
                 continue
             if cue == "called_off" and not (due and cues.POSTPONED.search(text)):
                 whole = about_it or (self._is_near(each) and cues.DROP_IT.search(text))
@@ -238,7 +249,7 @@ class Replies:
                 cue == "chased" and (about_it or self._chases_thread(text, each))
             ):
                 yield Effect(loop.id, "moved" if due and loop.due not in (None, due) else "repeated", "", "open", due)
-            elif topic.rivals(each.topic) and not cues.POSTPONED.search(text):
+            elif not self._dates(clause, topic, each) or (topic.rivals(each.topic) and not cues.POSTPONED.search(text)):
                 continue
             elif due and about_it and (cues.MOVED.search(text) or (each.answered and cues.BY_THEN.search(text))):
                 yield Effect(loop.id, "moved", "", due=due)
@@ -252,7 +263,13 @@ class Replies:
         """In a chat, what names only other things is about those, unless it points back as "done, it's 4B" does."""
         if not (self._in_chat and topic.strays(each.topic)):
             return False
-        return each.drifted or not any(cue.search(text) for cue in _POINT_BACK)
+        # The "it" of "yoga is off, it's raining" comes after another thing was named.
+        pieces = text.split(", ")
+        first = next((number for number, piece in enumerate(pieces) if self._scene.topic(piece).things), 0)
+        if first and self._scene.topic(pieces[0]).same_action(each.topic):
+            return each.drifted
+        opening = ", ".join(pieces[: first + 1])
+        return each.drifted or not (cues.BY_MYSELF.search(text) or any(cue.search(opening) for cue in _POINT_BACK))
 
     def _on_deadlines(self, clause: str, topic: Topic) -> Iterator[Effect]:
         scene, text = self._scene, plain(clause)
@@ -260,7 +277,8 @@ class Replies:
         if not among or cues.is_question(text):
             return
         named = [each for each in scene.named(topic, among) if topic.overlap(each.topic) >= SAME_TOPIC]
-        for each in named or [each for each in scene.in_focus(among) if each.answered and not topic.things]:
+        focus = [each for each in scene.in_focus(among) if each.answered and not (each.drifted or topic.things)]
+        for each in named or focus:
             if may_move(each, scene) and cues.POSTPONED.search(text) and (due := self._due(clause)):
                 yield Effect(each.loop.id, "moved", "", due=due)
             elif may_move(each, scene) and cues.waiter_cue(clause) == "called_off":
@@ -325,6 +343,7 @@ class Replies:
         """ "They're on the drive now", "It comes to £840": a direct reply that states a fact and puts nothing off."""
         if (
             cues.is_bare_link(text)
+            or (self._in_chat and each.acknowledged and topic.strays(each.topic) and not cues.PLACED.search(text))
             or cues.NO_RESULT_YET.search(text)
             or topic.differs(each.topic)
             or _is_only_a_step(text, topic, each)
