@@ -23,8 +23,8 @@ from tests.support.slack_server import SlackServer
 # All that a program in the clean system sees of our environment.
 PASSED = ("DISPLAY", "XAUTHORITY", "DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR", "QT_QPA_PLATFORM")
 PASSED += ("SUBCONSCIOUS_HOME", "SUBCONSCIOUS_SECRET_SMOKE", "DEBIAN_FRONTEND")
-# The screen, the session bus and the scratch homes are in these.
-SHARED = ("/dev", "/proc", "/tmp", os.environ.get("XDG_RUNTIME_DIR", "/tmp"))
+# The last two hold the screen, the session bus and the scratch homes.
+SHARED = ("/dev", "/proc", "/sys", "/tmp", os.environ.get("XDG_RUNTIME_DIR", "/tmp"))
 DATA = "root/.local/share/subconscious"
 
 
