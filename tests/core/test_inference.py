@@ -94,3 +94,11 @@ def test_an_endpoint_that_is_down_does_not_rest_the_local_model(app, monkeypatch
             app.context.inference.deep(SCHEDULED).ask(QUESTION, [])
     ask(app, SCHEDULED)
     assert app.status().problems == {"model": "The endpoint is down."}
+
+
+def test_a_machine_that_cannot_tell_is_not_on_battery(app, monkeypatch):
+    def unknown():
+        raise FileNotFoundError
+
+    monkeypatch.setattr("psutil.sensors_battery", unknown)
+    assert app.context.inference.why_resting(SCHEDULED) is None

@@ -19,3 +19,9 @@ def test_erase_all_leaves_no_message_secret_or_name_and_the_app_works_on(app, wo
     world.receive("Please sign the form.")
     assert not any(outcome.problems for outcome in app.run().values())
     assert (len(world.items()), [task.system != "" for task in app.tasks.all()]) == (1, [True] * 3)
+
+
+def test_a_record_that_cannot_be_kept_breaks_no_connection(app, tmp_path):
+    app.context.store.db.close()
+    app.context.store.db.path = tmp_path / "gone" / "subconscious.db"
+    assert socket.getaddrinfo("127.0.0.1", 993)

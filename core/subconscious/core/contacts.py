@@ -32,6 +32,6 @@ def _install_hook() -> None:
 def _audit(event: str, arguments: tuple[Any, ...]) -> None:
     if event == "socket.getaddrinfo" and (host := arguments[0]):
         for listener in list(_listeners):
-            # A full disk must not look like a network failure.
-            with suppress(UserError):
+            # A full disk or a vanished home must not look like a network failure.
+            with suppress(UserError, OSError):
                 listener(host.decode() if isinstance(host, bytes) else host)

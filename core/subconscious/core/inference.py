@@ -46,7 +46,10 @@ def find_model(name: str) -> Path | None:
 
 
 def on_battery() -> bool:
-    battery = psutil.sensors_battery()
+    try:
+        battery = psutil.sensors_battery()
+    except OSError:  # no /sys, as in a container
+        return False
     return battery is not None and battery.power_plugged is False
 
 

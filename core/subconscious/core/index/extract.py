@@ -131,7 +131,9 @@ class Extractor:
     def _listener(self, sentence: Sentence) -> str | None:
         voice = sentence.voice
         alone = len(voice.recipients) == 1 and not (self._message.group or self._message.copied)
-        if sentence.addressee and not alone:
+        # A group's export looks like a chat of two until a third has written, so the user's own name always counts.
+        named_me = sentence.addressee and not voice.from_me and self._identity.answers_to(sentence.addressee)
+        if sentence.addressee and (named_me or not alone):
             return self._resolve(sentence.addressee, voice)
         if voice.to_me:
             return ME

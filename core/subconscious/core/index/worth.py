@@ -38,7 +38,7 @@ _COURTESY = any_of(
     r"feel free|(?:don't|do not) hesitate|(?:happy|glad|pleased) to (?:discuss|answer|help|assist)",
     r"look(?:ing)? forward(?! to (?:receiving|your))|^have a (?:good|great|nice|lovely|safe|wonderful)",
     r"^(?:enjoy|take care|stay|keep up|good luck|hope (?:you're|you are|this|all))|as you see fit",
-    r"^(?:i'll |will )?(?:see|talk to|speak to|catch) (?:you|ya) (?:soon|then|there|later)",
+    r"^(?:i'll |will )?(?:(?:see|catch) (?:you|ya)|(?:talk|speak) to you (?:soon|then|later))",
     r"keep you (?:posted|informed|updated)|(?:say hi|give my (?:best|regards|love))|click (?:here|on|the)|unsubscribe",
     r"intended recipient|received this \w+ in error",
 )
