@@ -51,4 +51,4 @@ def bench(worker, model=None):
                 app.models.use(model)
             yield Bench(app)
         finally:
-            app.context.store.db.close()
+            app.close()

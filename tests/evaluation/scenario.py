@@ -58,7 +58,7 @@ class Replay:
                 if problems := self._app.run([job])[job].problems:
                     raise RuntimeError(problems[0])
         result = self._judge()
-        self._app.context.store.db.close()
+        self._app.close()
         return result
 
     def _cycles(self) -> Iterator[datetime]:
