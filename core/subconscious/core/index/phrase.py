@@ -7,7 +7,7 @@ from subconscious.core.context import Context
 from subconscious.core.index.trimming import trimmed
 from subconscious.core.inference import ModelResting
 from subconscious.core.jobs import Run
-from subconscious.core.records import Filter
+from subconscious.core.records import Concept, Filter
 from subconscious.core.words import key_words, one_line, stem, words_of
 from subconscious.models.language import Question
 
@@ -83,19 +83,24 @@ def phrase_backlog(context: Context, run: Run) -> int:
     while monotonic() < deadline and not run.stop.is_set() and (waiting := store.concepts.unphrased(where, 1)):
         concept = waiting[0]
         try:
-            model = context.inference.local(run)
-            body: str | None = trimmed(concept.quote, concept.metadata["label"])
-            if len(body.split()) > TITLE_WORDS:
-                run.report(f"Phrasing: {store.concepts.count_unphrased():,} to go")
-                answer = model.ask(_question(body), [concept.message_id], backlog=True)
-                message, body = store.messages.get(concept.message_id), answer.text.strip().rstrip(".")
-                if not message or answer.cut_off or not is_faithful(body, concept.quote, message.text):
-                    body = None
+            body = _body(context, run, concept)
         except ModelResting:
             break
         store.concepts.set_body(concept, body)
         phrased += 1
     return phrased
+
+
+def _body(context: Context, run: Run, concept: Concept) -> str | None:
+    """Raises `ModelResting` even for a short quote: without the model, every body stays its quote."""
+    model = context.inference.local(run)
+    sentence = trimmed(concept.quote, concept.metadata["label"])
+    if len(sentence.split()) <= TITLE_WORDS:
+        return sentence
+    run.report(f"Phrasing: {context.store.concepts.count_unphrased():,} to go")
+    answer = model.ask(_question(sentence), [concept.message_id], backlog=True)
+    message, body = context.store.messages.get(concept.message_id), answer.text.strip().rstrip(".")
+    return body if message and not answer.cut_off and is_faithful(body, concept.quote, message.text) else None
 
 
 def _question(sentence: str) -> Question:

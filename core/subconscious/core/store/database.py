@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, date, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import apsw
 
@@ -123,7 +123,7 @@ class Database:
             connection = apsw.Connection(str(self.path))
             connection.set_busy_timeout(BUSY_TIMEOUT_MS)
             connection.transaction_mode = "IMMEDIATE"
-            connection.create_scalar_function("searchable", searchable, 1, deterministic=True)
+            connection.create_scalar_function("searchable", cast(Any, searchable), 1, deterministic=True)
             # If the file is damaged this says so, where the next line would blame FTS5.
             connection.execute("SELECT count(*) FROM sqlite_schema").fetchall()
             connection.register_fts5_function("relevance", relevance)
