@@ -64,7 +64,7 @@ def test_only_a_loopback_relay_may_go_without_tls(server, user, visit, monkeypat
     with smtp_server(security="none") as smtp:
         relayed = visit(smtp.options() | server.options(user))
         send(relayed, LETTER)
-        monkeypatch.setattr(smtp_module, "_is_loopback", lambda host: False)
+        monkeypatch.setattr(smtp_module, "is_this_machine", lambda host: False)
         with pytest.raises(NotSentError, match="no encryption"):
             send(relayed, LETTER)
     assert len(smtp.arrived) == 1
