@@ -1,6 +1,7 @@
 """`demo`."""
 
 import threading
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Annotated
@@ -8,7 +9,7 @@ from typing import Annotated
 import typer
 
 from subconscious.core.app import App
-from subconscious.core.cli.common import Json, fail_on, say, show, status_line, warn
+from subconscious.core.cli.common import Json, Listed, fail_on, say, show, status_line, warn
 from subconscious.core.cli.memory import concept_line, loops_text
 from subconscious.core.cli.models import fetch
 from subconscious.core.cli.rumination import thread_line
@@ -55,7 +56,11 @@ def demo(
     problems += [problem for outcome in app.run(["index", "tick"]).values() for problem in outcome.problems]
     app.set_setting("inference", True)
     tell(_afterwards(app))
-    lists = {"concepts": app.memory.concepts(limit=0), "threads": app.rumination.threads(0), "log": app.tasks.log(0)}
+    lists: dict[str, Sequence[Listed]] = {
+        "concepts": app.memory.concepts(limit=0),
+        "threads": app.rumination.threads(0),
+        "log": app.tasks.log(0),
+    }
     found = {name: [record.json() for record in records] for name, records in lists.items()}
     closing = f"To look around, set SUBCONSCIOUS_HOME={app.home.folder} and try `subconscious search lease`."
     show(as_json, {"home": str(app.home.folder), **found}, closing)
