@@ -111,3 +111,13 @@ def test_a_course_that_has_run_its_length_has_not_stopped(days, world):
         days.live(1, lambda day=day: world.note(f"Eye drops taken, day {day} of 8"))
     days.live(7)
     assert days.log and not days.threads
+
+
+def test_silence_is_not_inferred_from_a_sync_that_left_something_out(days, world):
+    days.live(6, days.report)
+    world.source("work", error="The folder Reports could not be read.")
+    days.live(4)
+    assert not days.log
+    world.source("work", error=None)
+    days.live(1)
+    assert days.thread.signal == "stopped"

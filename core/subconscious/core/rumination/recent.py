@@ -130,7 +130,10 @@ class Recent:
 
     def synced_until(self, message: Message) -> datetime:
         """When its source was last read. Nothing is known of it after that."""
-        return min(self.local(self.sources[message.source_id].last_success or message.timestamp), self.now)
+        source = self.sources[message.source_id]
+        # A sync that left out a channel or file may have left out this one's.
+        partial = source.error and not source.failures
+        return min(self.local(message.timestamp if partial else source.last_success or message.timestamp), self.now)
 
     def heard_until(self, message: Message) -> datetime:
         """Up to when more of its like would have reached us. An export tells nothing past its newest item.
