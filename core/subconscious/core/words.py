@@ -32,6 +32,11 @@ def searchable(text: str) -> str:
     return re.sub(_UNSPACED, rf"{SEPARATOR}\g<0>{SEPARATOR}", text.translate(_UNACCENTED))
 
 
+def storable(text: str) -> str:
+    """JSON and file names can hold half of a surrogate pair, which the store's UTF-8 cannot."""
+    return text.encode(errors="replace").decode()
+
+
 def printable(text: str) -> str:
     """Without the characters that could drive a terminal or reorder what is shown."""
     return _CONTROLS.sub("", text)

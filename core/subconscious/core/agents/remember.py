@@ -8,8 +8,8 @@ from subconscious.core.errors import UserError
 from subconscious.core.index.intake import Intake
 from subconscious.core.records import REMEMBER_KIND, Filter, Source
 from subconscious.core.sources.passages import text_key
-from subconscious.core.sources.protocol import Batch, Item, Party, storable
-from subconscious.core.words import printable
+from subconscious.core.sources.protocol import Batch, Item, Party
+from subconscious.core.words import printable, storable
 
 SOURCE_NAME = "remembered"
 MAX_NOTE_CHARACTERS = 4000

@@ -15,6 +15,7 @@ from subconscious.core.sources.protocol import Item, Party
 
 Entry = dict[str, Any]
 
+# Not strftime, which follows the system's language once Qt has set the locale.
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
 

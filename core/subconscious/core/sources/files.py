@@ -8,10 +8,11 @@ from pathlib import Path
 from subconscious.core.errors import SourceError
 from subconscious.core.sources import notes
 from subconscious.core.sources.mail import files as mail_files
-from subconscious.core.sources.protocol import Batch, Visit, storable
+from subconscious.core.sources.protocol import Batch, Visit
 from subconscious.core.sources.slack import export as slack_export
 from subconscious.core.sources.walk import Found, walk
 from subconscious.core.sources.whatsapp import export as whatsapp_export
+from subconscious.core.words import storable
 
 # Tried in this order. What none of them recognises may be a note.
 _READERS = (slack_export, mail_files, whatsapp_export)

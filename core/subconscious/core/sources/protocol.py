@@ -19,11 +19,6 @@ MAX_FILE_BYTES = 40 * 1024 * 1024
 NETWORK_TIMEOUT_SECONDS = 30
 
 
-def storable(text: str) -> str:
-    """JSON and file names can hold half of a surrogate pair, which the store's UTF-8 cannot."""
-    return text.encode(errors="replace").decode()
-
-
 @dataclass(frozen=True)
 class Party:
     """A writer or reader. `address` is a lower-case mail address, a phone number, or empty."""

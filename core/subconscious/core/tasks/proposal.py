@@ -22,7 +22,7 @@ from subconscious.core.tasks.schedule import Schedule
 from subconscious.core.tasks.schedule_words import USUAL_HOUR, read_schedule
 from subconscious.core.tasks.situation import Situation, is_called
 from subconscious.core.tasks.write_words import SENDER, Asked
-from subconscious.core.words import one_line
+from subconscious.core.words import one_line, storable
 
 MAX_TASK_CHARACTERS = 500
 MAX_SCHEDULE_CHARACTERS = 200
@@ -99,7 +99,7 @@ def preview(context: Context, task: Task) -> Preview:
 
 
 def _checked_title(text: str) -> str:
-    title = one_line(text[: 2 * MAX_TASK_CHARACTERS].encode(errors="replace").decode())
+    title = one_line(storable(text[: 2 * MAX_TASK_CHARACTERS]))
     if len(text.strip()) > MAX_TASK_CHARACTERS:
         raise UserError(f"A task has at most {MAX_TASK_CHARACTERS} characters.", "Shorten it, or make it two.")
     if not any(map(str.isalpha, title)):

@@ -9,8 +9,9 @@ from subconscious.core.sources.notion import rows
 from subconscious.core.sources.notion.markdown import plain_markdown
 from subconscious.core.sources.notion.people import UNKNOWN, People
 from subconscious.core.sources.passages import split_passages
-from subconscious.core.sources.protocol import Item, storable
+from subconscious.core.sources.protocol import Item
 from subconscious.core.sources.web_api import Json
+from subconscious.core.words import storable
 
 # The cursor holds a digest for every passage. They need only differ within one page.
 DIGEST_LENGTH = 7

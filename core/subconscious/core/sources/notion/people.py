@@ -5,8 +5,9 @@ from functools import cached_property
 from itertools import islice
 
 from subconscious.core.sources.notion.client import Client
-from subconscious.core.sources.protocol import Party, storable
+from subconscious.core.sources.protocol import Party
 from subconscious.core.sources.web_api import Json, RequestError
+from subconscious.core.words import storable
 
 # In a larger workspace it is cheaper to look up the rest one by one, as they turn up.
 LISTED_USERS = 500

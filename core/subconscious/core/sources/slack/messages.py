@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from datetime import datetime, tzinfo
 
-from subconscious.core.sources.protocol import MAX_ITEM_CHARACTERS, Batch, Credit, Item, Party, storable
+from subconscious.core.sources.protocol import MAX_ITEM_CHARACTERS, Batch, Credit, Item, Party
 from subconscious.core.sources.slack.manifest import APP_NAME
 from subconscious.core.sources.slack.markup import mentioned, plain_text
 from subconscious.core.sources.slack.workspace import Channel, User, Workspace
 from subconscious.core.sources.web_api import MALFORMED, Json
-from subconscious.core.words import counted
+from subconscious.core.words import counted, storable
 
 # The event type in the metadata of our own posts.
 OWN_MARK = "subconscious_post"

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from datetime import tzinfo
 from zoneinfo import ZoneInfo
 
-from subconscious.core.sources.protocol import Party, storable
+from subconscious.core.sources.protocol import Party
 from subconscious.core.sources.web_api import Json
+from subconscious.core.words import storable
 
 
 @dataclass(frozen=True)
