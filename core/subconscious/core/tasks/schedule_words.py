@@ -7,6 +7,17 @@ from datetime import UTC, datetime, time
 
 from cronsim import CronSim, CronSimError
 
+from subconscious.core.calendar_words import (
+    HOUR_WORD,
+    MONTH,
+    MONTHS,
+    NUMBERS,
+    ORDINALS,
+    WEEKDAY,
+    WEEKDAYS,
+    month_number,
+    weekday_number,
+)
 from subconscious.core.errors import UserError
 from subconscious.core.tasks.phrases import GAP, Phrases
 from subconscious.core.tasks.schedule import Schedule
@@ -20,14 +31,13 @@ LEAP_YEAR = 2000
 # Keeps "every other day" from slipping into the next day when the clocks change.
 CLOCK_CHANGE_MINUTES = 120
 
-_DAYS = ("Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday")
-_MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
-_WEEKDAYS, _WEEKEND = {1, 2, 3, 4, 5}, {0, 6}
+# Sunday first, as cron counts them.
+_DAYS = [name.title() for name in (WEEKDAYS[-1], *WEEKDAYS[:-1])]
+_WORKDAYS, _WEEKEND = {1, 2, 3, 4, 5}, {0, 6}
 _HOURS = {"morning": 8, "lunchtime": 12, "noon": 12, "midday": 12, "afternoon": 15, "evening": 18, "night": 21}
 _HOURS |= {"midnight": 0, "end of day": 17, "end of the day": 17, "eod": 17}
-_COUNTS = dict(zip("one two three four five six seven eight nine ten eleven twelve".split(), range(1, 13), strict=True))  # noqa: SIM905
-_NUMBERS = _COUNTS | {"other": 2, "second": 2, "fifteen": 15, "twenty": 20, "thirty": 30, "once": 1, "twice": 2}
-_ORDINALS = ("first", "second", "third", "fourth", "last")
+_NUMBERS = NUMBERS | {"other": 2, "second": 2, "once": 1, "twice": 2}
+_ORDINALS = (*ORDINALS[:4], "last")
 _UNITS = {"m": 1, "h": 60, "d": DAY_MINUTES, "w": 7 * DAY_MINUTES, "f": 14 * DAY_MINUTES}
 _ADVERBS = {
     "hourly": 60,
@@ -40,16 +50,15 @@ _CRON_NAMES = {"@hourly": "0 * * * *", "@daily": "0 0 * * *", "@weekly": "0 0 * 
 
 EVERY = r"\b(?:every|each)"
 NUMBER = rf"\d{{1,4}}|{'|'.join(_NUMBERS)}"
-DAY = r"(?:sun|mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?)(?:days?)?\b"
+DAY = rf"{WEEKDAY}(?:(?<=day)s)?\b"
 WORKDAY = r"(?:week ?day|work(?:ing)? ?day|business day|weekend)"
 DAY_LIST = rf"{DAY}(?: ?(?:,? and|,|&|/|-|–|to|through|thru) ?{DAY})*"
-MONTH = rf"(?:{'|'.join(f'{name[:3]}(?:{name[3:]})?' for name in _MONTHS)}|sept)\b"
 NTH = r"\d{1,2}(?:st|nd|rd|th)"
 _MONTH_DAY = rf"(?:{NTH}|\d{{1,2}}(?![:.]\d| ?[ap]m)|first|start|last|end)\b(?: day)?"
 _MONTH_DAYS = rf"{_MONTH_DAY}(?:(?:,? and|,| &) (?:on )?(?:the )?{_MONTH_DAY})*"
 PART = "morning|lunchtime|afternoon|evening|night"
 _PARTS = rf"(?:{PART})s?(?: and (?:{PART})s?)?"
-_CLOCK = rf"(?:\d{{1,2}}(?:[:.h]\d\d|[0-5]\d)?|{'|'.join(_COUNTS)})(?: ?[ap]\.?m\b\.?| o'?clock)?(?![\w%])"
+_CLOCK = rf"(?:\d{{1,2}}(?:[:.h]\d\d|[0-5]\d)?|{HOUR_WORD})(?: ?[ap]\.?m\b\.?| o'?clock)?(?![\w%])"
 _TIME = rf"(?:{_CLOCK}|noon|midday|midnight|lunchtime|(?:the )?end of (?:the )?day|eod)"
 _TIMES = rf"{_TIME}(?:(?:,? and|,| &) (?:at )?{_TIME})*"
 _CRON = r"(?:[\d*][\d*,/-]* ){2}[\d*L][\d*,/LW-]* [\w*][\w*,/-]* [\w*][\w*,/#-]*"
@@ -118,7 +127,7 @@ def _number(word: str | None) -> int:
 
 
 def _day_number(name: str) -> int:
-    return [day[:3].lower() for day in _DAYS].index(name[:3].lower())
+    return (weekday_number(name) + 1) % 7
 
 
 def _take_adverb(phrases: Phrases, adverbs: str) -> str | None:
@@ -134,17 +143,17 @@ def _take_adverb(phrases: Phrases, adverbs: str) -> str | None:
 
 def _take_year(phrases: Phrases, parts: _Parts) -> None:
     day = r"(\d{1,2})(?:st|nd|rd|th)?\b"
-    date = rf"(?:the )?(?:{day} (?:of )?({MONTH})|({MONTH}) (?:the )?{day})"
+    date = rf"(?:the )?(?:{day} (?:of )?({MONTH}\b)|({MONTH}\b) (?:the )?{day})"
     found = phrases.take(rf"{EVERY} {date}")
     if not found and phrases.find(date) and _take_period(phrases, "year", "yearly|annually"):
         found = phrases.take(rf"\b(?:on )?{date}(?: of(?= {GAP}))?")
     if found:
-        month = [name[:3].lower() for name in _MONTHS].index((found[2] or found[3])[:3].lower()) + 1
+        month = month_number(found[2] or found[3])
         if int(found[1] or found[4]) > monthrange(LEAP_YEAR, month)[1]:
-            raise UserError(f"{_MONTHS[month - 1]} has no day {found[1] or found[4]}.", "Name another day.")
+            raise UserError(f"{MONTHS[month - 1].title()} has no day {found[1] or found[4]}.", "Name another day.")
         parts.monthly, parts.months = (
             _month_days(found[1] or found[4]),
-            (str(month), f"{_MONTHS[month - 1]} every year"),
+            (str(month), f"{MONTHS[month - 1].title()} every year"),
         )
 
 
@@ -207,7 +216,7 @@ def _take_interval(phrases: Phrases, parts: _Parts) -> None:
         if found := phrases.take(rf"\b(?:between|from) ({_TIME}) ?(?:and|to|until|-|–) ?({_TIME})"):
             parts.hours = _time(found[1], []).hour, _time(found[2], []).hour
         elif phrases.take(r"\b(?:during|in) (?:work(?:ing)?|office|business) hours\b"):
-            parts.hours, parts.days = (9, 17), set(_WEEKDAYS)
+            parts.hours, parts.days = (9, 17), set(_WORKDAYS)
 
 
 def _take_days(phrases: Phrases, parts: _Parts) -> None:
@@ -233,7 +242,7 @@ def _take_days(phrases: Phrases, parts: _Parts) -> None:
 
 def _days(words: str) -> set[int]:
     if re.match(WORKDAY, words, re.IGNORECASE):
-        return set(_WEEKEND if "end" in words.lower() else _WEEKDAYS)
+        return set(_WEEKEND if "end" in words.lower() else _WORKDAYS)
     days: set[int] = set()
     for first, last in re.findall(rf"\b({DAY})(?: ?(?:-|–|to|through|thru) ?({DAY}))?", words, re.IGNORECASE):
         start = _day_number(first)
@@ -318,7 +327,7 @@ def _within_day(parts: _Parts, days: list[int]) -> Schedule:
 
 
 def _day_words(days: list[int]) -> str:
-    if not days or set(days) == _WEEKDAYS:
+    if not days or set(days) == _WORKDAYS:
         return "weekday" if days else "day"
     return _listed([_DAYS[day] for day in sorted(days, key=lambda day: (day - 1) % 7)])
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from subconscious.core.calendar_words import MONTH
 from subconscious.core.tasks.phrases import GAP, Phrases
 from subconscious.core.tasks.schedule import Schedule
 from subconscious.core.tasks.schedule_words import (
@@ -9,7 +10,6 @@ from subconscious.core.tasks.schedule_words import (
     DAY_LIST,
     EVERY,
     HAS_TOPIC,
-    MONTH,
     NTH,
     NUMBER,
     PART,
@@ -22,14 +22,14 @@ REMIND = r"\bremind me\b"
 _SPAN = r"(?:minute|hour|day|week|weekend|fortnight|month|quarter|year)s?\b"
 # "The weekly report" and "every contract" are no rhythm.
 _RECURS = (
-    rf"{EVERY} (?:other|half|\d|(?:(?:{NUMBER}) )?(?:{_SPAN}|min|{DAY}|{WORKDAY}|{PART}|{MONTH}))"
+    rf"{EVERY} (?:other|half|\d|(?:(?:{NUMBER}) )?(?:{_SPAN}|min|{DAY}|{WORKDAY}|{PART}|{MONTH}\b))"
     r"|(?<!the )(?<!my )(?<!our )\b(?:(?:hour|dai|night|week|fortnight|month|quarter|year)ly|annually)\b"
     rf"|\b(?:(?=\w+days\b){DAY}|{WORKDAY}s\b|(?:(?:once|twice|times) (?:an?|per)|of (?:the|every|each)) {_SPAN})"
     rf"|\bon the {NTH}(?:,| and| &) (?:the )?(?:{NTH}|last)"
 )
 _DATE = (
     rf"(?:today|tonight|tomorrow(?: (?:{PART}))?|(?:on|next|this) {DAY}(?: (?:{PART}))?|next (?:week|month)"
-    rf"|on (?:the )?(?:\d{{1,2}}\w* (?:of )?{MONTH}|{MONTH} \d{{1,2}}\w*|{NTH}))(?![\w'])"
+    rf"|on (?:the )?(?:\d{{1,2}}\w* (?:of )?{MONTH}\b|{MONTH}\b \d{{1,2}}\w*|{NTH}))(?![\w'])"
 )
 _AT = r"at (?:\d{1,2}(?:[:.]\d\d)?(?: ?[ap]m)?|noon)\b"
 _MOMENT = (
@@ -42,7 +42,7 @@ _ZONE = (
     r"|in (?-i:(?!Slack|Notion|Whats|Gmail)[A-Z]\w+))\b"
 )
 _TIME_WORDS = (
-    rf"(?:today|tonight|tomorrow|{DAY_LIST}|{MONTH} \d+|\d+\w* (?:of )?{MONTH}|(?:the )?{NTH}|noon|midnight"
+    rf"(?:today|tonight|tomorrow|{DAY_LIST}|{MONTH}\b \d+|\d+\w* (?:of )?{MONTH}\b|(?:the )?{NTH}|noon|midnight"
     rf"|\d{{1,2}}(?::\d\d| ?[ap]m)|(?:(?:next|this|every|each|a|an|the|other|few|{NUMBER}) ){{1,3}}{_SPAN})"
     r"(?!['.]\w)\b"
 )
@@ -84,7 +84,7 @@ def _unread(phrases: Phrases) -> str:
     found = (
         phrases.find(rf"(?:^|{GAP} )(?:, )?({_JOIN}{{0,3}}{_TIME_WORDS})")
         or phrases.find(rf"{GAP} \(?({_ZONE})")
-        or phrases.find(rf"{GAP} ((?:except|but not|unless it's) (?:on |in )?(?:(?:\w+ )?holidays?|{MONTH}))")
+        or phrases.find(rf"{GAP} ((?:except|but not|unless it's) (?:on |in )?(?:(?:\w+ )?holidays?|{MONTH}\b))")
     )
     if not (found or phrases.find(HAS_TOPIC)):
         found = phrases.find(rf"({EVERY} (?:\w+ ){{0,3}}{_SPAN}|\b(?:bi|semi)-?(?:week|month|annual)ly)")

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo
 
-from subconscious.core.index.dates.vocabulary import NUMBERS, WEEKDAY, Context
+from subconscious.core.calendar_words import HOUR_WORD, NUMBERS, WEEKDAY
+from subconscious.core.index.dates.vocabulary import Context
 
 # People write "EST" all year, so an abbreviation stands for the place. IST names three places: left out.
 _ZONES = {
@@ -35,7 +36,7 @@ _ZONE = (
 _TIME = re.compile(
     r"(?<![\w/#$£€.:])(?:(?P<word>(?:12 ?)?(?:noon|mid[ -]?day|midnight))"
     r"|(?:(?P<fraction>half past|quarter past|quarter to) )?"
-    rf"(?P<hour>\d\d?|{'|'.join(NUMBERS)})(?:(?P<mark>[:.h])(?P<minute>[0-5]\d)(?::[0-5]\d)?)?"
+    rf"(?P<hour>\d\d?|{HOUR_WORD})(?:(?P<mark>[:.h])(?P<minute>[0-5]\d)(?::[0-5]\d)?)?"
     r"(?P<oclock> ?o['’]? ?clock)?(?: ?(?P<half>[ap])(?:\.m\.|\.?m))?)(?:-?ish)?"
     rf"(?:{_ZONE})?(?![\w/%]|[.:,]\d)"
 )

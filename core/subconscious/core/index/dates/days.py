@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable
 from datetime import UTC, date, datetime, timedelta
 
+from subconscious.core.calendar_words import MONTH, ORDINALS, WEEKDAY, month_number, weekday_number
 from subconscious.core.index.dates import arithmetic as cal
 from subconscious.core.index.dates.vocabulary import (
     AMOUNTS,
@@ -17,16 +18,11 @@ from subconscious.core.index.dates.vocabulary import (
     HOLIDAYS,
     LABEL,
     LEAD,
-    MONTH,
-    MONTHS,
     NEXT,
     ON,
     ORDINAL,
-    ORDINAL_WORDS,
     PART,
     SPAN,
-    WEEKDAY,
-    WEEKDAYS,
     YEAR,
     Context,
 )
@@ -51,18 +47,10 @@ def _rule(pattern: str) -> Callable[[Resolver], Resolver]:
     return register
 
 
-def _weekday(word: str) -> int:
-    return WEEKDAYS.index(word[:3])
-
-
-def _month(word: str) -> int:
-    return MONTHS.index(word[:3]) + 1
-
-
 def _day(word: str) -> int:
     if word[0].isdigit():
         return int(word.rstrip("stndrh"))
-    return ORDINAL_WORDS.index(word.replace("-", " ")) + 1
+    return ORDINALS.index(word.replace("-", " ")) + 1
 
 
 def _year(match: Match, today: date) -> int | None:
@@ -120,7 +108,7 @@ def _next_working_day(match: Match, context: Context) -> date:
 )
 def _named_weekday(match: Match, context: Context) -> date | None:
     word, today = match["weekday"], context.today
-    weekday, week = _weekday(word), match["lead"] or match["week"]
+    weekday, week = weekday_number(word), match["lead"] or match["week"]
     if word in ("sat", "sun", "wed", "weds", "mon") and not week:
         typed = context.typed[match.start("weekday") : match.end("weekday")]
         led = match["which"] or LEAD.search(context.before(match.start()))
@@ -151,7 +139,7 @@ def _month_and_day(match: Match, context: Context) -> date | None:
             return None
         if match.end("day") == match.end() and match["day"].isdigit() and COUNTED.match(after):
             return None
-    return cal.nearest(context.today, _month(match["month"]), _day(match["day"]), _year(match, context.today))
+    return cal.nearest(context.today, month_number(match["month"]), _day(match["day"]), _year(match, context.today))
 
 
 @_rule(
@@ -173,7 +161,7 @@ def _numeric(match: Match, context: Context) -> date | None:
     readings = {"mdy": cal.nearest(today, a, b, year), "dmy": cal.nearest(today, b, a, year)}
     days = sorted({day for day in readings.values() if day})
     if match["weekday"]:
-        days = [day for day in days if day.weekday() == _weekday(match["weekday"])] or days
+        days = [day for day in days if day.weekday() == weekday_number(match["weekday"])] or days
     if len(days) < 2:
         return days[0] if days else None
     if context.order:
@@ -228,13 +216,13 @@ def _day_of_month(match: Match, context: Context) -> date | None:
     months = [cal.add_months(today, step) for step in steps]
     days = cal.real_dates((month.year, month.month, _day(match["day"])) for month in months)
     if match["weekday"]:
-        days = [day for day in days if day.weekday() == _weekday(match["weekday"])] or days
+        days = [day for day in days if day.weekday() == weekday_number(match["weekday"])] or days
     return next((day for day in days if day >= today), days[0] if days else None)
 
 
 @_rule(rf"(?P<weekday>{WEEKDAY}) (?:the )?(?P<day>\d\d)(?=$|[,.?!]| at )")
 def _weekday_and_number(match: Match, context: Context) -> date | None:
-    days = (cal.coming(context.today, _weekday(match["weekday"])) + timedelta(weeks=n) for n in range(5))
+    days = (cal.coming(context.today, weekday_number(match["weekday"])) + timedelta(weeks=n) for n in range(5))
     return next((day for day in days if day.day == int(match["day"])), None)
 
 
@@ -244,10 +232,10 @@ def _weekday_and_number(match: Match, context: Context) -> date | None:
 )
 def _weekday_of_month(match: Match, context: Context) -> date | None:
     today = context.today
-    weekday = _weekday(match["weekday"]) if match["weekday"] else cal.FRIDAY
+    weekday = weekday_number(match["weekday"]) if match["weekday"] else cal.FRIDAY
     month: date | None = cal.add_months(today, _steps(match["which"]))
     if match["month"]:
-        month = cal.nearest(today, _month(match["month"]), 28, _year(match, today))
+        month = cal.nearest(today, month_number(match["month"]), 28, _year(match, today))
     if month is None:
         return None
     if match["nth"] == "last":
@@ -316,7 +304,7 @@ def _named_period(match: Match, context: Context) -> date | None:
     ):
         return None
     months = 1 if match["month"] else 3
-    month = _month(match["month"]) if match["month"] else 3 * _day(match["quarter"] or match["nth"]) - 2
+    month = month_number(match["month"]) if match["month"] else 3 * _day(match["quarter"] or match["nth"]) - 2
     year = _year(match, today)
     if year is None:
         year = today.year + (month + months <= today.month or (match["which"] == "next" and month <= today.month))

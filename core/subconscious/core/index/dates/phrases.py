@@ -4,10 +4,11 @@ import re
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
+from subconscious.core.calendar_words import WEEKDAY
 from subconscious.core.index.dates.arithmetic import in_week
 from subconscious.core.index.dates.clock import Clock, find_clocks, with_zone_at
 from subconscious.core.index.dates.days import RULES, shifted
-from subconscious.core.index.dates.vocabulary import SPAN, WEEKDAY, Context
+from subconscious.core.index.dates.vocabulary import SPAN, Context
 
 _JOINS = re.compile(r"[ ,(]*(?:(?:at|by|on|before|around|about|no later than|until|@|-|–) ?)?")
 _OFFSET = re.compile(rf"\b(?:{SPAN} (?P<way>from|after|before|prior to|ahead of)|a week(?: on)?) $")

@@ -5,35 +5,14 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Literal
 
+from subconscious.core.calendar_words import NUMBERS, ORDINALS, WEEKDAY
+
 Order = Literal["dmy", "mdy"]
 
-MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
-NUMBERS = dict(
-    zip(
-        re.findall(
-            r"\w+",
-            "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen",
-        ),
-        range(1, 16),
-        strict=True,
-    )
-)
-AMOUNTS = {**NUMBERS, "twenty": 20, "thirty": 30, "sixty": 60, "ninety": 90, "a": 1, "an": 1}
-ORDINAL_WORDS = re.findall(
-    r"\w+",
-    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth "
-    "fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth",
-)
-ORDINAL_WORDS += [f"twenty {word}" for word in ORDINAL_WORDS[:9]] + ["thirtieth", "thirty first"]
+AMOUNTS = {**NUMBERS, "a": 1, "an": 1}
 HOLIDAYS = {"christmas": (12, 25), "xmas": (12, 25), "new year": (1, 1), "halloween": (10, 31)}
 
-MONTH = (
-    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
-    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
-)
-WEEKDAY = r"(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|mon|tues?|weds?|thu(?:rs?)?|fri|sat|sun)"
-ORDINAL = rf"(?:\d\d?(?:st|nd|rd|th)|{'|'.join(ORDINAL_WORDS[::-1]).replace(' ', '[ -]')})"
+ORDINAL = rf"(?:\d\d?(?:st|nd|rd|th)|{'|'.join(ORDINALS[::-1]).replace(' ', '[ -]')})"
 DAY = rf"(?P<day>{ORDINAL}|\d\d?)"
 YEAR = r"(?:(?:, ?| of |[ /-])(?P<year>(?:19|20)\d\d|['’]\d\d)\b|,? (?:of )?(?P<years>this|next) year)?"
 ON = rf"(?:(?:(?:this coming|this|next) )?(?P<weekday>{WEEKDAY})\b\.?,? ?(?:- )?\(?)?"
