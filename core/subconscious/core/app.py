@@ -4,19 +4,20 @@ Each part is imported when it is first used, so a search doesn't pay for the mai
 be called from any thread; whatever reaches a model, the network or the keyring blocks.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from subconscious.core import contacts
 from subconscious.core.clock import Clock
-from subconscious.core.context import Context
-from subconscious.core.errors import UserError
+from subconscious.core.errors import DamagedError, UserError
 from subconscious.core.home import Home
 from subconscious.core.jobs import JOB_NAMES, Job, JobName, Outcome
 from subconscious.core.memory import Memory
 from subconscious.core.once import once
 from subconscious.core.settings import Settings
+from subconscious.core.upkeep import Upkeep
 
 if TYPE_CHECKING:
     from subconscious.core.agents.service import Agents
@@ -32,7 +33,8 @@ if TYPE_CHECKING:
 
 class App:
     def __init__(self, home: Home | None = None, clock: Clock | None = None, worker: "Worker | None" = None) -> None:
-        self.context = Context(home or Home(), clock or Clock(), worker)
+        self.upkeep = Upkeep(home or Home(), clock or Clock(), worker)
+        self.context = self.upkeep.context
         self.home = self.context.home
         self.notices = self.context.notices
         self.memory = Memory(self.context)
@@ -88,18 +90,39 @@ class App:
         self.context.settings_file.set(key, value)
 
     def run(self, jobs: Sequence[JobName] = JOB_NAMES) -> dict[JobName, Outcome]:
-        """Run Now."""
-        return self.engine.run_now(jobs)
+        """Run Now. If it meets damage, the database is restored and the jobs run again."""
+        self.upkeep.mend()
+        outcomes = None
+        with suppress(DamagedError):
+            outcomes = self.engine.run_now(jobs)
+        if self.upkeep.mend() or outcomes is None:
+            outcomes = self.engine.run_now(jobs)
+        if not self.engine.is_running():
+            # What keeps a backup from being made shows in `status`.
+            with suppress(UserError):
+                self.upkeep.tend()
+        return outcomes
+
+    def serve(self, each_turn: Callable[[], None] = lambda: None) -> None:
+        """The engine, with the database's upkeep beside it. Blocks until `engine.stop`."""
+        self.upkeep.watch(tending=True)
+        try:
+            self.engine.serve(each_turn)
+        finally:
+            self.upkeep.stop()
 
     def status(self) -> "Status":
         from subconscious.core.health import status
 
+        with suppress(DamagedError):
+            return status(self.context, self.engine.is_running())
+        self.upkeep.mend()
         return status(self.context, self.engine.is_running())
 
     def doctor(self) -> "list[Check]":
         from subconscious.core.health import doctor
 
-        return list(doctor(self.context))
+        return list(doctor(self.context, self.upkeep.mend))
 
     def change_mark(self) -> object:
         """Differs once another thread or process has changed anything. Always ask from the same thread."""
@@ -107,17 +130,12 @@ class App:
         return self.context.store.db.version(), settings.stat().st_mtime_ns if settings.exists() else None
 
     def backup(self, path: Path) -> Path:
-        """A folder gets a dated file. An existing file is never overwritten."""
-        path = path.expanduser().resolve()
-        if path.is_dir():
-            path /= f"subconscious-{self.context.now():%Y-%m-%d-%H%M%S}.db"
-        if path.exists():
-            raise UserError(f"{path} already exists.", "Choose another name.")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        self.context.store.db.copy_to(path)
-        return path
+        from subconscious.core.backups import Backups
+
+        return Backups(self.context).copy_to(path)
 
     def close(self) -> None:
+        self.upkeep.stop()
         contacts.stop_listening(self._note_contact)
         self.context.stop_models()
         self.context.store.db.close()

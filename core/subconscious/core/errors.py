@@ -1,5 +1,10 @@
 """Failures that a user can act on. Library errors are translated into these at the boundary."""
 
+import errno
+
+# How a system says that there is no room: on the disk, in a quota, or under a limit on file size.
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
 
 class UserError(Exception):
     """Says what went wrong and, in `remedy`, the next step. Never holds a secret or message text."""
@@ -28,3 +33,13 @@ class MaybeSentError(UserError):
 
 class StoreError(UserError):
     """The database could not be read or written."""
+
+
+class DiskFullError(StoreError):
+    def __init__(self) -> None:
+        super().__init__("The disk is full.", "Free some space; nothing has been lost.")
+
+
+class DamagedError(StoreError):
+    def __init__(self, database: object, remedy: str = "It is being restored from a backup: try again.") -> None:
+        super().__init__(f"The database {database} is damaged.", remedy)

@@ -2,22 +2,28 @@
 
 import shutil
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import asdict, dataclass
-from functools import partial
+from datetime import datetime, timedelta
 from typing import Any
 
+from subconscious.core.backups import Backups
 from subconscious.core.context import Context
-from subconscious.core.errors import UserError
+from subconscious.core.errors import DamagedError, UserError
 from subconscious.core.inference import find_model
 from subconscious.core.jobs import JobName, Run
 from subconscious.core.logs import explain
 from subconscious.core.records import Filter, Source, iso
+from subconscious.core.restore import NO_BACKUP, last_restore
 from subconscious.core.source_manager import SourceManager
+from subconscious.core.store.copies import Copies
 from subconscious.core.store.jobs import JobState
 from subconscious.core.store.state import Usage
 from subconscious.models import catalogue
 
 LOW_DISK_BYTES = 500 * 1024 * 1024
+# For this long a restore counts as something to look at.
+RESTORE_SHOWN = timedelta(days=1)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +43,7 @@ class Status:
     usage: Usage
     usage_today: Usage
     jobs: dict[JobName, JobState]
+    last_backup: datetime | None
     # What needs the user, by a key that stays the same while the problem lasts.
     problems: dict[str, str]
 
@@ -65,6 +72,7 @@ class Status:
                 name: {"finished": iso(job.finished), "summary": job.summary, "problems": job.problems}
                 for name, job in self.jobs.items()
             },
+            "last_backup": iso(self.last_backup),
             "problems": list(self.problems.values()),
         }
 
@@ -98,10 +106,22 @@ def machine_problems(context: Context) -> dict[str, str]:
         problems["model"] = error
     if shutil.disk_usage(context.home.folder).free < LOW_DISK_BYTES:
         problems["disk"] = f"The disk that holds {context.home.folder} is nearly full. Free some space."
+    if lack := Backups(context).lack_of_room():
+        problems["backup"] = lack
     if failed := context.store.messages.failed():
         problems["unreadable"] = next(iter(failed.values())) + (f" ({len(failed) - 1} more.)" * (len(failed) > 1))
     if error := context.store.state.get("spotter_failure"):
         problems["spotter"] = f"Messages can't be indexed. {error}"
+    return problems
+
+
+def database_problems(context: Context) -> dict[str, str]:
+    problems, restore = {}, last_restore(context.store.state)
+    if context.store.db.suspicion.exists():
+        remedy = "It will be restored from a backup." if Copies(context.home.backups).restorable() else NO_BACKUP
+        problems["database"] = f"The database is damaged. {remedy}"
+    if restore and abs(context.now() - restore.at) < RESTORE_SHOWN:
+        problems["restored"] = restore.story
     return problems
 
 
@@ -121,28 +141,32 @@ def status(context: Context, running: bool) -> Status:
         usage=store.state.usage(),
         usage_today=store.state.usage(context.now().date()),
         jobs=store.jobs.all(),
-        problems=source_problems(context) | machine_problems(context),
+        last_backup=Backups(context).latest(),
+        problems=database_problems(context) | source_problems(context) | machine_problems(context),
     )
 
 
-def doctor(context: Context) -> Iterator[Check]:
-    """Slow: it reads the whole database and model, and reaches each source."""
+def doctor(context: Context, mend: Callable[[], bool]) -> Iterator[Check]:
+    """Slow: it reads the whole database and model, and reaches each source. Damage is mended at once."""
+    yield _checked("settings", _check_settings, context)
+    yield _checked("database", _check_database, context, mend)
+    yield _checked("backup", _check_backup, context)
+    yield _checked("disk", _check_disk, context)
+    yield _checked("spotter", _check_spotter, context)
+    yield _checked("language model", _check_model, context)
     sources = SourceManager(context)
-    checks: dict[str, Callable[[], str]] = {
-        "settings": partial(_check_settings, context),
-        "database": partial(_check_database, context),
-        "disk": partial(_check_disk, context),
-        "spotter": partial(_check_spotter, context),
-        "language model": partial(_check_model, context),
-    }
-    for source in sources.all():
-        if source.live and not source.paused:
-            checks[f"source {source.name}"] = partial(_check_source, sources, source.name)
-    for name, check in checks.items():
-        try:
-            yield Check(name, True, check())
-        except Exception as error:
-            yield Check(name, False, explain(error))
+    # The database's own check has told of it.
+    with suppress(DamagedError):
+        for source in sources.all():
+            if source.live and not source.paused:
+                yield _checked(f"source {source.name}", _check_source, sources, source.name)
+
+
+def _checked(name: str, check: Callable[..., str], *arguments: object) -> Check:
+    try:
+        return Check(name, True, check(*arguments))
+    except Exception as error:
+        return Check(name, False, explain(error))
 
 
 def _check_settings(context: Context) -> str:
@@ -151,10 +175,21 @@ def _check_settings(context: Context) -> str:
     return "Nothing says who you are yet: `subconscious config set me 'Your Name, you@example.org'`."
 
 
-def _check_database(context: Context) -> str:
-    if damage := context.store.db.check():
-        raise UserError(f"The database is damaged ({damage}).", "Put a backup in its place.")
+def _check_database(context: Context, mend: Callable[[], bool]) -> str:
+    if context.store.db.check():
+        mend()
+    if restore := last_restore(context.store.state):
+        return f"{context.home.database}. On {restore.at.astimezone(context.settings.zone):%Y-%m-%d}: {restore.story}"
     return str(context.home.database)
+
+
+def _check_backup(context: Context) -> str:
+    backups = Backups(context)
+    if lack := backups.lack_of_room():
+        raise UserError(lack)
+    if latest := backups.latest():
+        return f"The last was made at {latest.astimezone(context.settings.zone):%Y-%m-%d %H:%M}."
+    return "None yet. The first run makes one."
 
 
 def _check_disk(context: Context) -> str:

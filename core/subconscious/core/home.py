@@ -2,7 +2,15 @@
 
 import os
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+from subconscious.core.errors import NO_ROOM, DiskFullError
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
 
 HOME_VARIABLE = "SUBCONSCIOUS_HOME"
 
@@ -21,6 +29,7 @@ class Home:
         self.log = self.folder / "subconscious.log"
         self.backups = self.folder / "backups"
         self.engine_lock = self.folder / "engine.lock"
+        self.sending_lock = self.folder / "sending.lock"
 
     def create(self) -> None:
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -36,12 +45,42 @@ class Home:
         return f"subconscious-{zlib.crc32(os.fsencode(self.folder)):08x}"
 
 
-def write_private(path: Path, text: str) -> None:
-    """Replace a file in one step, readable by its owner only."""
+def lock(path: Path) -> "BaseFileLock":
+    """A lock between threads and processes, which dies with its holder."""
+    from filelock import FileLock  # slow to import, and readers take no lock
+
+    return FileLock(path, mode=0o600)
+
+
+@contextmanager
+def needing_room() -> Iterator[None]:
+    """Tells of a full disk in the same words, whichever file meets it."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno in NO_ROOM:
+            raise DiskFullError from error
+        raise
+
+
+@contextmanager
+def replacing(path: Path, text: str) -> Iterator[None]:
+    """The text is on the disk before the block, and takes the file's place, which needs no room, after it."""
     draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}")
     try:
-        draft.touch(mode=0o600)
-        draft.write_text(text, encoding="utf-8")
+        with needing_room():
+            draft.touch(mode=0o600)
+            with draft.open("w", encoding="utf-8") as file:
+                file.write(text)
+                file.flush()
+                os.fsync(file.fileno())
+        yield
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write_private(path: Path, text: str) -> None:
+    """Replace a file in one step, readable by its owner only."""
+    with replacing(path, text):
+        pass

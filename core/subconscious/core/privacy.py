@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
+from subconscious.core.erasure import finish_erasure, note_erasure
 from subconscious.core.errors import SourceError
 from subconscious.core.records import iso
 from subconscious.core.store.privacy import Contact
@@ -55,7 +56,9 @@ class Privacy:
             # Where there is no keyring, there is nothing in it to delete.
             with suppress(SourceError):
                 context.endpoint_key().delete()
-        self._store.erase_all()
+        with context.store.db.transaction():
+            self._store.erase_all()
+            note_erasure(context)
         for key in ("me", "exclude"):
             app.set_setting(key, ())
-        app.sources.scrub()
+        finish_erasure(context)

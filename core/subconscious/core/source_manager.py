@@ -1,6 +1,5 @@
 """Adding, testing, changing and removing sources, and importing files."""
 
-import shutil
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from subconscious.core import settings
 from subconscious.core.clock import parse_past
 from subconscious.core.context import Context
+from subconscious.core.erasure import finish_erasure, note_erasure
 from subconscious.core.errors import SourceError, UserError
 from subconscious.core.index.intake import Exclusions, Intake
 from subconscious.core.records import IMPORT_KIND, Source
@@ -178,8 +178,10 @@ class SourceManager:
         """Erase what was stored before it was left out."""
         source = self.named(name)
         exclusions = Exclusions(source.exclude + self._context.settings.exclude)
-        erased = self._store.messages.release(source.id, exclusions.match)
-        self.scrub()
+        with self._store.db.transaction():
+            erased = self._store.messages.release(source.id, exclusions.match)
+            note_erasure(self._context)
+        finish_erasure(self._context)
         return erased
 
     def remove(self, name: str, erase: bool) -> int:
@@ -196,7 +198,8 @@ class SourceManager:
         with self._store.db.transaction():
             erased = self._store.messages.release(source.id)
             self._store.sources.delete(source.id)
-        self.scrub()
+            note_erasure(self._context)
+        finish_erasure(self._context)
         return erased
 
     def import_paths(
@@ -237,15 +240,6 @@ class SourceManager:
         if not source.live:
             raise UserError(f"{source.name} is not a live source, so there is nothing to reach.")
         return source
-
-    def scrub(self) -> None:
-        """After an erasure, leave no trace in any of our files."""
-        self._store.privacy.forget_question_texts()
-        self._store.people.introduce_all()
-        self._store.db.scrub()
-        write_buffer_file(self._context)
-        # Our own backups hold the same messages.
-        shutil.rmtree(self._context.home.backups, ignore_errors=True)
 
     def _trial(
         self, kind: str, name: str, options: Options, secret: str | None, show: Show, *, reuse: bool = False

@@ -58,9 +58,7 @@ class Session(QObject):
 
     def start(self, *, engine: bool) -> None:
         """The sample is only watched: nothing in it runs by itself."""
-        # Made here, because two threads that each made one would not share it.
-        serve = self.app.engine.serve
-        targets: list[Callable[[], None]] = [self._watch, serve] if engine else [self._watch]
+        targets: list[Callable[[], None]] = [self._watch, self.app.serve] if engine else [self._watch]
         self._threads = [threading.Thread(target=target, daemon=True) for target in targets]
         for thread in self._threads:
             thread.start()

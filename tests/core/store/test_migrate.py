@@ -29,7 +29,7 @@ def test_a_migration_is_preceded_by_a_backup_and_keeps_the_data(app, world, late
     db = app.context.store.db
     before = db.value("PRAGMA user_version")
     migrate(db, app.home.backups, later("CREATE TABLE extra (x);"))
-    backup = Database(next(app.home.backups.iterdir()))
+    backup = Database(next(app.home.backups.glob("before-upgrade-*.db")))
     assert (db.value("PRAGMA user_version"), backup.value("PRAGMA user_version")) == (900, before)
     assert db.values("SELECT body FROM messages") == backup.values("SELECT body FROM messages") == ["Keep me."]
 

@@ -123,7 +123,9 @@ def mcp(context: typer.Context) -> None:
     """Serve the MCP tools on standard input and output. A connected client starts this itself."""
     from subconscious.core.agents.server import build_server
 
-    build_server(app_of(context).context).run()
+    app = app_of(context)
+    app.upkeep.watch(tending=False)
+    build_server(app.context).run()
 
 
 # Here for --help. The real command is started before this tree is imported; see `entry`.

@@ -14,7 +14,7 @@ from subconscious.core.app import App
 from subconscious.core.clock import Clock
 from subconscious.core.errors import UserError
 from subconscious.core.home import Home
-from subconscious.core.logs import log_to_file
+from subconscious.core.logs import explain, log_to_file
 from subconscious.core.words import one_line, printable
 
 Json = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
@@ -43,12 +43,23 @@ class Invocation:
     @cached_property
     def app(self) -> App:
         app = self._open_app(self.home, self.clock)
+        for story in app.upkeep.take_news():
+            warn(story)
         log_to_file(self.home)
         return app
 
     def close(self) -> None:
-        if "app" in vars(self):
-            self.app.close()
+        """Damage that the command met is mended before it ends."""
+        if "app" not in vars(self):
+            return
+        try:
+            if self.app.upkeep.is_suspect():
+                self.app.upkeep.mend()
+        except Exception as error:
+            warn(explain(error))
+        for story in self.app.upkeep.take_news():
+            warn(story)
+        self.app.close()
 
 
 def app_of(context: typer.Context) -> App:

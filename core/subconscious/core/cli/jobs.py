@@ -1,4 +1,4 @@
-"""`run`, `serve`, `status`, `doctor`, `privacy` and `backup`."""
+"""`run`, `serve`, `status`, `doctor`, `privacy`, `backup` and `restore`."""
 
 import signal
 from dataclasses import asdict
@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from subconscious.core.app import App
-from subconscious.core.cli.common import Json, app_of, fail_on, say, show, when
+from subconscious.core.cli.common import Invocation, Json, app_of, fail_on, say, show, when
 from subconscious.core.cli.sources import source_line
 from subconscious.core.errors import UserError
 from subconscious.core.jobs import JOB_NAMES, JobName
@@ -41,7 +41,7 @@ def serve(context: typer.Context) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: app.engine.stop())
     say(f"Serving {app.home.folder}, indexing every {counted(app.settings.index_minutes, 'minute')}. Ctrl+C stops.")
-    app.engine.serve(lambda: _print_notices(app))
+    app.serve(lambda: _print_notices(app))
 
 
 @commands.command()
@@ -57,6 +57,7 @@ def status(context: typer.Context, as_json: Json = False) -> None:
         f"Model: {state.model or 'none'}, {counted(state.usage.calls, 'call')} in all, "
         f"{state.usage_today.seconds / 60:.0f} min today. {state.model_resting or ''}".strip(),
         *(f"Last {job.name}: {when(job.finished, app)}. {job.summary}" for job in state.jobs.values()),
+        f"Last backup: {when(state.last_backup, app)}.",
         *(source_line(source, app) for source in state.sources),
         *(f"Problem: {problem}" for key, problem in state.problems.items() if not key.startswith("source:")),
     ]
@@ -90,3 +91,23 @@ def backup(context: typer.Context, path: Path, as_json: Json = False) -> None:
     """Write a consistent copy of the database, even while the app runs."""
     written = app_of(context).backup(path)
     show(as_json, {"path": str(written)}, f"Copied the database to {written}.")
+
+
+@commands.command()
+def restore(
+    context: typer.Context,
+    path: Annotated[Path | None, typer.Argument(help="A copy that `backup` wrote.")] = None,
+    empty: Annotated[bool, typer.Option("--empty", help="Start a damaged database anew, from its sources.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Put a copy of your own in the database's place. Automatic backups are restored without this."""
+    from subconscious.core.restore import Restorer
+
+    if empty == (path is not None):
+        raise UserError("Name a copy to restore, or give --empty.")
+    # The app is not opened, since its database may be past opening.
+    invocation: Invocation = context.obj
+    invocation.home.create()
+    restorer = Restorer(invocation.home, invocation.clock)
+    story = restorer.restore_copy(path.expanduser()) if path else restorer.start_empty()
+    show(as_json, {"restored": story}, story)

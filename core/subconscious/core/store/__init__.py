@@ -1,10 +1,13 @@
 """The database, and the only SQL in the project."""
 
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
+from subconscious.core.errors import DamagedError
 from subconscious.core.home import Home
+from subconscious.core.store.choices import ChoiceFiles
 from subconscious.core.store.concepts import ConceptStore
+from subconscious.core.store.connections import is_empty
 from subconscious.core.store.database import Database
 from subconscious.core.store.messages import MessageStore
 from subconscious.core.store.migrate import migrate
@@ -23,7 +26,16 @@ class Store:
 
     def __init__(self, home: Home) -> None:
         self.db = Database(home.database)
-        migrate(self.db, home.backups)
+        self.choices = ChoiceFiles(home.backups)
+        # They are written once there is a database, so it is no first start.
+        if self.choices.exist() and is_empty(home.database):
+            raise DamagedError(home.database)
+        try:
+            migrate(self.db, home.backups)
+        except BaseException:
+            self.db.close()
+            raise
+        self.db.watch(partial(self.choices.recording, self.db))
         self.state = StateStore(self.db)
         self.sources = SourceStore(self.db)
         self.messages = MessageStore(self.db, self.state)

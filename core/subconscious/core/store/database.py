@@ -1,24 +1,28 @@
-"""Connections, transactions and copies. Each thread gets its own connection."""
+"""Statements, transactions and copies, with SQLite's failures put into words."""
 
 import json
-import threading
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from datetime import UTC, date, datetime
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import apsw
 
-from subconscious.core.errors import StoreError
+from subconscious.core.errors import NO_ROOM, DamagedError, DiskFullError, StoreError
 from subconscious.core.records import iso
-from subconscious.core.store.relevance import relevance
-from subconscious.core.words import searchable
+from subconscious.core.store.connections import Connections
 
 Row = dict[str, Any]
 Parameters = Sequence[Any] | Mapping[str, Any]
+# Is given the witnessed tables that a transaction changed. Is entered before the commit, and left after it.
+Witness = Callable[[Collection[str]], AbstractContextManager[None]]
 
 BUSY_TIMEOUT_MS = 60_000
+# The tables that hold what the user chose, and what was sent.
+WITNESSED = frozenset({"sources", "tasks", "approvals"})
+# How SQLite words the damage that it reports as a plain error.
+_UNREADABLE = ("unsupported file format", "invalid fts5 file format", "vtable constructor failed")
 
 
 def moment(value: str | float | None) -> Any:
@@ -38,11 +42,19 @@ def _stored(cursor: apsw.Cursor, position: int, value: Any) -> Any:
 class Database:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._local = threading.local()
+        # Left by whichever process meets damage, for one that can restore.
+        self.suspicion = path.with_name(f"{path.name}.suspect")
+        self._connections = Connections(path, BUSY_TIMEOUT_MS)
+        self._witness: Witness | None = None
+
+    def watch(self, witness: Witness) -> None:
+        """Makes this a home's live database, whose commits are witnessed and whose damage is reported."""
+        self._witness = witness
+        self._connections.established = True
 
     def rows(self, sql: str, parameters: Parameters = ()) -> list[Row]:
-        with self._explained():
-            cursor = self._connection.cursor()
+        with self._connected() as connection:
+            cursor = connection.cursor()
             cursor.convert_binding = _stored
             found = []
             names: list[str] = []
@@ -63,90 +75,172 @@ class Database:
 
     def execute(self, sql: str, parameters: Parameters = ()) -> int:
         """Returns the number of rows changed."""
-        self.rows(sql, parameters)
-        return self._connection.changes()
+        return self._write(sql, parameters, apsw.Connection.changes)
 
     def insert(self, table: str, **values: Any) -> int:
-        marks = ", ".join("?" * len(values))
-        self.rows(f"INSERT INTO {table} ({', '.join(values)}) VALUES ({marks})", list(values.values()))
-        return self._connection.last_insert_rowid()
+        sql = f"INSERT INTO {table} ({', '.join(values)}) VALUES ({', '.join('?' * len(values))})"
+        return self._write(sql, list(values.values()), apsw.Connection.last_insert_rowid)
 
     def update(self, table: str, row_id: int, **values: Any) -> None:
         changes = ", ".join(f"{column} = ?" for column in values)
-        self.rows(f"UPDATE {table} SET {changes} WHERE id = ?", [*values.values(), row_id])
+        self.execute(f"UPDATE {table} SET {changes} WHERE id = ?", [*values.values(), row_id])
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """Takes the write lock at once, so it waits for other writers and never fails halfway. Nests."""
-        with self._explained(), self._connection:
-            yield
+        link = self._connections.link
+        with self._connected() as connection, ExitStack() as committed:
+            outermost = not connection.in_transaction
+            if outermost and link.outdated:
+                # A collector, say, would store a cursor that is past what the restored file holds.
+                link.outdated = False
+                raise StoreError("The database was restored from a backup meanwhile.", "Try again.")
+            try:
+                with connection:
+                    yield
+                    if outermost and self._witness and (tables := link.changed_tables & WITNESSED):
+                        committed.enter_context(self._witness(tables))
+            finally:
+                if outermost:
+                    link.changed_tables.clear()
 
-    def version(self) -> int:
+    def require_current(self) -> None:
+        """Raises if the file that this transaction writes to has been replaced since it began."""
+        if self._connections.is_replaced(self._connections.link):
+            raise DamagedError(self.path)
+
+    def version(self) -> tuple[int | None, int]:
         """Changes whenever another thread or process has written. Compare it within one thread."""
-        return int(self.value("PRAGMA data_version"))
+        writes = self.value("PRAGMA data_version")
+        return self._connections.link.inode, writes
+
+    def size(self) -> int:
+        """In bytes, of a copy."""
+        return int(
+            self.value(
+                """SELECT (page_count - freelist_count) * page_size
+                   FROM pragma_page_count, pragma_freelist_count, pragma_page_size"""
+            )
+        )
+
+    def tables(self) -> list[str]:
+        """Our own, without SQLite's and the search indexes."""
+        return self.values(
+            "SELECT name FROM pragma_table_list WHERE schema = 'main' AND type = 'table' AND name NOT LIKE 'sqlite%'"
+        )
 
     def check(self) -> str | None:
-        """What is damaged, if anything. Reads the whole file."""
-        verdict = self.value("PRAGMA quick_check(1)")
-        return None if verdict == "ok" else str(verdict)
-
-    def copy_to(self, path: Path) -> None:
-        """A consistent copy, even while others write."""
-        draft = path.with_name(path.name + ".part")
+        """What is damaged, if anything. Reads the whole file, with the search indexes."""
         try:
-            draft.unlink(missing_ok=True)
+            verdict = self.value("PRAGMA integrity_check(1)")
+            if verdict == "ok":
+                # SQLite doesn't look inside a long text, where damage shows as bytes that aren't UTF-8.
+                with self._connected() as connection:
+                    for table in self.tables():
+                        for _ in connection.execute(f'SELECT * FROM "{table}"'):
+                            pass
+                return None
+        except DamagedError:
+            return "it can't be read through"
+        self.suspect()
+        return " ".join(verdict.split()[:20])
+
+    def suspect(self) -> None:
+        if self._witness:
+            with suppress(OSError):
+                self.suspicion.touch(mode=0o600)
+
+    @contextmanager
+    def copying_to(self, path: Path) -> "Iterator[Database]":
+        """A consistent copy, even while others write. It gets its name only if the block ends well."""
+        draft = path.with_name(path.name + ".part")
+        copy = Database(draft)
+        try:
+            remove_with_side_files(draft)
             draft.touch(mode=0o600)
             self.execute("VACUUM INTO ?", [str(draft)])
+            yield copy
+            copy.close()
             draft.replace(path)
         finally:
-            draft.unlink(missing_ok=True)
+            copy.close()
+            remove_with_side_files(draft)
 
-    def scrub(self) -> None:
-        """Leave no trace of deleted rows in the search indexes, the file or its write-ahead log."""
+    def scrub(self) -> bool:
+        """Leave no trace of deleted rows in the search indexes, the file or its write-ahead log.
+
+        Returns False if a reader kept the log from being emptied.
+        """
         for index in ("message_search", "concept_search"):
             self.execute(f"INSERT INTO {index} ({index}) VALUES ('optimize')")
         self.execute("VACUUM")
-        self.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        return self.empty_log()
+
+    def empty_log(self) -> bool:
+        """Moves the write-ahead log into the file, which closing would fail to do in silence."""
+        return not self.value("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:
         """Closes this thread's connection. Other threads' close when those threads end."""
-        if connection := self._local.__dict__.pop("connection", None):
-            connection.close()
+        self._connections.close_own()
 
-    @property
-    def _connection(self) -> apsw.Connection:
-        connection: apsw.Connection | None = getattr(self._local, "connection", None)
-        if connection is None:
-            if not self.path.exists():
-                # SQLite gives its side files the same permissions.
-                self.path.touch(mode=0o600)
-            connection = apsw.Connection(str(self.path))
-            connection.set_busy_timeout(BUSY_TIMEOUT_MS)
-            connection.transaction_mode = "IMMEDIATE"
-            connection.create_scalar_function("searchable", cast(Any, searchable), 1, deterministic=True)
-            # If the file is damaged this says so, where the next line would blame FTS5.
-            connection.execute("SELECT count(*) FROM sqlite_schema").fetchall()
-            connection.register_fts5_function("relevance", relevance)
-            connection.pragma("foreign_keys", True)
-            # Sorting and vacuuming must not spill messages into a shared temporary folder.
-            connection.pragma("temp_store", "memory")
-            connection.pragma("journal_size_limit", 16 * 1024 * 1024)
-            self._local.connection = connection
-        return connection
+    def let_go(self) -> None:
+        """Closes every thread's connection that is not in use. Each opens again when it is needed."""
+        self._connections.close_idle()
+
+    def _write(self, sql: str, parameters: Parameters, result: Callable[[apsw.Connection], int]) -> int:
+        link = self._connections.link
+        with self._connected() as connection:
+            cursor = connection.cursor()
+            cursor.convert_binding = _stored
+            cursor.execute(sql, parameters).fetchall()
+            number = result(connection)
+            if self._witness and not connection.in_transaction and not link.changed_tables.isdisjoint(WITNESSED):
+                # The statement has committed itself, so it is witnessed afterwards.
+                outdated, link.outdated = link.outdated, False
+                with self.transaction():
+                    link.outdated = outdated
+            return number
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except apsw.FullError as error:
-            raise StoreError("The disk is full.", "Free some space; nothing has been lost.") from error
-        except (apsw.CorruptError, apsw.NotADBError) as error:
-            raise StoreError(
-                f"The database {self.path} is damaged.", "Put a backup in its place, or move it away."
-            ) from error
-        except apsw.BusyError as error:
-            raise StoreError("Another program is holding the database.", "Try again shortly.") from error
-        except (apsw.CantOpenError, apsw.ReadOnlyError, apsw.IOError) as error:
-            raise StoreError(
-                f"The database {self.path} can't be used ({error}).", "Check its disk and permissions."
-            ) from error
+    def _connected(self) -> Iterator[apsw.Connection]:
+        link = self._connections.link
+        with link.in_use:
+            try:
+                yield self._connections.current(link)
+            except DamagedError:
+                self.suspect()
+                raise
+            except (apsw.Error, UnicodeDecodeError) as error:
+                if explained := self._explained(error, link.connection):
+                    raise explained from error
+                raise
+
+    def _explained(self, error: Exception, connection: apsw.Connection | None) -> StoreError | None:
+        if (
+            isinstance(error, apsw.CorruptError | apsw.NotADBError | UnicodeDecodeError)
+            or getattr(error, "extendedresult", None) == apsw.SQLITE_IOERR_SHORT_READ
+            or (isinstance(error, apsw.SQLError) and any(words in str(error) for words in _UNREADABLE))
+        ):
+            self.suspect()
+            return DamagedError(self.path)
+        if isinstance(error, apsw.BusyError):
+            return StoreError("Another program is holding the database.", "Try again shortly.")
+        if isinstance(error, apsw.FullError) or (
+            # With no room for the log's index, even reading fails, and it is reported as any other fault of the disk.
+            getattr(error, "extendedresult", None) == apsw.SQLITE_IOERR_SHMSIZE
+            or (isinstance(error, apsw.IOError) and connection and connection.system_errno in NO_ROOM)
+        ):
+            return DiskFullError()
+        if isinstance(error, apsw.CantOpenError | apsw.ReadOnlyError | apsw.IOError):
+            return StoreError(f"The database {self.path} can't be used ({error}).", "Check its disk and permissions.")
+        return None
+
+
+def with_side_files(path: Path) -> list[Path]:
+    return [path.with_name(path.name + ending) for ending in ("", "-wal", "-shm", "-journal")]
+
+
+def remove_with_side_files(path: Path) -> None:
+    for each in with_side_files(path):
+        each.unlink(missing_ok=True)

@@ -3,14 +3,15 @@
 import time
 from pathlib import Path
 
-from subconscious.core.errors import StoreError
+from subconscious.core.errors import DamagedError, DiskFullError, StoreError
 from subconscious.core.store.database import Database
 
 APPLICATION_ID = 0x53554243  # "SUBC"
 MIGRATIONS = Path(__file__).parent / "migrations"
 
 
-def migrate(db: Database, backups: Path, folder: Path = MIGRATIONS) -> None:
+def migrate(db: Database, backups: Path | None, folder: Path = MIGRATIONS) -> None:
+    """A database with anything in it is first copied to `backups`, unless that is None."""
     steps = {int(path.name.partition("_")[0]): path for path in sorted(folder.glob("*.sql"))}
     # One statement, so that all three are read from the same moment.
     version, application, tables = db.rows(
@@ -26,9 +27,22 @@ def migrate(db: Database, backups: Path, folder: Path = MIGRATIONS) -> None:
     _use_write_ahead_log(db)
     if version == max(steps):
         return
-    if version:
-        backups.mkdir(mode=0o700, exist_ok=True)
-        db.copy_to(backups / f"before-upgrade-from-{version}.db")
+    if not (version and backups):
+        _apply(db, steps)
+        return
+    from subconscious.core.store.copies import BEFORE_UPGRADE, Copies
+
+    copies = Copies(backups)
+    with copies.lock():
+        if db.value("PRAGMA user_version") == version:
+            with db.copying_to(copies.path(BEFORE_UPGRADE, version)) as copy:
+                if copy.check():
+                    raise DamagedError(db.path)
+            copies.prune()
+        _apply(db, steps)
+
+
+def _apply(db: Database, steps: dict[int, Path]) -> None:
     with db.transaction():
         # Another process may have done the work while we waited for the lock.
         version = db.value("PRAGMA user_version")
@@ -43,6 +57,8 @@ def _use_write_ahead_log(db: Database) -> None:
     for _ in range(50):
         try:
             db.execute("PRAGMA journal_mode = WAL")
+        except (DamagedError, DiskFullError):
+            raise
         except StoreError:
             time.sleep(0.05)
         else:

@@ -6,6 +6,8 @@ from datetime import datetime
 from subconscious.core.store.database import Database, moment
 
 KEPT_QUESTIONS = 1000
+# The key of a state: the number of erasures whose traces are still in our files.
+SCRUB_DUE = "scrub_due"
 
 
 @dataclass(frozen=True)
@@ -47,11 +49,7 @@ class PrivacyStore:
         self._db.execute("UPDATE remote_questions SET text = ''")
 
     def erase_all(self) -> None:
-        tables = self._db.values(
-            """SELECT name FROM pragma_table_list
-               WHERE schema = 'main' AND type = 'table' AND name NOT LIKE 'sqlite%' AND name != 'tasks'
-               ORDER BY name != 'messages'"""
-        )
+        tables = sorted({*self._db.tables()} - {"tasks"}, key=lambda table: table != "messages")
         with self._db.transaction():
             self._db.execute("PRAGMA defer_foreign_keys = ON")
             for table in tables:
