@@ -93,7 +93,7 @@ def test_constrained_answers(server):
         (QUESTION, Reply(body=b"<html>"), "OpenAI-compatible"),
         (QUESTION, Reply(body=b'{"choices": []}'), "OpenAI-compatible"),
         (QUESTION, Reply(status=401, body=b"made-up-key private words"), "API key"),
-        (QUESTION, Reply("cut", headers={"Content-Length": "9999"}), "could not be reached"),
+        (QUESTION, Reply("cut", headers={"Content-Length": "9999"}), "broke off"),
         (replace(QUESTION, timeout_seconds=0.2), Reply(stall=True), "no answer within"),
     ],
 )

@@ -2,15 +2,15 @@
 
 import json
 import math
-import time
 from dataclasses import replace
 from typing import Any
 
 import httpx
 
 from subconscious.models.answers import checked
-from subconscious.models.hosts import is_this_machine
 from subconscious.models.language import Answer, ModelError, Question
+from subconscious.models.network import is_this_machine, tls_context
+from subconscious.models.patience import within
 
 CONNECT_TIMEOUT_SECONDS = 10
 MAX_REPLY_BYTES = 4 << 20
@@ -50,10 +50,6 @@ class Endpoint:
             if not (key.isascii() and key.isprintable()):
                 raise ModelError("The API key holds characters that no key has. Enter it again.")
             self._headers["Authorization"] = f"Bearer {key}"
-
-    @property
-    def name(self) -> str:
-        return self._model
 
     @property
     def remote(self) -> bool:
@@ -107,27 +103,29 @@ class Endpoint:
         return request
 
     def _post(self, request: dict[str, Any], timeout_seconds: float) -> bytearray:
-        deadline = time.monotonic() + timeout_seconds
         timeout = httpx.Timeout(timeout_seconds, connect=min(timeout_seconds, CONNECT_TIMEOUT_SECONDS))
-        body = bytearray()
         try:
             # A proxy or a redirect would carry a local question off the machine.
-            with (
-                httpx.Client(timeout=timeout, trust_env=not self._loopback, follow_redirects=False) as client,
-                client.stream("POST", self._url, content=json.dumps(request), headers=self._headers) as reply,
-            ):
-                self._check_status(reply)
-                for chunk in reply.iter_bytes():
-                    body += chunk
-                    if time.monotonic() > deadline:
-                        raise httpx.ReadTimeout("The reply is trickling in.")
-                    if len(body) > MAX_REPLY_BYTES:
-                        raise self._failure("sent far more than an answer. Check the address.")
-        except httpx.ReadTimeout:
+            with httpx.Client(
+                timeout=timeout, verify=tls_context(), trust_env=not self._loopback, follow_redirects=False
+            ) as client:
+                return within(timeout_seconds, lambda: self._exchange(client, request))
+        except (httpx.ReadTimeout, TimeoutError):
             raise self._failure(f"gave no answer within {timeout_seconds:g} seconds.") from None
+        except (httpx.ReadError, httpx.RemoteProtocolError):
+            raise self._failure("broke off before it had answered. Its own log should say why.") from None
         except httpx.HTTPError as error:
             cause = type(error).__name__
             raise self._failure(f"could not be reached ({cause}). Check that it is running.") from None
+
+    def _exchange(self, client: httpx.Client, request: dict[str, Any]) -> bytearray:
+        body = bytearray()
+        with client.stream("POST", self._url, content=json.dumps(request), headers=self._headers) as reply:
+            self._check_status(reply)
+            for chunk in reply.iter_bytes():
+                body += chunk
+                if len(body) > MAX_REPLY_BYTES:
+                    raise self._failure("sent far more than an answer. Check the address.")
         return body
 
     def _check_status(self, reply: httpx.Response) -> None:

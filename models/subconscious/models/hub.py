@@ -7,14 +7,17 @@ import hashlib
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import httpx
 
 from subconscious.models.catalogue import HubFile
 from subconscious.models.language import ModelError
+from subconscious.models.network import tls_context
+from subconscious.models.patience import within
 from subconscious.models.progress import Reporter
 
 DEFAULT_ENDPOINT = "https://huggingface.co"
@@ -56,15 +59,14 @@ def connect() -> Iterator["Hub"]:
         raise ModelError("Downloads are turned off by HF_HUB_OFFLINE. Unset it, or use a GGUF file.")
     endpoint = (os.environ.get("HF_ENDPOINT") or DEFAULT_ENDPOINT).rstrip("/")
     timeout = os.environ.get("HF_HUB_DOWNLOAD_TIMEOUT", "")
+    seconds = int(timeout) if timeout.isdecimal() else DEFAULT_TIMEOUT_SECONDS
     headers = {"User-Agent": "subconscious", "Accept-Encoding": "identity"}
     if token := os.environ.get("HF_TOKEN", "").strip():
         # httpx drops this header when a redirect leaves the hub.
         headers["Authorization"] = f"Bearer {token}"
     try:
-        with httpx.Client(
-            headers=headers, timeout=int(timeout) if timeout.isdecimal() else DEFAULT_TIMEOUT_SECONDS
-        ) as client:
-            yield Hub(client, endpoint)
+        with httpx.Client(headers=headers, timeout=seconds, verify=tls_context()) as client:
+            yield Hub(client, endpoint, seconds)
     except httpx.HTTPStatusError as error:
         raise ModelError(
             f"The model hub is not working (HTTP {error.response.status_code}). Try again later."
@@ -77,18 +79,19 @@ def connect() -> Iterator["Hub"]:
 
 
 class Hub:
-    def __init__(self, client: httpx.Client, endpoint: str) -> None:
+    def __init__(self, client: httpx.Client, endpoint: str, timeout_seconds: float) -> None:
         self._client = client
         self._endpoint = endpoint
+        self._timeout_seconds = timeout_seconds
 
     def look_up(self, file: HubFile) -> Listing:
         url = f"{self._endpoint}/{file.repository}/resolve/{file.revision}/{file.name}"
-        response = self._client.head(url)
+        response = self._send(self._client.build_request("HEAD", url))
         for _ in range(MAX_REDIRECTS):
             # The hub describes a large file in its redirect; the storage behind it has other hashes.
             if response.next_request is None or "x-linked-size" in response.headers:
                 break
-            response = self._client.send(response.next_request)
+            response = self._send(response.next_request)
         _check_status(response)
         headers = response.headers
         size = headers.get("x-linked-size") or headers.get("content-length", "")
@@ -123,7 +126,8 @@ class Hub:
     def _transfer(self, listing: Listing, path: Path, offset: int, reporter: Reporter, stage: str) -> None:
         reporter.report(stage, offset, listing.size)
         headers = {"Range": f"bytes={offset}-"} if offset else {}
-        with self._client.stream("GET", listing.url, headers=headers, follow_redirects=True) as response:
+        request = self._client.build_request("GET", listing.url, headers=headers)
+        with closing(self._send(request, stream=True, follow_redirects=True)) as response:
             _check_status(response)
             # A server that ignores the range sends the whole file.
             with path.open("ab" if response.status_code == httpx.codes.PARTIAL_CONTENT else "wb") as file:
@@ -138,6 +142,13 @@ class Hub:
                         reported = file.tell()
                         reporter.report(stage, reported, listing.size)
         raise httpx.ReadError("The file ended early.")
+
+    def _send(self, request: httpx.Request, **options: Any) -> httpx.Response:
+        """A body may take as long as it likes, since it shows progress and can be cancelled. Headers may not."""
+        try:
+            return within(self._timeout_seconds * MAX_REDIRECTS, lambda: self._client.send(request, **options))
+        except TimeoutError:
+            raise httpx.ReadTimeout("The headers are trickling in.") from None
 
 
 def _check_status(response: httpx.Response) -> None:

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from subconscious.core.errors import SignInError, SourceError
 from subconscious.core.sources.protocol import Batch, Visit
-from subconscious.models.hosts import is_this_machine
+from subconscious.models.network import is_this_machine
 
 Json = dict[str, Any]
 
@@ -20,6 +20,9 @@ MALFORMED = (AttributeError, LookupError, TypeError, ValueError, OverflowError, 
 MAX_WAIT_SECONDS = 90
 MAX_ATTEMPTS = 6
 DEFAULT_WAIT_SECONDS = 10
+LONGEST_PAUSE_SECONDS = 24 * 60 * 60
+# An answer that trickles in gets this many times the patience that a silent server does.
+TRICKLE_FACTOR = 2
 # After this many unanswered requests in a row, the service is down and not just one channel or page.
 MAX_UNANSWERED = 2
 _CHECK_NETWORK = "Check the network connection."
@@ -104,7 +107,9 @@ def understood(service: str) -> Iterator[None]:
 def remembering_pauses(service: str, visit: Visit, batches: Iterator[Batch]) -> Iterator[Batch]:
     """Pass batches on, and keep a long Retry-After in the cursor so that later runs obey it too."""
     cursor = visit.cursor
-    if (remaining := cursor.get("not_before", 0) - time()) > 0:
+    remaining = cursor.get("not_before", 0) - time()
+    # More than was asked for can remain only if the clock has gone back.
+    if 0 < remaining <= cursor.get("pause", LONGEST_PAUSE_SECONDS):
         raise ThrottledError(service, remaining)
     try:
         with understood(service):
@@ -112,7 +117,8 @@ def remembering_pauses(service: str, visit: Visit, batches: Iterator[Batch]) -> 
                 cursor = batch.cursor or cursor
                 yield batch
     except ThrottledError as error:
-        yield Batch(cursor={**cursor, "not_before": time() + error.seconds})
+        pause = min(error.seconds, LONGEST_PAUSE_SECONDS)
+        yield Batch(cursor={**cursor, "not_before": time() + pause, "pause": pause})
         raise
 
 

@@ -1,4 +1,4 @@
-"""The real msal, with a stand-in for its HTTP client."""
+"""The real msal and its HTTP client, with a stand-in for Entra."""
 
 import base64
 import json
@@ -6,11 +6,10 @@ import time
 import webbrowser
 from functools import partial
 from threading import Thread
-from types import SimpleNamespace
 from urllib.parse import parse_qsl, urlencode, urlsplit
 from urllib.request import ProxyHandler, build_opener
 
-import msal
+import httpx
 import pytest
 
 from subconscious.core.errors import SignInError, SourceError
@@ -33,9 +32,14 @@ class Entra:
     def __init__(self):
         self.grants, self.refusal, self.offline, self.lifetime, self.nonce = [], None, False, 3600, None
 
-    def get(self, url, **_):
+    def serve(self, request):
         if self.offline:
-            raise ConnectionError
+            raise httpx.ConnectError("No network.")
+        if request.method == "GET":
+            return self._describe()
+        return self._grant(request.url.path, dict(parse_qsl(request.content.decode(), keep_blank_values=True)))
+
+    def _describe(self):
         endpoints = {
             "authorization_endpoint": "authorize",
             "token_endpoint": "token",
@@ -43,7 +47,7 @@ class Entra:
         }
         return self._reply({key: f"{BASE}/oauth2/v2.0/{path}" for key, path in endpoints.items()})
 
-    def post(self, url, data, **_):
+    def _grant(self, url, data):
         if url.endswith("devicecode"):
             return self._reply(
                 {
@@ -70,7 +74,7 @@ class Entra:
         )
 
     def _reply(self, body, status=200):
-        return SimpleNamespace(status_code=status, text=json.dumps(body), headers={}, raise_for_status=lambda: None)
+        return httpx.Response(status, json=body)
 
 
 @pytest.fixture(autouse=True)
@@ -79,7 +83,7 @@ def entra(monkeypatch):
         raise webbrowser.Error
 
     fake = Entra()
-    monkeypatch.setattr(msal, "PublicClientApplication", partial(msal.PublicClientApplication, http_client=fake))
+    monkeypatch.setattr(httpx, "Client", partial(httpx.Client, transport=httpx.MockTransport(fake.serve)))
     monkeypatch.setattr(webbrowser, "get", no_browser)
     # In a container msal would listen on every interface.
     monkeypatch.setattr("msal.oauth2cli.authcode._is_inside_docker", lambda: False)

@@ -56,7 +56,7 @@ class ImapCollector:
             return _Sync(self._visit, client).me()
 
     def collect(self) -> Iterator[Batch]:
-        with imap_session(self._visit) as client:
+        with imap_session(self._visit, lengthy=True) as client:
             yield from _Sync(self._visit, client).batches()
 
 

@@ -8,11 +8,13 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
+import httpx
 import msal
 
 from subconscious.core.errors import SignInError, SourceError
 from subconscious.core.secrets import Secret
 from subconscious.core.sources.protocol import NETWORK_TIMEOUT_SECONDS
+from subconscious.models.network import tls_context
 
 AUTHORITY = "https://login.microsoftonline.com/common"
 SCOPES = ["https://outlook.office.com/IMAP.AccessAsUser.All", "https://outlook.office.com/SMTP.Send"]
@@ -53,8 +55,7 @@ _CACHE_LOCK = threading.Lock()
 def sign_in(options: Mapping[str, Any], secret: Secret, show: Callable[[str], None]) -> None:
     """Sign in through the browser, else with a code. Blocks until done; `show` is told what to do."""
     cache = msal.SerializableTokenCache()
-    with _explained():
-        app = _application(options, cache)
+    with _application(options, cache) as app:
         result = _with_browser(app, options["user"], show) or _with_code(app, show)
     _token(result)
     with _CACHE_LOCK:
@@ -72,21 +73,33 @@ def access_token(options: Mapping[str, Any], secret: Secret) -> str:
             accounts = []
         if not accounts:
             raise SignInError(f"{options['user']} is not signed in to Microsoft.", _RECONNECT)
-        with _explained():
-            result = _application(options, cache).acquire_token_silent_with_error(SCOPES, accounts[0])
+        with _application(options, cache) as app:
+            result = app.acquire_token_silent_with_error(SCOPES, accounts[0])
         if cache.has_state_changed and not secret.in_environment:
             secret.set(cache.serialize())
     return _token(result or {})
 
 
-def _application(options: Mapping[str, Any], cache: msal.SerializableTokenCache) -> Any:
-    return msal.PublicClientApplication(
-        options["client_id"],
-        authority=AUTHORITY,
-        token_cache=cache,
-        instance_discovery=False,
-        timeout=NETWORK_TIMEOUT_SECONDS,
-    )
+@contextmanager
+def _application(options: Mapping[str, Any], cache: msal.SerializableTokenCache) -> Iterator[Any]:
+    try:
+        # msal's own client would trust other roots than the rest of the app does.
+        with httpx.Client(verify=tls_context(), timeout=NETWORK_TIMEOUT_SECONDS, follow_redirects=True) as client:
+            yield msal.PublicClientApplication(
+                options["client_id"],
+                authority=AUTHORITY,
+                token_cache=cache,
+                instance_discovery=False,
+                http_client=client,
+            )
+    except (OSError, httpx.TransportError):
+        raise SourceError(
+            "Microsoft's sign-in service could not be reached.", "Check the network connection."
+        ) from None
+    except (ValueError, RuntimeError, httpx.HTTPError, msal.exceptions.MsalError):
+        raise SourceError(
+            "Microsoft's sign-in service gave no usable answer.", "Check the network, or try again later."
+        ) from None
 
 
 def _with_browser(app: Any, user: str, show: Callable[[str], None]) -> Any:
@@ -126,17 +139,3 @@ def _token(result: Mapping[str, Any]) -> str:
         raise SignInError("The Microsoft sign-in was declined or not finished in time.", _RECONNECT)
     code = f" (AADSTS{codes[0]})" if codes else ""
     raise SignInError(f"The Microsoft sign-in has expired or was refused{code}.", _RECONNECT)
-
-
-@contextmanager
-def _explained() -> Iterator[None]:
-    try:
-        yield
-    except OSError:
-        raise SourceError(
-            "Microsoft's sign-in service could not be reached.", "Check the network connection."
-        ) from None
-    except (ValueError, RuntimeError, msal.exceptions.MsalError):
-        raise SourceError(
-            "Microsoft's sign-in service gave no usable answer.", "Check the network, or try again later."
-        ) from None

@@ -3,15 +3,18 @@
 import errno
 import socket
 import ssl
-from collections.abc import Mapping
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from typing import Any
-
-import certifi
 
 from subconscious.core.errors import SignInError, SourceError, UserError
 from subconscious.core.sources.mail.presets import complete_options, preset_of
 from subconscious.core.sources.protocol import Visit
+from subconscious.models import network
 
+# The most that signing in, or storing or sending one mail, may take, however the server trickles.
+STEP_SECONDS = 90
 # OpenSSL's verification results.
 _OUT_OF_DATE = (9, 10)
 _OTHER_NAME = (62, 64)
@@ -25,9 +28,7 @@ def account_options(visit: Visit) -> dict[str, Any]:
 
 
 def tls_context(options: Mapping[str, Any]) -> ssl.SSLContext:
-    context = ssl.create_default_context()
-    # A bundled Python finds no system certificates on macOS.
-    context.load_verify_locations(certifi.where())
+    context = network.tls_context()
     if path := options.get("ca_file"):
         # The file may hold the server's own certificate and not its issuer's.
         context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
@@ -38,6 +39,25 @@ def tls_context(options: Mapping[str, Any]) -> ssl.SSLContext:
                 f"No certificate could be read from {path}.", "Give a PEM file with --ca-file."
             ) from error
     return context
+
+
+@contextmanager
+def time_limit(connection: Callable[[], socket.socket | None]) -> Iterator[None]:
+    """Hangs up if the body outlasts `STEP_SECONDS`, which then fails as it would if the server had."""
+
+    def hang_up() -> None:
+        if current := connection():
+            with suppress(OSError):
+                # Not the TLS socket's own shutdown, after which a write that is under way would go on unencrypted.
+                socket.socket.shutdown(current, socket.SHUT_RDWR)
+
+    timer = threading.Timer(STEP_SECONDS, hang_up)
+    timer.daemon = True
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
 
 
 def credential(visit: Visit, options: Mapping[str, Any]) -> str:

@@ -3,7 +3,8 @@
 import logging
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
+from functools import partial
 from typing import Any
 
 from imapclient import IMAPClient
@@ -12,6 +13,7 @@ from imapclient.exceptions import CapabilityError, IMAPClientAbortError, IMAPCli
 from subconscious.core.errors import SourceError
 from subconscious.core.sources.mail import network
 from subconscious.core.sources.protocol import NETWORK_TIMEOUT_SECONDS, Visit
+from subconscious.models.patience import within
 
 # Below this level the library logs all that it sends and receives.
 logging.getLogger("imapclient").setLevel(logging.WARNING)
@@ -27,27 +29,34 @@ def is_refusal(error: Exception) -> bool:
 
 
 @contextmanager
-def imap_session(visit: Visit) -> Iterator[IMAPClient]:
-    """Connect and sign in. A failure, there or in the body, comes out as a `SourceError`."""
+def imap_session(visit: Visit, *, lengthy: bool = False) -> Iterator[IMAPClient]:
+    """Connect and sign in. A failure, there or in the body, comes out as a `SourceError`.
+
+    The body has a time limit, unless it is `lengthy` and so has to be watched by its caller.
+    """
     options = network.account_options(visit)
     secret = network.credential(visit, options)
     context = network.tls_context(options)
+    connect = partial(
+        IMAPClient,
+        options["host"],
+        options["port"],
+        ssl=options["security"] == "tls",
+        ssl_context=context,
+        timeout=NETWORK_TIMEOUT_SECONDS,
+    )
     client, greeted = None, False
     try:
-        client = IMAPClient(
-            options["host"],
-            options["port"],
-            ssl=options["security"] == "tls",
-            ssl_context=context,
-            timeout=NETWORK_TIMEOUT_SECONDS,
-        )
+        client = within(network.STEP_SECONDS, connect)
         client.normalise_times = False
-        if options["security"] == "starttls":
-            client.starttls(context)
-        greeted = True
-        _sign_in(client, options, secret)
-        yield client
-        with suppress(OSError, IMAPClientError):
+        with network.time_limit(client.socket):
+            if options["security"] == "starttls":
+                client.starttls(context)
+            greeted = True
+            _sign_in(client, options, secret)
+        with nullcontext() if lengthy else network.time_limit(client.socket):
+            yield client
+        with suppress(OSError, IMAPClientError), network.time_limit(client.socket):
             client.logout()
     except (OSError, IMAPClientError, ValueError) as error:
         raise _explain(error, options, greeted) from None

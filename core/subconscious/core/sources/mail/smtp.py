@@ -11,7 +11,8 @@ from typing import Any
 from subconscious.core.errors import MaybeSentError, NotSentError, SourceError
 from subconscious.core.sources.mail import network
 from subconscious.core.sources.protocol import NETWORK_TIMEOUT_SECONDS, Visit
-from subconscious.models.hosts import is_this_machine
+from subconscious.models.network import is_this_machine
+from subconscious.models.patience import within
 
 # The default greeting gives away this computer's name, after a look-up that can be slow.
 _GREETING_NAME = "[127.0.0.1]"
@@ -23,17 +24,19 @@ def submit(visit: Visit, options: Mapping[str, Any], sender: str, to: Sequence[s
     host, greeted = options["smtp_host"], False
     context = network.tls_context(options)
     try:
-        with closing(_connect(options, context)) as server:
-            server.ehlo_or_helo_if_needed()
-            encrypted = _secure(server, host, context)
-            greeted = True
-            if encrypted and server.has_extn("auth"):
-                _sign_in(server, options, network.credential(visit, options))
-            _expect(server.docmd("MAIL", f"FROM:<{sender}>"), host, f"mail from {sender}")
-            for address in to:
-                _expect(server.docmd("RCPT", f"TO:<{address}>"), host, f"the recipient {address}")
-            _expect(server.docmd("DATA"), host, "the mail", accepted=(354,))
-            _hand_over(server, host, raw)
+        with closing(within(network.STEP_SECONDS, lambda: _connect(options, context))) as server:
+            with network.time_limit(lambda: server.sock):
+                server.ehlo_or_helo_if_needed()
+                encrypted = _secure(server, host, context)
+                greeted = True
+                if encrypted and server.has_extn("auth"):
+                    _sign_in(server, options, network.credential(visit, options))
+                _expect(server.docmd("MAIL", f"FROM:<{sender}>"), host, f"mail from {sender}")
+                for address in to:
+                    _expect(server.docmd("RCPT", f"TO:<{address}>"), host, f"the recipient {address}")
+                _expect(server.docmd("DATA"), host, "the mail", accepted=(354,))
+            with network.time_limit(lambda: server.sock):
+                _hand_over(server, host, raw)
     except smtplib.SMTPConnectError as error:
         if error.smtp_code >= 400:
             raise _refusal((error.smtp_code, b""), host, "the connection") from None

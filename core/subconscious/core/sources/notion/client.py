@@ -13,6 +13,8 @@ from subconscious.core.errors import SignInError, SourceError
 from subconscious.core.sources import web_api
 from subconscious.core.sources.protocol import NETWORK_TIMEOUT_SECONDS, Visit
 from subconscious.core.sources.web_api import Json, Pace, RequestError
+from subconscious.models.network import tls_context
+from subconscious.models.patience import within
 
 # Later versions leave most properties out of search results, and change the Markdown.
 NOTION_VERSION = "2026-03-11"
@@ -24,6 +26,7 @@ _OVERLOADED = 529
 class Client:
     def __init__(self, visit: Visit) -> None:
         self._sdk = notion_client.Client(
+            client=httpx.Client(verify=tls_context()),
             auth=web_api.token("Notion", visit),
             base_url=web_api.base_url(visit, "https://api.notion.com").removesuffix("/v1"),
             notion_version=NOTION_VERSION,
@@ -65,7 +68,10 @@ class Client:
         while True:
             self._pace.wait()
             try:
-                answer = self._sdk.request(path, method, query, body)
+                answer = within(
+                    web_api.TRICKLE_FACTOR * NETWORK_TIMEOUT_SECONDS,
+                    lambda: self._sdk.request(path, method, query, body),
+                )
             except HTTPResponseError as error:
                 self._silence.broken()
                 if error.status not in (HTTPStatus.TOO_MANY_REQUESTS, _OVERLOADED):
@@ -73,8 +79,8 @@ class Client:
                 web_api.wait_to_retry("Notion", error.headers.get("retry-after"), next(attempts))
             except (httpx.ConnectError, httpx.ProxyError) as error:
                 raise web_api.unreachable("Notion", error) from None
-            except (RequestTimeoutError, httpx.HTTPError) as error:
-                raise self._silence.failure(timed_out=isinstance(error, RequestTimeoutError)) from None
+            except (RequestTimeoutError, TimeoutError, httpx.HTTPError) as error:
+                raise self._silence.failure(timed_out=not isinstance(error, httpx.HTTPError)) from None
             except web_api.MALFORMED:
                 raise web_api.garbled("Notion") from None
             else:

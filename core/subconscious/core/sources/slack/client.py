@@ -15,6 +15,8 @@ from subconscious.core.errors import SignInError, SourceError
 from subconscious.core.sources import web_api
 from subconscious.core.sources.protocol import NETWORK_TIMEOUT_SECONDS, Visit
 from subconscious.core.sources.web_api import Json, Pace, RequestError
+from subconscious.models.network import tls_context
+from subconscious.models.patience import within
 
 PAGE_SIZE = 200
 # Slack counts each method separately. This is its Tier 3, which history and replies belong to.
@@ -40,6 +42,7 @@ class Client:
             token=web_api.token("Slack", visit),
             base_url=web_api.base_url(visit, WebClient.BASE_URL) + "/",
             timeout=NETWORK_TIMEOUT_SECONDS,
+            ssl=tls_context(),
             logger=web_api.SILENT,
             # The default handler repeats a request whose connection broke, which could post twice.
             retry_handlers=[],
@@ -57,7 +60,10 @@ class Client:
         while True:
             self._paces[method].wait()
             try:
-                response = self._web.api_call(method, params=arguments)
+                response = within(
+                    web_api.TRICKLE_FACTOR * NETWORK_TIMEOUT_SECONDS,
+                    lambda: self._web.api_call(method, params=arguments),
+                )
             except SlackApiError as error:
                 self._silence.broken()
                 if error.response.status_code >= HTTPStatus.INTERNAL_SERVER_ERROR:
