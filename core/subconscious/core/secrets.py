@@ -2,21 +2,52 @@
 
 import os
 import re
-from collections.abc import Iterator
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager
 from itertools import count
+from typing import Any
 
 import keyring
 from keyring.errors import InitError, KeyringError, KeyringLocked, NoKeyringError
 
 from subconscious.core.errors import SignInError, SourceError
+from subconscious.models.patience import started
 
 # A Windows credential holds 1,280 UTF-16 units, so longer secrets are stored in parts.
 PART_LENGTH = 600
+# How long an unlock prompt is waited for. It stays on the screen afterwards.
+UNLOCK_SECONDS = 60.0
+# While one is there no other is opened, unless it is so old that it may have died with the keyring's service.
+PROMPT_LIFE_SECONDS = 60 * 60.0
+
+
+class _Keyring:
+    """Calls the keyring one call at a time, and gives up on one that waits for the user."""
+
+    def __init__(self) -> None:
+        self._turn = threading.Lock()
+        self._last: Future[Any] | None = None
+        self._began = 0.0
+
+    def call(self, function: Callable[..., Any], *arguments: str) -> Any:
+        """Raises `TimeoutError`."""
+        deadline = time.monotonic() + UNLOCK_SECONDS
+        with self._turn:
+            if self._last and time.monotonic() - self._began < PROMPT_LIFE_SECONDS:
+                self._last.exception(max(deadline - time.monotonic(), 0))
+            call = self._last = started(lambda: function(*arguments))
+            self._began = time.monotonic()
+            return call.result(UNLOCK_SECONDS)
+
+
+_KEYRING = _Keyring()
 
 
 class Secret:
-    """One named secret. Calls can block on an unlock prompt, so keep them off the UI thread."""
+    """One named secret. Calls can wait a minute on an unlock prompt, so keep them off the UI thread."""
 
     def __init__(self, service: str, name: str) -> None:
         self._service = service
@@ -48,9 +79,9 @@ class Secret:
         with self._explained():
             stale = [account for account, _ in self._parts()][len(parts) :]
             for number, part in enumerate(parts):
-                keyring.set_password(self._service, self._account(number), part)
+                _KEYRING.call(keyring.set_password, self._service, self._account(number), part)
             for account in stale:
-                keyring.delete_password(self._service, account)
+                _KEYRING.call(keyring.delete_password, self._service, account)
 
     def delete(self) -> None:
         self.set("")
@@ -60,7 +91,7 @@ class Secret:
 
     def _parts(self) -> Iterator[tuple[str, str]]:
         for account in map(self._account, count()):
-            value = keyring.get_password(self._service, account)
+            value = _KEYRING.call(keyring.get_password, self._service, account)
             if value is None:
                 return
             yield account, value
@@ -70,11 +101,21 @@ class Secret:
         try:
             yield
         except NoKeyringError as error:
+            _look_again()
             raise SourceError(
                 "This system has no keyring to keep passwords in.",
                 f"Install and unlock GNOME Keyring or KWallet or, on a server, set {self.variable}.",
             ) from error
-        except (KeyringLocked, InitError) as error:
+        except (KeyringLocked, InitError, TimeoutError) as error:
             raise SourceError("The keyring is locked.", "Unlock it and try again.") from error
-        except (KeyringError, OSError) as error:
-            raise SourceError(f"The keyring failed: {error}.", "Check that it is running.") from error
+        except Exception as error:  # the backends let their own libraries' errors through
+            cause = error if isinstance(error, KeyringError | OSError) else type(error).__name__
+            raise SourceError(f"The keyring failed: {cause}.", "Check that it is running.") from error
+
+
+def _look_again() -> None:
+    """The library looks for a keyring only once, and one such as KeePassXC may be started after us."""
+    found: Any = keyring.backend.get_all_keyring
+    if keyring.get_keyring() in found():
+        found.reset()
+        keyring.core.init_backend()
