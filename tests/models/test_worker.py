@@ -60,7 +60,7 @@ def has_ended(pid):
 
 
 def test_one_low_priority_child_starts_on_first_use(worker):
-    assert worker.model(Path("any.gguf"), 512).name == "any" and worker.spot([]) == []
+    assert not worker.model(Path("any.gguf"), 512).remote and worker.spot([]) == []
     assert not worker.running
     pid = ask(worker)
     assert worker.running and ask(worker) == pid

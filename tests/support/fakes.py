@@ -28,7 +28,6 @@ class MemoryKeyring(KeyringBackend):
 class FakeModel:
     """Gives the queued `replies`, then whatever `respond` makes of the question. An exception is raised."""
 
-    name = "fake"
     remote = False
 
     def __init__(self):

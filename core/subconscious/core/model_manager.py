@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 from subconscious.core.context import Context
 from subconscious.core.errors import UserError
 from subconscious.core.health import model_name
-from subconscious.core.inference import WORKER_FAILURE
 from subconscious.models import catalogue
 
 if TYPE_CHECKING:
@@ -56,7 +55,7 @@ class ModelManager:
 
         chosen = self._context.settings.model
         entry = get(name or (chosen if chosen in catalogue.CATALOGUE else None), progress, cancel)
-        self._context.store.state.set(WORKER_FAILURE, None)
+        self._context.inference.try_again()
         return next(choice for choice in self.all() if choice.entry.name == entry.name)
 
     def use(self, name_or_path: str) -> str:
@@ -72,7 +71,7 @@ class ModelManager:
                     raise UserError(f"{path} is not a GGUF file.", "Name a model in the GGUF format.")
             chosen = str(path)
         self._context.settings_file.set("model", chosen)
-        self._context.store.state.set(WORKER_FAILURE, None)
+        self._context.inference.try_again()
         return chosen
 
     def set_endpoint_key(self, key: str) -> None:

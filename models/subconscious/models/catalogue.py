@@ -1,7 +1,10 @@
 """The models that can be fetched by name, and which of them are on this machine."""
 
 import json
-from dataclasses import dataclass
+import os
+import time
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -13,6 +16,8 @@ from subconscious.models.language import ModelError
 MB = 1_000_000
 # The model runs beside the user's own work, so it may take this much of the memory at most.
 MEMORY_SHARE = 0.5
+# A disk can damage a file without changing its time.
+RECHECK_SECONDS = 7 * 24 * 60 * 60
 
 
 @dataclass(frozen=True)
@@ -45,6 +50,21 @@ class Entry:
     memory_bytes: int
     gguf: HubFile | None = None
     checkpoint: Checkpoint | None = None
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """The size and checksum that a model was installed with."""
+
+    bytes: int
+    sha256: str
+    # The file's stamp when it was last read through, when that was, and whether it still had the checksum.
+    stamp: str = ""
+    checked: float = 0
+    sound: bool = True
+
+    def is_current(self, path: Path) -> bool:
+        return self.stamp == stamp(path) and abs(time.time() - self.checked) < RECHECK_SECONDS
 
 
 _ENTRIES = (
@@ -136,21 +156,56 @@ def model_path(name: str) -> Path:
 
 
 def receipt_path(name: str) -> Path:
-    """Holds the size and SHA-256 that the model had when it was installed."""
     return models_folder() / f"{name}.json"
 
 
-def read_receipt(name: str) -> tuple[int, str] | None:
+def stamp(path: Path) -> str:
+    """Changes when the file is written to or replaced. Empty if there is none."""
     try:
-        receipt = json.loads(receipt_path(name).read_bytes())
-        return receipt["bytes"], receipt["sha256"]
-    except (OSError, ValueError, LookupError, TypeError):
+        status = path.stat()
+    except OSError:
+        return ""
+    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+
+
+def read_receipt(name: str) -> Receipt | None:
+    try:
+        return Receipt(**json.loads(receipt_path(name).read_bytes()))
+    except (OSError, ValueError, TypeError):
         return None
+
+
+def write_receipt(name: str, receipt: Receipt) -> None:
+    """In one step, since a model with half a receipt would look damaged."""
+    draft = receipt_path(name).with_suffix(f".{os.getpid()}")
+    try:
+        draft.write_text(json.dumps(asdict(receipt)), encoding="utf-8")
+        draft.replace(receipt_path(name))
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def note_check(name: str, receipt: Receipt, file_stamp: str, sound: bool) -> None:
+    # In a folder that can't be written to, the file is only read through more often.
+    with suppress(OSError):
+        write_receipt(name, replace(receipt, stamp=file_stamp, checked=time.time(), sound=sound))
 
 
 def installed_path(name: str) -> Path | None:
-    """A quick look that catches a missing or truncated file. `download.verify` reads all of it."""
+    """A quick look that catches a missing or truncated file, and one that `download.verify` has found damaged."""
     if name not in CATALOGUE or (receipt := read_receipt(name)) is None:
         return None
     path = model_path(name)
-    return path if path.is_file() and path.stat().st_size == receipt[0] else None
+    whole = path.is_file() and path.stat().st_size == receipt.bytes
+    return path if whole and (receipt.sound or receipt.stamp != stamp(path)) else None
+
+
+def has_traces(name: str) -> bool:
+    """Whether it has been installed, whatever has become of it."""
+    return model_path(name).exists() or receipt_path(name).exists()
+
+
+def why_unusable(name: str) -> str:
+    """For a model that has no `installed_path`."""
+    fault = "is damaged" if model_path(name).exists() else "is missing" if has_traces(name) else "is not installed"
+    return f"{CATALOGUE[name].title} {fault}. Run `subconscious model get {name}`."

@@ -3,13 +3,12 @@
 import json
 import os
 import queue
-import signal
 import sys
 import threading
 from typing import Any, BinaryIO
 
 from subconscious.models.language import ModelError
-from subconscious.models.process import CHILD_ARGUMENT
+from subconscious.models.process import CHILD_ARGUMENT, UNSUPPORTED_PROCESSOR, WINDOWS_ILLEGAL_INSTRUCTION
 
 NICENESS = 10
 
@@ -18,8 +17,6 @@ def serve_if_asked() -> None:
     """In a child process this never returns. A frozen app calls it before it imports anything else."""
     if sys.argv[1:] != [CHILD_ARGUMENT]:
         return
-    # Ctrl-C reaches the whole process group, and what it means is the parent's decision.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform != "win32":
         # Only later threads inherit this on Linux. On Windows the parent has set the priority.
         os.nice(NICENESS)
@@ -41,12 +38,22 @@ def serve_if_asked() -> None:
         request = json.loads(inbox.get())
         try:
             send(result=getattr(host, request["operation"])(**request["arguments"]))
-        except ModelError as error:
-            send(error=str(error))
         except Exception as error:
-            # Any other exception's own words might quote a message.
-            cause = (isinstance(error, OSError) and error.strerror) or type(error).__name__
-            send(error=f"The model's process failed ({cause}). `subconscious doctor` may say why.")
+            send(error=_explain(error))
+
+
+def _explain(error: Exception) -> str:
+    # On Windows the process survives: ctypes raises the status as an OSError, which a library may wrap.
+    link: BaseException | None = error
+    while link:
+        if (getattr(link, "winerror", None) or 0) & 0xFFFFFFFF == WINDOWS_ILLEGAL_INSTRUCTION:
+            return UNSUPPORTED_PROCESSOR
+        link = link.__context__
+    if isinstance(error, ModelError):
+        return str(error)
+    # Any other exception's own words might quote a message.
+    cause = (isinstance(error, OSError) and error.strerror) or type(error).__name__
+    return f"The model's process failed ({cause}). `subconscious doctor` may say why."
 
 
 def _listen(requests: BinaryIO, inbox: queue.SimpleQueue[bytes]) -> None:

@@ -1,6 +1,5 @@
 """Installs a model from the catalogue. Only the last step, a rename, makes it look installed."""
 
-import json
 import os
 import shutil
 import threading
@@ -47,18 +46,20 @@ def verify(name: str) -> None:
     """Reads the whole file, and raises `ModelError` if it is missing or has lost its checksum."""
     entry = catalogue.find(name)
     if not _is_sound(entry, Reporter(lambda _: None, threading.Event())):
-        fault = "is damaged" if catalogue.model_path(entry.name).exists() else "is not installed"
-        raise ModelError(f"{entry.title} {fault}. Run `subconscious model get {entry.name}`.")
+        raise ModelError(catalogue.why_unusable(entry.name))
 
 
 def _is_sound(entry: Entry, reporter: Reporter) -> bool:
-    path, receipt = catalogue.installed_path(entry.name), catalogue.read_receipt(entry.name)
-    if path is None or receipt is None:
+    path, receipt = catalogue.model_path(entry.name), catalogue.read_receipt(entry.name)
+    if receipt is None:
         return False
+    stamp = catalogue.stamp(path)
     try:
-        return hub.file_digest(path, reporter, f"Checking {entry.title}") == receipt[1]
+        sound = hub.file_digest(path, reporter, f"Checking {entry.title}") == receipt.sha256
     except OSError:
         return False
+    catalogue.note_check(entry.name, receipt, stamp, sound)
+    return sound
 
 
 @contextmanager
@@ -108,8 +109,7 @@ def _install(entry: Entry, reporter: Reporter) -> None:
         path, digest = _obtain(entry, connection, folder, reporter)
     with path.open("rb+") as file:
         os.fsync(file.fileno())
-    receipt = {"bytes": path.stat().st_size, "sha256": digest}
-    catalogue.receipt_path(entry.name).write_text(json.dumps(receipt), encoding="utf-8")
+    catalogue.write_receipt(entry.name, catalogue.Receipt(path.stat().st_size, digest))
     # The intermediates go first: once the model looks installed, nothing would come back for them.
     _remove_others(folder, {path})
     path.replace(target)

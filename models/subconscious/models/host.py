@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import psutil
 
+from subconscious.models import catalogue
 from subconscious.models.language import ModelError, Question
 
 if TYPE_CHECKING:
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
 # Writing is bound by memory speed, so more threads only add heat.
 MAX_THREADS = 8
 MIN_THREADS = 2
+# Any spotter that works at all gets these right.
+PLAIN_SENTENCES = {"Could you please send me the report by Friday?": "request", "Thank you.": "nothing"}
 
 
 def _thread_count() -> int:
@@ -29,11 +32,40 @@ def _thread_count() -> int:
 
 def _identify(path: str) -> str:
     """Changes when the file is replaced."""
-    file = Path(path)
-    if not file.is_file():
+    if not (stamp := catalogue.stamp(Path(path))):
         raise ModelError(f"The model file {path} is missing. Run `subconscious model get` or choose another.")
-    status = file.stat()
-    return f"{path}:{status.st_size}:{status.st_mtime_ns}"
+    return f"{path}:{stamp}"
+
+
+def _verify_if_due(path: Path) -> None:
+    """llama.cpp runs a model with wrong weights, and its answers look like any others."""
+    receipt = catalogue.read_receipt(path.stem) if path.stem in catalogue.CATALOGUE else None
+    if receipt and path == catalogue.model_path(path.stem) and not receipt.is_current(path):
+        from subconscious.models.download import verify
+
+        verify(path.stem)
+
+
+def _load_spotter() -> "Spotter":
+    """A damaged spotter would find nothing, or everything, and each message would still count as read."""
+    import llama_cpp
+
+    from subconscious.models import spotter
+    from subconscious.models.vocabulary import load_model
+
+    damaged = ModelError(
+        f"The spotter's weights in {spotter.WEIGHTS_FOLDER} are missing or damaged. Reinstall Subconscious."
+    )
+    try:
+        # The spotter's own way of loading doesn't check the weights.
+        llama_cpp.llama_model_free(load_model(str(spotter.WEIGHTS_FOLDER / spotter.ENCODER_FILE)))
+        loaded = spotter.Spotter(_thread_count())
+        labels = [spot.label for spot in loaded.spot(list(PLAIN_SENTENCES))]
+    except (ModelError, LookupError, TypeError, ValueError) as error:
+        raise damaged from error
+    if labels != list(PLAIN_SENTENCES.values()):
+        raise damaged
+    return loaded
 
 
 class Host:
@@ -44,9 +76,7 @@ class Host:
         self._vocabularies: dict[str, Vocabulary] = {}
 
     def spot(self, sentences: list[str]) -> list[dict[str, Any]]:
-        from subconscious.models.spotter import Spotter
-
-        self._spotter = self._spotter or Spotter(_thread_count())
+        self._spotter = self._spotter or _load_spotter()
         return [asdict(spot) for spot in self._spotter.spot(sentences)]
 
     def count_tokens(self, path: str, text: str) -> int:
@@ -67,7 +97,9 @@ class Host:
         if engine and (engine.identity != identity or engine.context_tokens < context_tokens):
             self._engine = None
             engine.close()
-        self._engine = self._engine or Engine(path, identity, context_tokens, _thread_count())
+        if self._engine is None:
+            _verify_if_due(Path(path))
+            self._engine = Engine(path, identity, context_tokens, _thread_count())
         return asdict(self._engine.ask(Question(**question), context_tokens))
 
     def convert(self, files: dict[str, str], target: str, title: str, quantisation: str) -> None:

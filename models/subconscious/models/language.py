@@ -9,6 +9,17 @@ class ModelError(Exception):
     """A model could not be fetched or run. The message gives the cause and the next step."""
 
 
+class WorkerLost(ModelError):
+    """The model's process died or hung over a question."""
+
+
+class WorkerStopped(ModelError):
+    """We ended the model's process ourselves, as when the app quits. It says nothing about the model."""
+
+    def __init__(self) -> None:
+        super().__init__("The model was stopped before it answered.")
+
+
 @dataclass(frozen=True, kw_only=True)
 class Question:
     """`instructions` and `examples` form a prefix that is evaluated once and cached.
@@ -37,9 +48,6 @@ class Answer:
 
 class LanguageModel(Protocol):
     """Safe to call from any thread. Every failure is a `ModelError`."""
-
-    @property
-    def name(self) -> str: ...
 
     @property
     def remote(self) -> bool:

@@ -10,21 +10,24 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
-from subconscious.models.language import ModelError
+from subconscious.models.language import ModelError, WorkerLost, WorkerStopped
 
 # A frozen app has no interpreter to start, so it starts itself with this argument.
 CHILD_ARGUMENT = "--model-worker"
-# The second is Windows' STATUS_ILLEGAL_INSTRUCTION.
-ILLEGAL_INSTRUCTION = (-signal.SIGILL, 0xC000001D)
+WINDOWS_ILLEGAL_INSTRUCTION = 0xC000001D
+UNSUPPORTED_PROCESSOR = (
+    "This processor lacks instructions that this build of llama.cpp uses (usually AVX2). "
+    "Install Subconscious from source on this machine, which builds it to fit."
+)
 EXIT_GRACE_SECONDS = 2
-STOPPED = "The model was stopped before it answered."
 # Threads that spin while they wait would take the processor from the user's own work.
 CHILD_ENVIRONMENT = {"OMP_WAIT_POLICY": "PASSIVE", "OPENBLAS_NUM_THREADS": "1"}
 
 if sys.platform == "win32":
-    _CREATION_FLAGS = subprocess.CREATE_NO_WINDOW | subprocess.BELOW_NORMAL_PRIORITY_CLASS
+    _APART: dict[str, Any] = {"creationflags": subprocess.CREATE_NO_WINDOW | subprocess.BELOW_NORMAL_PRIORITY_CLASS}
 else:
-    _CREATION_FLAGS = 0
+    # In a group of its own it gets no Ctrl-C, and if it is stopped when its parent dies, the system hangs up on it.
+    _APART: dict[str, Any] = {"process_group": 0}
 
 
 def child_command() -> list[str]:
@@ -38,7 +41,7 @@ class ChildProcess:
     """One thread at a time may `call` or `close`. Any thread may `kill`."""
 
     def __init__(self) -> None:
-        self._kill_reason: str | None = None
+        self._kill_reason: ModelError | None = None
         try:
             self._process = subprocess.Popen(
                 child_command(),
@@ -47,7 +50,7 @@ class ChildProcess:
                 # llama.cpp's diagnostics can quote the prompt.
                 stderr=subprocess.DEVNULL,
                 env=CHILD_ENVIRONMENT | dict(os.environ),
-                creationflags=_CREATION_FLAGS,
+                **_APART,
             )
         except OSError as error:
             raise ModelError(f"The model's process could not be started: {error.strerror}.") from error
@@ -66,7 +69,7 @@ class ChildProcess:
         progress: Callable[[int, int], None] = lambda done, total: None,
     ) -> Any:
         request = json.dumps({"operation": operation, "arguments": arguments}).encode() + b"\n"
-        too_slow = (
+        too_slow = WorkerLost(
             f"The model gave no answer within {timeout_seconds:g} seconds and was stopped. "
             "If this keeps happening, choose a smaller model."
         )
@@ -77,7 +80,7 @@ class ChildProcess:
             reply = self._exchange(request, progress)
         except BaseException:
             # After Ctrl-C, say, the reply that is still to come would be taken for the next one.
-            self.kill(STOPPED)
+            self.kill(WorkerStopped())
             raise
         finally:
             watchdog.cancel()
@@ -85,14 +88,14 @@ class ChildProcess:
             raise ModelError(reply["error"])
         return reply["result"]
 
-    def kill(self, reason: str) -> None:
+    def kill(self, reason: ModelError) -> None:
         """A call under way fails with `reason`."""
         self._kill_reason = self._kill_reason or reason
         self._process.kill()
         self._process.wait()
 
     def close(self) -> None:
-        self.kill(STOPPED)
+        self.kill(WorkerStopped())
         self._replies.close()
         with suppress(OSError):
             self._requests.close()
@@ -106,17 +109,14 @@ class ChildProcess:
             if "progress" not in reply:
                 return reply
             progress(*reply["progress"])
-        raise ModelError(self._kill_reason or self._explain_exit())
+        raise self._kill_reason or self._explain_exit()
 
-    def _explain_exit(self) -> str:
+    def _explain_exit(self) -> ModelError:
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(EXIT_GRACE_SECONDS)
-        if self._process.returncode in ILLEGAL_INSTRUCTION:
-            return (
-                "This processor lacks instructions that this build of llama.cpp uses (usually AVX2). "
-                "Install Subconscious from source on this machine, which builds it to fit."
-            )
-        return (
+        if self._process.returncode in (-signal.SIGILL, WINDOWS_ILLEGAL_INSTRUCTION):
+            return ModelError(UNSUPPORTED_PROCESSOR)
+        return WorkerLost(
             f"The model's process ended unexpectedly (exit status {self._process.returncode}), perhaps for "
             "lack of memory. It restarts when next needed; if this keeps happening, choose a smaller model."
         )

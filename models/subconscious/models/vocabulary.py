@@ -25,6 +25,8 @@ def load_model(path: str, *, vocabulary_only: bool = False, gpu: bool = False) -
     llama_cpp.llama_backend_init()
     parameters = llama_cpp.llama_model_default_params()
     parameters.vocab_only = vocabulary_only
+    # Refuses weights that are no numbers, which is all that can be known of damage to a file without a checksum.
+    parameters.check_tensors = True
     parameters.n_gpu_layers = -1 if gpu else 0
     if not gpu:
         # Weights are repacked for the processor, so a mapped file would be in memory twice.

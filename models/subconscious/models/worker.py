@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from subconscious.models.answers import checked
-from subconscious.models.language import Answer, LanguageModel, ModelError, Question
-from subconscious.models.process import STOPPED, ChildProcess
+from subconscious.models.language import Answer, LanguageModel, Question, WorkerStopped
+from subconscious.models.process import ChildProcess
 from subconscious.models.spotter import Spot
 
 IDLE_SECONDS = 120
@@ -50,14 +50,14 @@ class Worker:
         return _LocalModel(self._call, path.absolute(), context_tokens)
 
     def close(self) -> None:
-        """Ends the child. Calls that are under way or waiting fail with a `ModelError`."""
+        """Ends the child. Calls that are under way or waiting fail with `WorkerStopped`."""
         with self._state:
             self._closings += 1
             if not self._queue:
                 self._discard_child()
             elif self._child:
                 # The calling thread is still reading the pipes, and closes them itself.
-                self._child.kill(STOPPED)
+                self._child.kill(WorkerStopped())
 
     def _call(self, operation: str, arguments: Mapping[str, Any], timeout_seconds: float) -> Any:
         ticket = object()
@@ -72,7 +72,7 @@ class Worker:
             closings = self._closings
             self._state.wait_for(lambda: self._queue[0] is ticket)
             if self._closings != closings:
-                raise ModelError(STOPPED)
+                raise WorkerStopped
             if not self.running:
                 self._discard_child()
             self._child = self._child or ChildProcess()
@@ -112,10 +112,6 @@ class _LocalModel:
     _call: Callable[[str, Mapping[str, Any], float], Any]
     _path: Path
     _context_tokens: int
-
-    @property
-    def name(self) -> str:
-        return self._path.stem
 
     @property
     def remote(self) -> bool:
