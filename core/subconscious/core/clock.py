@@ -1,9 +1,13 @@
 """The time, real or frozen, and times as users type them."""
 
 import re
+import time
 from datetime import UTC, datetime, timedelta, tzinfo
+from functools import lru_cache
 
 from subconscious.core.errors import UserError
+
+ZONE_CHECK_SECONDS = 60
 
 
 class Clock:
@@ -17,6 +21,18 @@ class Clock:
 
     def now(self, zone: tzinfo = UTC) -> datetime:
         return datetime.now(zone) if self.frozen is None else in_zone(self.frozen, zone)
+
+
+def system_zone() -> tzinfo:
+    """It changes under a running app when the user travels."""
+    return _system_zone(time.monotonic() // ZONE_CHECK_SECONDS)
+
+
+@lru_cache(maxsize=1)
+def _system_zone(period: float) -> tzinfo:
+    from tzlocal import reload_localzone
+
+    return reload_localzone()
 
 
 def in_zone(moment: datetime, zone: tzinfo) -> datetime:

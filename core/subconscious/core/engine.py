@@ -8,6 +8,7 @@ from datetime import timedelta
 
 from filelock import FileLock, Timeout
 
+from subconscious.core.clock_watch import ClockWatch
 from subconscious.core.context import Context
 from subconscious.core.errors import UserError
 from subconscious.core.jobs import JOB_NAMES, Job, JobName, Outcome, Run
@@ -27,6 +28,7 @@ class Engine:
         self._context = context
         self._jobs = context.store.jobs
         self._job = job
+        self._clock_watch = ClockWatch(context.store.db)
         self._running: dict[JobName, Run] = {}
         self._threads: list[threading.Thread] = []
         self._starting = threading.Lock()
@@ -106,9 +108,9 @@ class Engine:
                         self._keep_schedule()
                     each_turn()
                     last_problem = None
-                except UserError as error:  # a full disk or a mistyped setting: go on until it is mended
+                except Exception as error:  # a full disk or a mistyped setting: go on until it is mended
                     if str(error) != last_problem:
-                        log.warning("%s", error)
+                        log.warning("%s", explain(error))
                     last_problem = str(error)
                 self._wake.wait(POLL_SECONDS)
                 self._wake.clear()
@@ -146,6 +148,9 @@ class Engine:
         """Run Now goes ahead of a backlog: a scheduled run of the same job is told to wrap up."""
         run = Run(manual, report=lambda progress: self._jobs.report(name, progress))
         with self._starting:
+            # Replaying history is no jump.
+            if not (manual and self._context.clock.frozen):
+                self._clock_watch.look(self._context.now())
             self._jobs.start(name, self._context.now())
             if (earlier := self._running.get(name)) and (name == "tick" or not earlier.manual):
                 earlier.stop.set()
@@ -155,7 +160,9 @@ class Engine:
     def _finish(self, name: JobName, run: Run) -> Outcome:
         try:
             with self._one_at_a_time.get(name) or nullcontext():
-                outcome = self._job(name).run(run)
+                # A cycle would fade and erase every thread.
+                doubt = name == "ruminate" and not run.manual and self._clock_watch.doubt()
+                outcome = Outcome(f"Skipped. {doubt}") if doubt else self._job(name).run(run)
         except Exception as error:
             outcome = Outcome("Failed.", [explain(error)])
         log.info("%s: %s Problems: %d.", name, outcome.summary, len(outcome.problems))

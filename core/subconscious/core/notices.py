@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection
 from datetime import datetime, timedelta
 
+from subconscious.core.clock_watch import ClockWatch
 from subconscious.core.settings_file import SettingsFile
 from subconscious.core.store.database import Database
 from subconscious.core.store.notices import Notice, NoticeKind, NoticeStore
@@ -38,7 +39,8 @@ class Notices:
         A `silent` notice goes to the window only. It is erased with any of its `messages`.
         """
         now = self._now()
-        self._store.prune(now - KEPT)
+        if not ClockWatch(self._db).doubt():
+            self._store.prune(now - KEPT)
         return self._store.add(
             key,
             messages,
@@ -67,7 +69,9 @@ class Notices:
         due = []
         with self._db.transaction():
             midnight = now.replace(hour=0, minute=0, second=0, microsecond=0)
-            left = settings.notifications_per_day - self._store.unasked_shown_since(midnight)
+            left = settings.notifications_per_day - self._store.unasked_shown_between(
+                midnight, midnight + timedelta(days=1)
+            )
             for notice in sorted(self._store.pending(), key=lambda notice: _URGENCY.index(notice.kind)):
                 if quiet and not notice.asked:
                     continue

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from datetime import time, tzinfo
-from functools import cached_property
 from typing import Any, TypeVar
 from zoneinfo import ZoneInfo
 
+from subconscious.core.clock import system_zone
 from subconscious.core.errors import UserError
 
 # A check takes a TOML value or typed text and returns the value, or raises ValueError with what it wants.
@@ -121,13 +121,9 @@ class Settings:
     retention_days: int = _setting(0, Between(0, 36500), "Erase messages older than this. 0 keeps all.")
     exclude: tuple[str, ...] = _setting((), text_list, "Senders, folders, channels and chats never to store.")
 
-    @cached_property
+    @property
     def zone(self) -> tzinfo:
-        if self.timezone:
-            return ZoneInfo(self.timezone)
-        from tzlocal import get_localzone
-
-        return get_localzone()
+        return ZoneInfo(self.timezone) if self.timezone else system_zone()
 
     def is_quiet(self, moment: time) -> bool:
         if not self.quiet_hours:

@@ -2,6 +2,7 @@
 
 import time
 
+from subconscious.core.clock_watch import ClockWatch
 from subconscious.core.context import Context
 from subconscious.core.index.collect import Fetch, start_fetches
 from subconscious.core.index.intake import oldest_kept
@@ -54,6 +55,6 @@ class IndexJob:
     def _apply_retention(self) -> None:
         store = self._context.store
         oldest = oldest_kept(self._context)
-        if oldest and store.messages.erase_before(oldest):
+        if oldest and not ClockWatch(store.db).doubt() and store.messages.erase_before(oldest):
             store.people.introduce_all()
             write_buffer_file(self._context)

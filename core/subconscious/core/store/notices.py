@@ -68,9 +68,9 @@ class NoticeStore:
         else:
             self._db.update("notices", notice_id, state="window")
 
-    def unasked_shown_since(self, start: datetime) -> int:
-        sql = "SELECT count(*) FROM notices WHERE NOT asked AND shown_at >= ?"
-        return int(self._db.value(sql, [start.timestamp()]))
+    def unasked_shown_between(self, start: datetime, end: datetime) -> int:
+        sql = "SELECT count(*) FROM notices WHERE NOT asked AND shown_at >= ? AND shown_at < ?"
+        return int(self._db.value(sql, [start.timestamp(), end.timestamp()]))
 
     def prune(self, oldest: datetime) -> None:
         # A health notice stands for as long as its problem does.

@@ -1,0 +1,82 @@
+"""Notices that the clock has jumped.
+
+A leap can't be told from a long absence, nor a step back from the correction of an old mistake. So for a day
+nothing is done that can't be undone. If the clock returns in that time, all goes on as before.
+"""
+
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+
+from subconscious.core.logs import log
+from subconscious.core.store.database import Database
+from subconscious.core.store.state import StateStore
+from subconscious.core.store.times import pull_back, push_on
+from subconscious.core.words import counted
+
+DAY = timedelta(days=1)
+# A shorter step forward is taken for a holiday.
+LEAP = 28 * DAY
+# A job that has started may store a later time than its start.
+LONGEST_RUN = timedelta(hours=1)
+
+
+@dataclass(frozen=True)
+class _Jump:
+    """The last step of a day or more."""
+
+    left: datetime
+    landed: datetime
+    doubted: bool
+
+    @property
+    def ahead(self) -> bool:
+        return self.landed > self.left
+
+
+class ClockWatch:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._state = StateStore(db)
+
+    def doubt(self) -> str | None:
+        """Why the time is not to be relied on, if it isn't."""
+        jump = self._jump()
+        if not (jump and jump.doubted):
+            return None
+        days = round(abs(jump.landed - jump.left) / DAY)
+        moved = f"is {days} days on from the last run" if jump.ahead else f"has gone back {counted(days, 'day')}"
+        return f"The clock {moved}. If it is right, rumination and erasing go on after a day."
+
+    def look(self, now: datetime) -> None:
+        # In one zone, times would be subtracted by the wall clock.
+        now = now.astimezone(UTC)
+        with self._db.transaction():
+            seen, before = datetime.fromisoformat(self._state.get("clock_seen", now.isoformat())), self._jump()
+            self._state.set("clock_seen", now.isoformat())
+            if (jump := self._follow(before, seen, now)) != before:
+                self._state.set("clock_jump", jump and [jump.left.isoformat(), jump.landed.isoformat(), jump.doubted])
+
+    def _follow(self, jump: _Jump | None, seen: datetime, now: datetime) -> _Jump | None:
+        step = now - seen
+        if jump and now >= jump.left:
+            if jump.ahead and step <= -DAY:
+                pull_back(self._db, now, -step)
+                return None
+            if jump.doubted and not jump.ahead and step >= DAY and now - jump.left < LEAP:
+                push_on(self._db, jump.landed, seen + LONGEST_RUN, jump.left - jump.landed)
+                return None
+        if jump and jump.doubted and now - jump.landed >= DAY:
+            if not jump.ahead:
+                pull_back(self._db, now, jump.left - jump.landed)
+            jump = replace(jump, doubted=False)
+        if abs(step) < DAY:
+            return jump
+        if doubted := not timedelta() < step < LEAP:
+            log.warning("The clock has moved by %d days.", round(step / DAY))
+        return _Jump(seen, now, doubted)
+
+    def _jump(self) -> _Jump | None:
+        if not (stored := self._state.get("clock_jump")):
+            return None
+        left, landed, doubted = stored
+        return _Jump(datetime.fromisoformat(left), datetime.fromisoformat(landed), doubted)
