@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 from subconscious.core.index.dates import find_deadline, find_due
 
 TUESDAY = datetime(2026, 3, 10, 10, tzinfo=ZoneInfo("Europe/Berlin"))
-with (Path(__file__).parents[2] / "evaluation/data/due_dates.tsv").open(encoding="utf-8") as file:
-    CASES = list(csv.reader(file, delimiter="\t"))[1:]
+# Both are model-written and model-labelled.
+SETS = (Path(__file__).parents[2] / "evaluation/data/due_dates.tsv", Path(__file__).parent / "messy_dates.tsv")
+CASES = [row for path in SETS for row in csv.reader(path.read_text(encoding="utf-8").splitlines()[1:], delimiter="\t")]
 
 
 def iso(due):
@@ -26,6 +27,10 @@ def test_due_dates_as_people_write_them(sentence, written, expected):
 def test_the_phrase_is_verbatim_and_its_zone_is_converted():
     due = find_due("Send it by 3pm \nThursday ET, please", TUESDAY)
     assert (due.phrase, iso(due)) == ("3pm \nThursday ET", "2026-03-12T20:00:00+01:00")
+
+
+def test_the_phrase_keeps_its_writers_spelling():
+    assert find_due("pls send b4 5p tmrw, thx", TUESDAY).phrase == "5p tmrw"
 
 
 @pytest.mark.parametrize(
@@ -59,7 +64,10 @@ def test_only_a_stated_limit_is_a_deadline(sentence, expected):
     assert iso(find_deadline(sentence, TUESDAY)) == expected
 
 
-PIECES = "by|in|the|next|end of|31st|Feb|29|0|99|2/30|Fri|week|years|before|Q4|25pm|at|ET|EOD|half a|İ|\n|*"
+PIECES = (
+    "by|in|the|next|end of|31st|Feb|29|0|99|2/30|Fri|week|years|before|Q4|25pm|at|ET|EOD|half a"
+    "|w/c|tmrw|Thu/Fri|1700|5p|2-4pm|or|Christmas|İ|\n|*"
+)
 
 
 @given(st.lists(st.sampled_from(PIECES.split("|")), max_size=10).map(" ".join))

@@ -13,20 +13,22 @@ from subconscious.core.index.dates.vocabulary import Context
 _ZONES = {
     name: place
     for place, names in {
-        "America/New_York": "et est edt eastern",
+        "America/New_York": "et est edt eastern ny nyc",
         "America/Chicago": "ct cst cdt central",
         "America/Denver": "mt mst mdt mountain",
         "America/Los_Angeles": "pt pst pdt pacific",
         "Europe/London": "bst uk london",
-        "Europe/Paris": "cet cest",
-        "Asia/Tokyo": "jst",
-        "Asia/Singapore": "sgt",
-        "Australia/Sydney": "aest aedt",
+        "Europe/Paris": "cet cest paris berlin madrid amsterdam",
+        "Etc/GMT+12": "aoe",
+        "Asia/Tokyo": "jst tokyo",
+        "Asia/Singapore": "sgt singapore",
+        "Australia/Sydney": "aest aedt sydney",
     }.items()
     for name in names.split()
 }
 # Without am or pm, an hour below this is in the afternoon.
 FIRST_MORNING_HOUR = 8
+_FRACTIONS = {"half": 30, "half past": 30, "quarter past": 15, "quarter after": 15, "quarter to": -15}
 _LAST_MINUTE = time(23, 59)
 
 _ZONE = (
@@ -35,24 +37,29 @@ _ZONE = (
 )
 _TIME = re.compile(
     r"(?<![\w/#$£€.:])(?:(?P<word>(?:12 ?)?(?:noon|mid[ -]?day|midnight))"
-    r"|(?:(?P<fraction>half past|quarter past|quarter to) )?"
-    rf"(?P<hour>\d\d?|{HOUR_WORD})(?:(?P<mark>[:.h])(?P<minute>[0-5]\d)(?::[0-5]\d)?)?"
-    r"(?P<oclock> ?o['’]? ?clock)?(?: ?(?P<half>[ap])(?:\.m\.|\.?m))?)(?:-?ish)?"
+    r"|(?:(?P<fraction>half past|half|quarter past|quarter after|quarter to) )?"
+    rf"(?P<hour>\d\d??|{HOUR_WORD})"
+    r"(?:(?P<mark>[:.h]?)(?P<minute>[0-5]\d)(?::[0-5]\d)?|[ -](?P<spoken>fifteen|thirty))?"
+    r"(?P<oclock> ?o['’]? ?clock|(?<=\d{4}) ?h(?:(?:ou)?rs)?|(?<=:\d\d) ?hrs)?"
+    r"(?: ?(?P<half>[ap])(?:\.m\.|\.?m)|(?<=\d)(?P<letter>[ap]))?)(?:-?ish)?"
     rf"(?:{_ZONE})?(?![\w/%]|[.:,]\d)"
 )
 _DAY_PART = re.compile(
-    r"\b(?:(?P<today>eod|cob|eob|cop|(?:the )?(?:end|close) of (?:the )?(?:business"
-    r"|work(?:ing)?|play)(?: ?day)?"
-    r"|(?:the )?end of (?:the )?day|(?<=by )lunch(?:time)?|(?<=before )lunch|(?<=after )lunch)"
-    r"|(?P<next>first thing(?: in the morning)?|in the morning)"
+    r"\b(?:(?P<today>eod|cob|eob|eop|cop|(?:the )?(?:end|close) of (?:the )?(?:business"
+    r"|work(?:ing)?(?! ?week)|play)(?: ?day)?"
+    r"|(?:the )?end of (?:the )?day"
+    r"|(?<=by )(?:lunch|(?:lunch|tea|dinner|bed|home) ?time)|(?<=before )lunch|(?<=after )lunch)"
+    r"|(?P<next>first thing(?: in the morning)?|in the (?:morning|a\.?m)|(?<=by )(?:the )?morning(?! of))"
     r"|(?:in the )?(?:early |late )?(?:morning|afternoon|evening)|night)\b"
 )
-_LED = re.compile(r"(?:\b(?:by|at|before|until|till?|than|around)|@) ?$")
-_AFTER_DAY = re.compile(rf"\b(?:{WEEKDAY}|today|tomorrow|tmrw),? $")
+_LED = re.compile(r"(?:\b(?:by|at|before|until|till?|than|nlt|around)|@) ?$")
+_AFTER_DAY = re.compile(rf"\b(?:{WEEKDAY}|today|tonight|tomorrow),? $")
 _BARE_HOUR_ENDS = re.compile(
-    rf"$| ?[,.?!;)]| (?:today|tonight|tomorrow|tmrw|{WEEKDAY}|on|this|next|in the|please|pls|if|so|sharp"
+    rf"$| ?[,.?!;)]| (?:today|tonight|tomorrow|{WEEKDAY}|on|this|next|in the|please|pls|if|so|sharp"
     r"|at the latest|latest)\b"
 )
+_BEFORE_DAY = re.compile(rf" (?:today|tonight|tomorrow|this (?:morning|afternoon|evening)|(?:on )?{WEEKDAY})\b")
+_QUARTERS = ("00", "15", "30", "45")
 _SCALED = re.compile(r"\b(?:increas|reduc|cut|rais|lower|multipl|divid|bump|cap|set|look|off|start|pric)\w* ")
 
 
@@ -77,7 +84,12 @@ class Clock:
         elif self.either_half and "morning" in words:
             at = at.replace(hour=at.hour % 12)
         moment = datetime.combine(day, at, self.zone or written.tzinfo)
-        if self.either_half and at.hour < 12 and moment < written < moment + timedelta(hours=12):
+        if (
+            self.either_half
+            and "morning" not in words
+            and at.hour < 12
+            and moment < written < moment + timedelta(hours=12)
+        ):
             moment += timedelta(hours=12)
         return moment.astimezone(written.tzinfo)
 
@@ -107,13 +119,22 @@ def with_zone_at(clock: Clock, text: str, position: int) -> tuple[Clock, int]:
 
 
 def _is_time(match: re.Match[str], context: Context) -> bool:
-    if match["half"] or match["oclock"] or match["fraction"]:
-        return True
     before = context.before(match.start())
     led = bool(_LED.search(before) or _AFTER_DAY.search(before))
+    on_a_day = _BEFORE_DAY.match(context.text, match.end())
+    if match["minute"] and not match["mark"] and not match["half"]:
+        # "1700" is mostly an amount or a year.
+        four = len(match["hour"]) == 2 and match["minute"] in _QUARTERS
+        return four and bool(match["zone"] or match["utc"] or (led and (match["oclock"] or on_a_day)))
+    if match["half"] or match["oclock"] or match["fraction"] not in (None, "half"):
+        return True
+    led = led or bool(on_a_day and before.endswith("for ") and on_a_day[0] != " today")
+    if match["letter"]:
+        # "5p" is pence too.
+        return match["mark"] == ":" or (led and not _SCALED.search(before))
     if match["mark"] in (":", "h"):
         return led or bool(match["zone"] or match["utc"] or re.search(r"(?:\d|st|nd|rd|th),? $|\b(?:to|for) $", before))
-    if match["minute"] not in (None, "00", "15", "30", "45") or not led:
+    if match["minute"] not in (None, *_QUARTERS) or not led:
         return False
     if match["zone"] or match["utc"]:
         return True
@@ -127,12 +148,13 @@ def _read(match: re.Match[str]) -> Clock | None:
     hour = NUMBERS.get(match["hour"]) or int(match["hour"])
     if hour > 23:
         return None
-    either_half = not match["half"] and 0 < hour < 12 and not match["hour"].startswith("0")
-    if match["half"] and hour <= 12:
-        hour = hour % 12 + 12 * (match["half"] == "p")
+    half = match["half"] or match["letter"]
+    either_half = not half and 0 < hour < 12 and not match["hour"].startswith("0")
+    if half and hour <= 12:
+        hour = hour % 12 + 12 * (half == "p")
     elif either_half and hour < FIRST_MORNING_HOUR:
         hour += 12
-    shift = {"half past": 30, "quarter past": 15, "quarter to": -15}.get(match["fraction"], 0)
+    shift = _FRACTIONS.get(match["fraction"]) or NUMBERS.get(match["spoken"], 0)
     hour, minute = divmod(hour * 60 + int(match["minute"] or 0) + shift, 60)
     return Clock(match.start(), match.end(), time(hour % 24, minute), _zone(match), either_half)
 

@@ -1,28 +1,24 @@
-"""The ways to name a day, each a pattern and the function that resolves it.
-
-Patterns read lower-case text with single spaces.
-"""
+"""The ways to name a day."""
 
 import re
-from collections.abc import Callable
-from datetime import UTC, date, datetime, timedelta
+from datetime import date, timedelta
+from functools import partial
 
-from subconscious.core.calendar_words import MONTH, ORDINALS, WEEKDAY, month_number, weekday_number
+from subconscious.core.calendar_words import MONTH, WEEKDAY, month_number, weekday_number
 from subconscious.core.index.dates import arithmetic as cal
+from subconscious.core.index.dates.rule import Match, Rule, day_number, rule, steps_ahead, year_of
 from subconscious.core.index.dates.vocabulary import (
-    AMOUNTS,
     BY,
     CLAUSE_GOES_ON,
     COUNTED,
     DAY,
+    EARLIER_DAYS,
     HOLIDAYS,
     LABEL,
     LEAD,
     NEXT,
     ON,
     ORDINAL,
-    PART,
-    SPAN,
     YEAR,
     Context,
 )
@@ -31,68 +27,16 @@ from subconscious.core.index.dates.vocabulary import (
 SOON_DAYS = 60
 CLEAR_DAYS = 50
 
-
-Match = re.Match[str]
-Resolver = Callable[[Match, Context], date | None]
-RULES: list[tuple[re.Pattern[str], Resolver]] = []
+DAY_RULES: list[Rule] = []
+_rule = partial(rule, DAY_RULES)
 
 
-def _rule(pattern: str) -> Callable[[Resolver], Resolver]:
-    def register(resolver: Resolver) -> Resolver:
-        # The guards keep a phrase out of addresses, paths, file names, prices and longer numbers.
-        whole = rf"(?<![\w/@#$£€=])(?<!\w\.)(?<!\d[-:,])(?:{pattern})(?![\w@]|[./:]\d|\.[a-z]{{2,4}}\b)"
-        RULES.append((re.compile(whole), resolver))
-        return resolver
-
-    return register
-
-
-def _day(word: str) -> int:
-    if word[0].isdigit():
-        return int(word.rstrip("stndrh"))
-    return ORDINALS.index(word.replace("-", " ")) + 1
-
-
-def _year(match: Match, today: date) -> int | None:
-    if years := match.groupdict().get("years"):
-        return today.year + (years == "next")
-    if not match["year"]:
-        return None
-    year = int(match["year"].lstrip("'’"))
-    if year >= 100:
-        return year
-    return min((century + year for century in (1900, 2000)), key=lambda full: abs(full - today.year))
-
-
-def _steps(word: str | None) -> int:
-    return int(bool(word and word.endswith(("next", "nxt", "following"))))
-
-
-def _part(match: Match) -> str:
-    word = match["part"] or match["edge"] or ""
-    if word in ("start", "beginning", "first day", "early"):
-        return "start"
-    return "middle" if word.startswith("mid") else "end"
-
-
-def _in_months(first: date, months: int, match: Match, today: date) -> date:
-    """The named part of the month, quarter or year that begins on `first`."""
-    last = cal.month_end(cal.add_months(first, months - 1))
-    if _part(match) == "start":
-        day = first + timedelta(days=9 * months if match["edge"] else 0)
-    elif _part(match) == "middle":
-        day = cal.add_months(first, months // 2).replace(day=15 if months % 2 else 1)
-    else:
-        return last
-    return day if day >= today or last < today else last
-
-
-@_rule(r"today|tonight|tonite|this (?:morning|afternoon|evening|arvo|lunchtime|pm)|2day")
+@_rule(r"today|tonight|this (?:morning|afternoon|evening|eve|lunchtime|[ap]m|[ap]\.m\.)")
 def _today(match: Match, context: Context) -> date:
     return context.today
 
 
-@_rule(r"(?P<after>(?:the )?day after )?(?:tomm?orr?ow|tmrw?|tmw|tomoz?|2morrow|2moro)|overnight(?=\W*$)")
+@_rule(r"(?P<after>(?:the )?day after )?tomorrow|overnight(?=\W*$)")
 def _tomorrow(match: Match, context: Context) -> date:
     return context.today + timedelta(days=2 if match["after"] else 1)
 
@@ -115,20 +59,24 @@ def _named_weekday(match: Match, context: Context) -> date | None:
         timed = re.match(r" (?:at |@ ?)?\d\d?(?::\d\d| ?[ap]m)| (?:morning|am|pm|eod)\b", context.text[match.end() :])
         named = re.match(r" [A-Z][a-z]", context.typed[match.end() :])
         ends = CLAUSE_GOES_ON.match(context.text, match.end())
-        if named or not (timed or (led and ends) or typed in ("Mon", "Wed", "Weds")):
+        # "I'll send it sat" has no other reading, and nor has a "mon" that ends its clause.
+        led = led or word in ("mon", "weds") or re.search(r"\b(?:it|them|over|or) $", context.before(match.start()))
+        if named or context.before(match.start()).endswith(("'", "’")):
+            return None
+        if not (timed or (ends and (led or typed == "Sat")) or typed in ("Mon", "Wed", "Weds")):
             return None
     if week:
-        return cal.in_week(today, weekday, _steps(week))
+        return cal.in_week(today, weekday, steps_ahead(week))
     if match["extra"] == "after next":
         return cal.in_week(today, weekday, 2)
-    if _steps(match["which"]):
+    if steps_ahead(match["which"]):
         return cal.in_week(today, weekday, 1)
     day = cal.coming(today if match["which"] == "this" else today + timedelta(days=1), weekday)
     return day + timedelta(weeks=bool(match["extra"]))
 
 
-@_rule(rf"{ON}(?P<month>{MONTH})(?:\.? ?|[-/]|, (?=\d\d?[snrt]))(?:the )?(?:\d\d? ?[-–] ?)?{DAY}{YEAR}")
-@_rule(rf"{ON}(?:the )?(?:\d\d? ?[-–] ?)?{DAY}(?: day)?(?: of |[ /-])?(?P<month>{MONTH}){YEAR}")
+@_rule(rf"{ON}(?P<month>{MONTH})(?:\.? ?|[-/]|, (?=\d\d?[snrt]))(?:the )?{EARLIER_DAYS}{DAY}{YEAR}")
+@_rule(rf"{ON}(?:the )?{EARLIER_DAYS}{DAY}(?: day)?(?: of |[ /-])?(?P<month>{MONTH}){YEAR}")
 def _month_and_day(match: Match, context: Context) -> date | None:
     before, after = context.before(match.start()), context.text[match.end() :]
     if not (match["weekday"] or match["year"] or " of " in match[0]):
@@ -139,7 +87,9 @@ def _month_and_day(match: Match, context: Context) -> date | None:
             return None
         if match.end("day") == match.end() and match["day"].isdigit() and COUNTED.match(after):
             return None
-    return cal.nearest(context.today, month_number(match["month"]), _day(match["day"]), _year(match, context.today))
+    return cal.nearest(
+        context.today, month_number(match["month"]), day_number(match["day"]), year_of(match, context.today)
+    )
 
 
 @_rule(
@@ -157,7 +107,7 @@ def _numeric(match: Match, context: Context) -> date | None:
     a, b, today = int(match["a"]), int(match["b"]), context.today
     if not _looks_like_a_date(match, context):
         return None
-    year = _year(match, today)
+    year = year_of(match, today)
     readings = {"mdy": cal.nearest(today, a, b, year), "dmy": cal.nearest(today, b, a, year)}
     days = sorted({day for day in readings.values() if day})
     if match["weekday"]:
@@ -198,7 +148,7 @@ def _looks_like_a_date(match: Match, context: Context) -> bool:
 
 
 @_rule(
-    rf"{ON}(?P<the>the )?(?P<day>{ORDINAL})"
+    rf"{ON}(?P<the>the )?{EARLIER_DAYS}(?P<day>{ORDINAL})"
     r"(?: (?:day )?(?:of )?(?:the )??(?P<month>the|this|next) month)?(?! of\b)"
 )
 def _day_of_month(match: Match, context: Context) -> date | None:
@@ -207,6 +157,14 @@ def _day_of_month(match: Match, context: Context) -> date | None:
         before = context.before(match.start())
         if not CLAUSE_GOES_ON.match(context.text, match.end()) or context.text[match.end() :][:1] == "-":
             return None
+        # "The 1st and 2nd drafts".
+        other = re.compile(rf",? (?:and|or|to) (?:the )?{ORDINAL}\b").match(context.text, match.end())
+        if (
+            other
+            and not re.compile(rf" (?:of |{MONTH})").match(context.text, other.end())
+            and not CLAUSE_GOES_ON.match(context.text, other.end())
+        ):
+            return None
         if not match["day"][0].isdigit():
             if not (match["the"] and (match["weekday"] or BY.search(before))):
                 return None
@@ -214,7 +172,7 @@ def _day_of_month(match: Match, context: Context) -> date | None:
             return None
     steps = {"this": [0], "next": [1]}.get(match["month"], [0, 1, 2])
     months = [cal.add_months(today, step) for step in steps]
-    days = cal.real_dates((month.year, month.month, _day(match["day"])) for month in months)
+    days = cal.real_dates((month.year, month.month, day_number(match["day"])) for month in months)
     if match["weekday"]:
         days = [day for day in days if day.weekday() == weekday_number(match["weekday"])] or days
     return next((day for day in days if day >= today), days[0] if days else None)
@@ -233,128 +191,24 @@ def _weekday_and_number(match: Match, context: Context) -> date | None:
 def _weekday_of_month(match: Match, context: Context) -> date | None:
     today = context.today
     weekday = weekday_number(match["weekday"]) if match["weekday"] else cal.FRIDAY
-    month: date | None = cal.add_months(today, _steps(match["which"]))
+    month: date | None = cal.add_months(today, steps_ahead(match["which"]))
     if match["month"]:
-        month = cal.nearest(today, month_number(match["month"]), 28, _year(match, today))
+        month = cal.nearest(today, month_number(match["month"]), 28, year_of(match, today))
     if month is None:
         return None
     if match["nth"] == "last":
         return cal.coming(cal.month_end(month) - timedelta(days=6), weekday)
-    return cal.coming(month.replace(day=1), weekday) + timedelta(weeks=_day(match["nth"]) - 1)
+    return cal.coming(month.replace(day=1), weekday) + timedelta(weeks=day_number(match["nth"]) - 1)
 
 
-@_rule(
-    rf"{PART}?(?:(?P<which>{NEXT}) |the )?(?P<unit>week-?end|week|wk|month|quarter|year)"
-    r"(?P<tail> after next|(?:['’]s)?[ -]end)?"
-)
-def _period(match: Match, context: Context) -> date | None:
-    unit, today, before = match["unit"], context.today, context.before(match.start())
-    weekend = unit.endswith("end")
-    if not (match["which"] or match["part"] or match["edge"] or match["tail"]):
-        led = re.search(r"\b(?:over|by|at|on|during|before|after|for|until) $", before)
-        if not (led if weekend else before.endswith("within ")):
-            return None
-    if match["tail"] and match["tail"].endswith("end") and not re.search(r"\b(?:by|before|at|until) $", before):
-        return None
-    steps = 2 if match["tail"] == " after next" else _steps(match["which"])
-    if weekend:
-        if before.endswith("before "):
-            return cal.coming(today, cal.FRIDAY)
-        return cal.in_week(today, 0, steps + 1) - timedelta(days=not before.endswith("after "))
-    if unit in ("week", "wk"):
-        weekday = {"start": int(bool(match["edge"])), "middle": 2, "end": cal.FRIDAY}[_part(match)]
-        day = cal.in_week(today, weekday, steps)
-        if day >= today:
-            return day
-        return cal.coming(today, cal.FRIDAY if match["which"] and today.weekday() <= cal.FRIDAY else weekday)
-    months = {"month": 1, "quarter": 3, "year": 12}[unit]
-    first = date(today.year, (today.month - 1) // months * months + 1, 1)
-    steps = steps or int(_part(match) == "start" and not match["which"])
-    return _in_months(cal.add_months(first, steps * months), months, match, today)
-
-
-@_rule(r"eo(?P<unit>[wmqy])")
-def _end_of(match: Match, context: Context) -> date:
-    today = context.today
-    if match["unit"] == "w":
-        return cal.coming(today, cal.FRIDAY)
-    months = {"m": 1, "q": 3, "y": 12}[match["unit"]]
-    return cal.month_end(cal.add_months(today, -today.month % months))
-
-
-@_rule(
-    rf"{PART}?(?:(?P<which>this|next) )?(?:(?P<month>{MONTH})|q(?P<quarter>[1-4])"
-    rf"|(?:the )?(?P<nth>first|second|third|fourth|1st|2nd|3rd|4th) quarter){YEAR}(?!\.? ?\d)"
-)
-def _named_period(match: Match, context: Context) -> date | None:
-    today, before = context.today, context.before(match.start())
-    led = re.search(r"\b(?:by|in|before|until|till|due|during|for|to|than|through) $", before)
-    if not (match["part"] or match["edge"] or match["which"] or led):
-        return None
-    if not CLAUSE_GOES_ON.match(context.text, match.end()):
-        return None
-    if before.endswith(" to ") and context.typed[match.start() : match.end()] == "march":
-        return None
-    # "Send it to Jan", "reviewed by April": these months are people too.
-    person = match[0] in ("jan", "april", "may", "june", "august", "mar")
-    if (
-        person
-        and re.search(r"(?:\bto|\bfor|ed by) $", before)
-        and not re.search(r"\b(?:mov|push|postpon|delay)", before)
-    ):
-        return None
-    months = 1 if match["month"] else 3
-    month = month_number(match["month"]) if match["month"] else 3 * _day(match["quarter"] or match["nth"]) - 2
-    year = _year(match, today)
-    if year is None:
-        year = today.year + (month + months <= today.month or (match["which"] == "next" and month <= today.month))
-    first = date(year, month, 1)
-    if before.endswith("before ") and not (match["part"] or match["edge"]):
-        return first - timedelta(days=1)
-    return _in_months(first, months, match, today)
-
-
-@_rule(rf"(?:with)?in (?:about |around |roughly |under |less than |another |just )?{SPAN}(?:['’]? time)?")
-@_rule(rf"(?:(?:with)?in|over) the (?:next|coming) {SPAN}")
-@_rule(rf"(?:(?:with)?in )?{SPAN} (?:from now|hence)")
-def _from_now(match: Match, context: Context) -> date | None:
-    # "Within 30 days of delivery" counts from something else.
-    if re.match(r" (?:of|after|before|prior|from(?! now)|or less of)\b", context.text[match.end() :]):
-        return None
-    return shifted(context.written, match)
-
-
-def shifted(start: date, span: Match, sign: int = 1) -> date:
-    """`start` moved by a match of SPAN. Hours and minutes move only what has a time of day."""
-    word, unit, day = span["amount"], span["unit"], date.fromordinal(start.toordinal())
-    vague = next((n for key, n in (("half", 0.5), ("couple", 2), ("few", 3)) if key in word), None)
-    amount = sign * (vague or AMOUNTS.get(word) or float(word))
-    if unit[0] == "h" or unit.startswith("min"):
-        minutes = amount * (60 if unit[0] == "h" else 1)
-        if isinstance(start, datetime):
-            return _later(start, minutes)
-        return day + timedelta(days=int(minutes / (24 * 60)))
-    if unit in ("month", "year"):
-        months, rest = divmod(amount * (12 if unit == "year" else 1), 1)
-        return cal.add_months(day, int(months)) + timedelta(days=int(rest * 30))
-    if span["working"] and unit == "day":
-        return cal.add_working_days(day, int(amount))
-    return day + timedelta(days=int(amount * {"day": 1, "fortnight": 14}.get(unit, 7)))
-
-
-@_rule(r"(?:with)?in the (?:next )?hour")
-def _within_the_hour(match: Match, context: Context) -> date:
-    return _later(context.written, 60)
-
-
-def _later(moment: datetime, minutes: float) -> datetime:
-    # Through UTC, so that a change of clocks is counted.
-    return (moment.astimezone(UTC) + timedelta(minutes=minutes)).astimezone(moment.tzinfo)
-
-
-@_rule(rf"(?P<name>{'|'.join(HOLIDAYS)})(?:['’]?s)?(?: day| (?P<eve>eve))?")
+@_rule(rf"(?P<name>{'|'.join(HOLIDAYS)}|thanksgiving)(?:['’]?s)?(?: day| (?P<eve>eve))?")
 def _holiday(match: Match, context: Context) -> date | None:
-    if not (LEAD.search(context.before(match.start())) and CLAUSE_GOES_ON.match(context.text, match.end())):
+    led = LEAD.search(before := context.before(match.start())) or before.endswith(("side of ", "day after "))
+    if not (led and CLAUSE_GOES_ON.match(context.text, match.end())):
         return None
+    if match["name"] == "thanksgiving":
+        # As the United States keep it, on November's fourth Thursday.
+        earliest = cal.nearest(context.today, 11, 22)
+        return earliest and cal.coming(earliest, weekday_number("thursday"))
     day = cal.nearest(context.today, *HOLIDAYS[match["name"]])
     return day and day - timedelta(days=bool(match["eve"]))

@@ -2,17 +2,22 @@
 
 import re
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 
+from subconscious.core.calendar_words import WEEKDAY
+from subconscious.core.index.dates.arithmetic import in_week
 from subconscious.core.index.dates.phrases import Phrase, find_phrases
+from subconscious.core.index.dates.spelling import respelled
 from subconscious.core.index.dates.vocabulary import Context, Order
 
 # Text past this is not read: no sentence is so long.
 MAX_CHARS = 2000
 # Dates further off are part numbers or jokes, and a message's own date may be nonsense too.
 MAX_YEARS_AHEAD = 15
+# A time this near to the moment of writing, or before it, is a stamp on the message.
+STAMP = timedelta(minutes=2)
 _SANE_YEARS = range(1900, 2200)
-_FOLD = str.maketrans("ABCDEFGHIJKLMNOPQRSTUVWXYZ*", "abcdefghijklmnopqrstuvwxyz ")
+_FOLD = str.maketrans("ABCDEFGHIJKLMNOPQRSTUVWXYZ", "abcdefghijklmnopqrstuvwxyz")
 
 _DUE = re.compile(
     r"\b(?:by|before|until|till?|due(?: on| date)?(?: is)?|(?:no|not) later than|nlt|prior to|ahead of"
@@ -27,7 +32,8 @@ _NOT_DUE = re.compile(
     r"\b(?:last|past|previous|since|every|each|every other|per|dated|as of|instead of|rather than|than on"
     r"|not|not on|not by|happy|good|black|cyber|except|originally|was due(?: on)?|were due(?: on)?"
     r"|(?:notes|minutes|e?-?mail|message|call|meeting|invoice|letter|numbers|data"
-    r"|logs?|slides|recording) from"
+    r"|logs?|slides|recording) from|(?:the|your|my|our|his|her|their|those|these)(?: \w+){1,2} from"
+    r"|(?:last night|yesterday)(?: at| around| about)?"
     r"|(?:can['’]?t|cannot) (?:do|make)(?: it)?(?: on| by)?"
     r"|(?:great|good|nice|lovely|wonderful)) $"
     r"|\b(?:every|each|daily|weekly|monthly|nightly|(?:mon|tues|wednes|thurs|fri|satur|sun|week)days)\b"
@@ -35,11 +41,12 @@ _NOT_DUE = re.compile(
 )
 _NOT_DUE_AFTER = re.compile(
     r",? (?:ago|last (?:week|month|year|night)|yesterday|(?:of )?(?:every|each) |daily|weekly|monthly"
-    r"|(?:was|were|went|had)\b|(?:doesn|won|isn)['’]t work|is (?:out|no good|too))"
+    r"|on (?:\w+days|weekends)\b|(?:was|were|went|had)\b|(?:doesn|won|isn)['’]t work|is (?:out|no good|too))"
 )
 _PAST = re.compile(
     r"\b(?:was|were|had|did|said|sent|wrote|told|met|spoke|gave|got|came|went|saw|took|made|left|paid|ran"
-    r"|found|heard|bought|thanks for|thank you for|(?!\w*eed\b)[a-z]{2,}ed)\b"
+    r"|found|heard|bought|became|began|broke|brought|fell|felt|flew|forgot|held|kept|knew|lost|rang|sold|woke|won(?!['’])"
+    r"|thanks for|thank you for|(?!\w*eed\b)[a-z]{2,}ed)\b"
 )
 # A past form after these is no past event: "must be signed", "get it fixed", "the revised draft".
 _NOT_A_TENSE = re.compile(
@@ -50,8 +57,9 @@ _FUTURE = re.compile(
     r"\b(?:will|shall|would|can|could|should|must|please|pls|needs?|going to|gonna|let['’]?s|let me|due"
     r"|to(?! (?:you|me|us|him|her|them|the|a|my|your|our)\b)|want|(?:i|we)['’]?d)\b|['’]ll\b"
 )
-_LOOKS_AHEAD = re.compile(r"tom|tm|next|nxt|coming|tonight|within|from now|later|end of|\beo[dwmqy]\b")
+_LOOKS_AHEAD = re.compile(r"tomorrow|next|coming|tonight|within|from now|later|end of|\beo[dwmqy]\b")
 _PLANNED = re.compile(r"scheduled|planned|expected|needed|required|booked|promised|supposed|requested|wanted")
+_LAPSED = re.compile(r"\b(?:(?:was|were) (?:meant|supposed) to|(?:should|would|could) have been)\b")
 _CLAUSE_BREAK = re.compile(r"[,;:(]| - |—|\b(?:and|but|so|then)\b")
 _OWNS = re.compile(r"['’]s\b")
 _ARTICLE = re.compile(r"\b(?:the|your|my|our|his|her|their|that|a|an) $")
@@ -61,6 +69,7 @@ _ABSENCE = re.compile(
     r"\b(?:out(?: of (?:the )?(?:office|town))?|away|off|ooo|busy|travell?ing|on (?:leave|holiday|vacation))"
 )
 _ABSENT = re.compile(rf"(?:\b(?:am|be|is|are)|['’](?:m|s|re)) {_ABSENCE.pattern}(?: on| until| till| all)? $")
+_HAS_YEAR = re.compile(r"\d{4}|\d/\d\d?/\d\d")
 _RANGE = re.compile(r" ?(?:-|–|/|or|to|through|thru)(?: on| by)? ?")
 
 _DEADLINE = re.compile(
@@ -92,11 +101,11 @@ class Due:
 
 def find_due(sentence: str, written: datetime, order: Order | None = None) -> Due | None:
     """When the thing asked or promised in this sentence is due."""
-    context, offsets = _prepare(sentence, written, order)
+    context, spans = _prepare(sentence, written, order)
     phrase = _choose(context)
     if phrase is None:
         return None
-    return Due(phrase.value, sentence[offsets[phrase.start] : offsets[phrase.end - 1] + 1])
+    return Due(phrase.value, sentence[spans[phrase.start][0] : spans[phrase.end - 1][1]])
 
 
 def find_deadline(sentence: str, written: datetime, order: Order | None = None) -> Due | None:
@@ -112,11 +121,9 @@ def find_deadline(sentence: str, written: datetime, order: Order | None = None) 
     return None
 
 
-def _prepare(sentence: str, written: datetime, order: Order | None) -> tuple[Context, list[int]]:
-    """The sentence with single spaces, and where each of its characters came from."""
-    pieces = list(re.finditer(r"[\s*]+|.", sentence[:MAX_CHARS]))
-    typed = "".join(" " if piece[0][0].isspace() or piece[0][0] == "*" else piece[0] for piece in pieces)
-    return Context(typed.translate(_FOLD), typed, written, order), [piece.start() for piece in pieces]
+def _prepare(sentence: str, written: datetime, order: Order | None) -> tuple[Context, list[tuple[int, int]]]:
+    typed, spans = respelled(sentence[:MAX_CHARS])
+    return Context(typed.translate(_FOLD), typed, written, order), spans
 
 
 def _choose(context: Context) -> Phrase | None:
@@ -149,7 +156,11 @@ def _join_ranges(phrases: list[Phrase], context: Context) -> list[Phrase]:
             between = gap == " and " and context.before(first.start).endswith("between ")
             if between or (_RANGE.fullmatch(gap) and not moved):
                 later = max(phrase, joined.pop(), key=lambda p: p.value.toordinal())
-                phrase = Phrase(first.start, phrase.end, later.value, later.names_day, later.clock)
+                value = later.value
+                # In "next Monday or Tuesday", both are next week's.
+                if later is first and re.fullmatch(WEEKDAY, context.text[phrase.start : phrase.end]):
+                    value = max(value, in_week(value, phrase.value.weekday()))
+                phrase = Phrase(first.start, phrase.end, value, later.names_day, later.clock)
         joined.append(phrase)
     return joined
 
@@ -172,6 +183,8 @@ def _score(phrase: Phrase, context: Context) -> int:
         return 0
     if due:
         return 4
+    if isinstance(phrase.value, datetime) and phrase.value < context.written + STAMP and _HAS_YEAR.search(words):
+        return 0
     if before == "on " and not _FUTURE.search(after) and _PAST.search(" ".join(after.split()[:4])):
         return 0  # "On Monday we agreed"
     return 1 if _TOPIC.search(before) else 2
@@ -182,6 +195,8 @@ def _is_past(before: str, words: str, due: bool) -> bool:
     if _LOOKS_AHEAD.search(words):
         return False
     clause = _CLAUSE_BREAK.split(before)[-1]
+    if _LAPSED.search(clause):
+        return True
     verbs = [
         verb
         for verb in _PAST.finditer(clause)
@@ -193,5 +208,5 @@ def _is_past(before: str, words: str, due: bool) -> bool:
         return not (due and verbs[-1].start() == 0)
     # "Please review what I sent on Monday" looks back; "please have the form signed on Monday" does not.
     return not due and bool(
-        re.search(r"\b(?:i|we|you|he|she|they|(?:why|how|what) (?:\w+ ){0,2}\w+) $", clause[: verbs[-1].start()])
+        re.search(r"\b(?:i|we|you|he|she|they|who|(?:why|how|what) (?:\w+ ){0,2}\w+) $", clause[: verbs[-1].start()])
     )

@@ -5,14 +5,20 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
 from subconscious.core.calendar_words import WEEKDAY
-from subconscious.core.index.dates.arithmetic import in_week
+from subconscious.core.index.dates.arithmetic import FRIDAY, coming, in_week
 from subconscious.core.index.dates.clock import Clock, find_clocks, with_zone_at
-from subconscious.core.index.dates.days import RULES, shifted
+from subconscious.core.index.dates.days import DAY_RULES
+from subconscious.core.index.dates.periods import PERIOD_RULES, shifted
 from subconscious.core.index.dates.vocabulary import SPAN, Context
 
 _JOINS = re.compile(r"[ ,(]*(?:(?:at|by|on|before|around|about|no later than|until|@|-|–) ?)?")
-_OFFSET = re.compile(rf"\b(?:{SPAN} (?P<way>from|after|before|prior to|ahead of)|a week(?: on)?) $")
-_RESTATES = re.compile(r" ?[,(-]? ?")
+# From a day to the end of a span of hours, as in "Thursday 2-4pm".
+_HOURS_FROM = re.compile(r",? (?:(?:from|between) )?\d\d?(?::\d\d)?(?: ?[ap]m)?(?: ?[-–] ?| to | and )")
+_OFFSET = re.compile(
+    rf"\b(?:{SPAN} (?P<way>from|after|before|prior to|ahead of)|a (?P<whole>week|fortnight)(?: on)?) $"
+)
+_WEEK_OF = re.compile(r"\b(?:(?:the )?end of )?(?:the )?(?:week (?:of|commencing|beginning|starting)|wc)(?: on)? $")
+_RESTATES = re.compile(r" ?(?:[,(–—]|--?)? ?")
 # In "8am on the 3 o'clock train" only one time belongs to the day; two allows "morning at 9".
 MAX_CLOCKS = 2
 
@@ -41,7 +47,7 @@ def find_phrases(context: Context) -> list[Phrase]:
 def _days(context: Context) -> list[Phrase]:
     """The longest reading of each stretch of text that names a day."""
     found = []
-    for pattern, resolve in RULES:
+    for pattern, resolve in (*DAY_RULES, *PERIOD_RULES):
         for match in pattern.finditer(context.text):
             if value := resolve(match, context):
                 found.append(Phrase(match.start(), match.end(), value))
@@ -55,6 +61,9 @@ def _days(context: Context) -> list[Phrase]:
             first = days.pop()
             exact = first if re.search(r"\d", context.text[first.start : first.end]) else phrase
             phrase = Phrase(first.start, phrase.end, exact.value)
+        elif days and (way := _beside(days[-1], phrase, context)):
+            first, step = days.pop(), timedelta(days=1 if way == "after" else -7)
+            phrase = Phrase(first.start, phrase.end, coming(phrase.value + step, first.value.weekday()))
         elif days and re.match(
             rf"{WEEKDAY},? (?:in \w+ weeks?|\w+ weeks? from now)", context.text[days[-1].start : phrase.end]
         ):
@@ -64,10 +73,18 @@ def _days(context: Context) -> list[Phrase]:
     return days
 
 
+def _beside(first: Phrase, second: Phrase, context: Context) -> str | None:
+    """The middle word of "the Friday before Christmas"."""
+    found = re.fullmatch(rf"{WEEKDAY} (before|after) ", context.text[first.start : second.start])
+    return found[1] if found and context.before(first.start).endswith("the ") else None
+
+
 def _restates(first: Phrase, second: Phrase, context: Context) -> bool:
     """Whether two phrases are one, as in "tomorrow, March 3"."""
     if not _RESTATES.fullmatch(context.text, first.end, second.start):
         return False
+    if context.text.endswith(" week", 0, first.end) and in_week(second.value, FRIDAY) == first.value:
+        return True
     return abs(first.value.toordinal() - second.value.toordinal()) in (0, 7)
 
 
@@ -76,6 +93,10 @@ def _with_time(day: Phrase, clocks: list[Clock], context: Context) -> Phrase:
     if isinstance(day.value, datetime):
         return day
     start, end, exact = day.start, day.end, None
+    hours = _HOURS_FROM.match(context.text, end)
+    if hours and any(clock.start == hours.end() for clock in clocks):
+        clocks[:] = [clock for clock in clocks if not end <= clock.start < hours.end()]
+        end = hours.end()
     for _ in range(MAX_CLOCKS):
         beside = (
             clock
@@ -95,13 +116,17 @@ def _with_time(day: Phrase, clocks: list[Clock], context: Context) -> Phrase:
 
 
 def _with_offset(phrase: Phrase, context: Context) -> Phrase:
-    """Apply "two days before" or "a week from" to the day that follows it."""
+    """Apply "two days before", "a week from" or "the week of" to the day that follows it."""
     before = context.before(phrase.start)
+    if week := _WEEK_OF.search(before):
+        # A week that is named by its Sunday is the one that follows.
+        day = date.fromordinal(phrase.value.toordinal() + 1)
+        return Phrase(phrase.start - len(week[0]), phrase.end, in_week(day, FRIDAY))
     if not (match := _OFFSET.search(before)):
         return phrase
     start = phrase.start - len(match[0])
     if not match["way"]:
-        return Phrase(start, phrase.end, phrase.value + timedelta(weeks=1))
+        return Phrase(start, phrase.end, phrase.value + timedelta(weeks=1 if match["whole"] == "week" else 2))
     return Phrase(start, phrase.end, shifted(phrase.value, match, 1 if match["way"] in ("from", "after") else -1))
 
 
