@@ -1,6 +1,7 @@
 """`import` and `source`."""
 
-from collections.abc import Mapping
+import inspect
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -27,7 +28,6 @@ from subconscious.core.cli.common import (
 from subconscious.core.clock import parse_past
 from subconscious.core.errors import UserError
 from subconscious.core.records import Source
-from subconscious.core.sources.kinds import SOURCE_KINDS
 from subconscious.core.words import counted
 
 commands = typer.Typer()
@@ -37,13 +37,7 @@ commands.add_typer(source, name="source")
 Me = Annotated[list[str] | None, typer.Option(metavar="NAME_OR_ADDRESS", help="Who you are there. May be repeated.")]
 Order = Annotated[str | None, typer.Option(metavar="dmy|mdy", help="For files whose dates can be read both ways.")]
 Name = Annotated[str, typer.Argument(metavar="SOURCE")]
-Location = Annotated[str | None, typer.Argument(help="For folder and imessage.")]
-User = Annotated[str | None, typer.Option(help="imap: your address or login.")]
-Host = Annotated[str | None, typer.Option(help="imap: unless the address names a known provider.")]
 Security = Annotated[str | None, typer.Option(metavar="tls|starttls")]
-CaFile = Annotated[str | None, typer.Option(help="imap: a certificate to trust, as PEM.")]
-ClientId = Annotated[str | None, typer.Option(help="imap: your own app's id, for Microsoft sign-in.")]
-BaseUrl = Annotated[str | None, typer.Option(help="slack and notion: another address of the API.")]
 
 
 def source_line(source: Source, app: App) -> str:
@@ -53,10 +47,30 @@ def source_line(source: Source, app: App) -> str:
     return f"{source.name} ({source.kind}): {state}" + (f"\n  {source.error}" if source.error else "")
 
 
-def _options(context: typer.Context) -> dict[str, Any]:
-    """Those of the command's parameters that are options of some kind of source."""
-    known = {key for kind in SOURCE_KINDS.values() for key in kind.options}
-    return {key: value for key, value in context.params.items() if key in known}
+def _kind_options(
+    *,
+    path: Annotated[str | None, typer.Argument(help="For folder and imessage.")] = None,
+    user: Annotated[str | None, typer.Option(help="imap: your address or login.")] = None,
+    host: Annotated[str | None, typer.Option(help="imap: unless the address names a known provider.")] = None,
+    port: int | None = None,
+    security: Security = None,
+    ca_file: Annotated[str | None, typer.Option(help="imap: a certificate to trust, as PEM.")] = None,
+    smtp_host: str | None = None,
+    smtp_port: int | None = None,
+    smtp_security: Security = None,
+    client_id: Annotated[str | None, typer.Option(help="imap: your own app's id, for Microsoft sign-in.")] = None,
+    base_url: Annotated[str | None, typer.Option(help="slack and notion: another address of the API.")] = None,
+    date_order: Order = None,
+) -> None:
+    """The options of every kind of source, as parameters of a command."""
+
+
+def _with_kind_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Typer reads a command's signature, so there they take the place of its `**given`."""
+    *own, _ = inspect.signature(command).parameters.values()
+    shared = inspect.signature(_kind_options).parameters.values()
+    vars(command)["__signature__"] = inspect.Signature([*own, *shared])
+    return command
 
 
 def _secret(app: App, kind: str, name: str, options: Mapping[str, Any], from_stdin: bool) -> str | None:
@@ -90,30 +104,20 @@ def import_files(
 
 
 @source.command()
+@_with_kind_options
 def add(
     context: typer.Context,
     kind: Annotated[str, typer.Argument(help="imap, slack, notion, imessage or folder.")],
     name: Annotated[str, typer.Option(metavar="SOURCE", help="What to call it.")],
-    path: Location = None,
     me: Me = None,
     since: Annotated[str | None, typer.Option(metavar="DATE", help="How far back to read; 14 days if unset.")] = None,
-    user: User = None,
-    host: Host = None,
-    port: int | None = None,
-    security: Security = None,
-    ca_file: CaFile = None,
-    smtp_host: str | None = None,
-    smtp_port: int | None = None,
-    smtp_security: Security = None,
-    client_id: ClientId = None,
-    base_url: BaseUrl = None,
-    date_order: Order = None,
     secret_stdin: SecretStdin = False,
     as_json: Json = False,
+    **given: Any,
 ) -> None:
     """Add a live source. Its password or token goes into the OS keyring."""
     app, kind = app_of(context), kind.lower()
-    options = app.sources.prepare(kind, name, _options(context))
+    options = app.sources.prepare(kind, name, given)
     start = parse_past(since, app.context.now()) if since else None
     secret = _secret(app, kind, name, options, secret_stdin)
     added = app.sources.add(kind, name, options, secret=secret, me=me or (), since=start, show=warn)
@@ -150,27 +154,13 @@ def test(
 
 
 @source.command()
-def reconnect(
-    context: typer.Context,
-    name: Name,
-    path: Location = None,
-    user: User = None,
-    host: Host = None,
-    port: int | None = None,
-    security: Security = None,
-    ca_file: CaFile = None,
-    smtp_host: str | None = None,
-    smtp_port: int | None = None,
-    smtp_security: Security = None,
-    client_id: ClientId = None,
-    base_url: BaseUrl = None,
-    secret_stdin: SecretStdin = False,
-) -> None:
+@_with_kind_options
+def reconnect(context: typer.Context, name: Name, secret_stdin: SecretStdin = False, **given: Any) -> None:
     """Give a source a new password or token, or other options. Nothing changes unless it then answers."""
-    app, changes = app_of(context), _options(context)
+    app = app_of(context)
     known = app.sources.live(name)
-    secret = _secret(app, known.kind, known.name, app.sources.revised(name, changes), secret_stdin)
-    app.sources.reconnect(name, changes, secret, warn)
+    secret = _secret(app, known.kind, known.name, app.sources.revised(name, given), secret_stdin)
+    app.sources.reconnect(name, given, secret, warn)
     say(f"{known.name} answers.")
 
 
