@@ -9,7 +9,7 @@ from typing import Any
 
 from subconscious.core.backups import Backups
 from subconscious.core.context import Context
-from subconscious.core.errors import DamagedError, UserError
+from subconscious.core.errors import DamagedError, DiskFullError, UserError
 from subconscious.core.inference import find_model
 from subconscious.core.jobs import JobName, Run
 from subconscious.core.logs import explain
@@ -120,6 +120,8 @@ def database_problems(context: Context) -> dict[str, str]:
     if context.store.db.suspicion.exists():
         remedy = "It will be restored from a backup." if Copies(context.home.backups).restorable() else NO_BACKUP
         problems["database"] = f"The database is damaged. {remedy}"
+    if context.store.db.no_room.exists():
+        problems["no room"] = f"Nothing can be saved. {DiskFullError()}"
     if restore and abs(context.now() - restore.at) < RESTORE_SHOWN:
         problems["restored"] = restore.story
     return problems

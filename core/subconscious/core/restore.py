@@ -65,8 +65,12 @@ class Restorer:
                 return None
             # Where the file is gone there is nothing to lose by starting anew.
             candidates = [*self._copies.restorable(), *[None] * (not self._home.database.exists())]
-            if not self._prepare(candidates):
-                raise DamagedError(self._home.database, NO_BACKUP)
+            try:
+                if not self._prepare(candidates):
+                    raise DamagedError(self._home.database, NO_BACKUP)
+            except DiskFullError as error:
+                remedy = "The disk is full: free some space, and it will be restored from a backup."
+                raise DamagedError(self._home.database, remedy) from error
             return self._swap()
 
     def start_empty(self) -> str:

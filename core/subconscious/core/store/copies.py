@@ -55,7 +55,8 @@ class Copies:
 def substance(db: Database) -> list[float]:
     """Differs once there is something new to lose. Idle ticks leave it as it is, and choices are kept apart."""
     row = db.rows(
-        """SELECT (SELECT total(seq) FROM sqlite_sequence WHERE name IN ('messages', 'concepts', 'insights', 'approvals')),
+        """SELECT (SELECT total(seq) FROM sqlite_sequence
+                   WHERE name IN ('messages', 'concepts', 'insights', 'approvals')),
                (SELECT total(value) FROM state WHERE key = 'seq'),
                (SELECT count(*) FROM messages),
                (SELECT total(id * (corrected + 2 * phrased + 4 * length(status))) + total(unixepoch(snoozed_until))

@@ -44,6 +44,8 @@ class Database:
         self.path = path
         # Left by whichever process meets damage, for one that can restore.
         self.suspicion = path.with_name(f"{path.name}.suspect")
+        # There from a write that found no room until one that does. It is empty, so it needs none itself.
+        self.no_room = path.with_name(f"{path.name}.full")
         self._connections = Connections(path, BUSY_TIMEOUT_MS)
         self._witness: Witness | None = None
 
@@ -100,6 +102,8 @@ class Database:
                     yield
                     if outermost and self._witness and (tables := link.changed_tables & WITNESSED):
                         committed.enter_context(self._witness(tables))
+                if outermost and link.changed_tables:
+                    self.no_room.unlink(missing_ok=True)
             finally:
                 if outermost:
                     link.changed_tables.clear()
@@ -146,9 +150,7 @@ class Database:
         return " ".join(verdict.split()[:20])
 
     def suspect(self) -> None:
-        if self._witness:
-            with suppress(OSError):
-                self.suspicion.touch(mode=0o600)
+        self._leave(self.suspicion)
 
     @contextmanager
     def copying_to(self, path: Path) -> "Iterator[Database]":
@@ -162,6 +164,10 @@ class Database:
             yield copy
             copy.close()
             draft.replace(path)
+        except DiskFullError:
+            # It was the copy that found no room, and perhaps on another disk.
+            self.no_room.unlink(missing_ok=True)
+            raise
         finally:
             copy.close()
             remove_with_side_files(draft)
@@ -187,6 +193,11 @@ class Database:
     def let_go(self) -> None:
         """Closes every thread's connection that is not in use. Each opens again when it is needed."""
         self._connections.close_idle()
+
+    def _leave(self, sign: Path) -> None:
+        if self._witness:
+            with suppress(OSError):
+                sign.touch(mode=0o600)
 
     def _write(self, sql: str, parameters: Parameters, result: Callable[[apsw.Connection], int]) -> int:
         link = self._connections.link
@@ -231,6 +242,7 @@ class Database:
             getattr(error, "extendedresult", None) == apsw.SQLITE_IOERR_SHMSIZE
             or (isinstance(error, apsw.IOError) and connection and connection.system_errno in NO_ROOM)
         ):
+            self._leave(self.no_room)
             return DiskFullError()
         if isinstance(error, apsw.CantOpenError | apsw.ReadOnlyError | apsw.IOError):
             return StoreError(f"The database {self.path} can't be used ({error}).", "Check its disk and permissions.")

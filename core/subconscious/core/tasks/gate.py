@@ -9,12 +9,14 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import timedelta
 
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
 from subconscious.core.context import Context
-from subconscious.core.errors import NotSentError, UserError
+from subconscious.core.errors import NotSentError, StoreError, UserError
+from subconscious.core.home import lock
 from subconscious.core.logs import explain
 from subconscious.core.records import Filter
+from subconscious.core.restore import last_restore
 from subconscious.core.store.approvals import ApprovalStore
 from subconscious.core.store.tasks import TaskStore
 from subconscious.core.tasks.asking import Interrupted
@@ -29,6 +31,9 @@ from subconscious.core.words import one_line
 MAX_EDITED_CHARACTERS = 1_000_000
 LEFT: tuple[ApprovalStatus, ...] = ("sending", "sent", "unknown")
 CUT_OFF = "Sending was cut off, so it is unknown whether this arrived. It won't be sent again: please check."
+# For this long after a restore, a task may come upon messages that it has already written about.
+AFTER_RESTORE = timedelta(days=7)
+MAYBE_REPEATED = "The database was restored, and some of this may have been sent before."
 
 _VERBS = {"slack.post": "Post to", "mail.draft": "Save a draft to", "mail.send": "Mail", "mail.forward": "Forward to"}
 
@@ -61,6 +66,12 @@ class Gate:
                 grant = covering(task.grants, write.action, write.destination) if intent.grantable else None
                 if earlier := self._earlier(task, intent, grant):
                     return earlier
+                if lost := self._lost(task, intent):
+                    if same := [
+                        each for each in self._approvals.with_words(words_fingerprint(write.text)) if each in lost
+                    ]:
+                        return same[0]
+                    write, grant = replace(write, flags=(*write.flags, MAYBE_REPEATED)), None
                 if grant and self._is_spent(grant):
                     flag = f"The grant has reached its cap of {self._context.settings.actions_per_day} a day."
                     write, grant = replace(write, flags=(*write.flags, flag)), None
@@ -119,6 +130,22 @@ class Gate:
         )
         return next(binding, None)
 
+    def _lost(self, task: Task, intent: Intent) -> list[Approval]:
+        """Writes whose content a restore lost, and that may have told of the same messages.
+
+        One about a single message, or at a set time, is known by its key.
+        """
+        restore = last_restore(self._store.state)
+        if not restore or self._context.now() - restore.at > AFTER_RESTORE or intent.write.about or task.schedule.timed:
+            return []
+        written = [message.timestamp for message in self._store.messages.by_ids(intent.messages).values()]
+        return [
+            each
+            for each in self._approvals.sent(0, 0)
+            if each.erased and (each.task, each.action) == (task.id, intent.write.action)
+            if written and min(written) <= each.timestamp
+        ]
+
     def _is_spent(self, grant: Grant) -> bool:
         midnight = self._context.now().replace(hour=0, minute=0, second=0, microsecond=0)
         return self._approvals.count_granted(str(grant), midnight) >= self._context.settings.actions_per_day
@@ -171,7 +198,12 @@ class Gate:
         except Exception as error:
             self._doubt(write, f"It is unknown whether this arrived, and it won't be sent again. {explain(error)}")
         else:
-            self._settle(write, "sent")
+            try:
+                self._settle(write, "sent")
+            except StoreError as error:
+                raise StoreError(
+                    f"It was sent, but that could not be recorded. {error.problem}", error.remedy
+                ) from error
             for twin in self._approvals.with_key(self._approvals.key(write.id)):
                 if twin.open:
                     self._settle(twin, "withdrawn", "Another task sent the same.")
@@ -234,7 +266,7 @@ class Gate:
 
     @contextmanager
     def _sending(self, wait: bool = True) -> Iterator[None]:
-        with FileLock(self._context.home.folder / "sending.lock", mode=0o600).acquire(blocking=wait):
+        with lock(self._context.home.sending_lock).acquire(blocking=wait):
             for write in self._approvals.sending():
                 self._doubt(write, CUT_OFF)
             yield
