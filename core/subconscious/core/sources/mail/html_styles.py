@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+from subconscious.core.sources.mail.limits import MAX_STYLE_SELECTORS, MAX_STYLES_APPLIED, Budget
+
 Colour = tuple[float, ...]
 
 # Text below these can't be read.
@@ -102,7 +104,9 @@ class _Rule:
 class StyleSheet:
     """The rules of a mail's style blocks that select by tag, class or id."""
 
-    def __init__(self, css: str) -> None:
+    def __init__(self, css: str, budget: Budget) -> None:
+        budget.spend(css.count("{") + css.count(","), MAX_STYLE_SELECTORS, "style selectors")
+        self._budget = budget
         self._rules: dict[str, list[_Rule]] = {}
         for order, (selectors, body) in enumerate(_blocks(css)):
             if style := declarations(body):
@@ -120,9 +124,11 @@ class StyleSheet:
     def styles(self, names: frozenset[str], outer: Counter[str]) -> list[Mapping[str, str]]:
         """For an element with these tag, `.class` and `#id` names inside others, weakest first."""
         rules = [rule for name in sorted(names) for rule in self._rules.get(name, [])[-MAX_RULES_PER_ELEMENT:]]
+        rules = rules[:MAX_RULES_PER_ELEMENT]
+        self._budget.spend(sum(len(rule.style) for rule in rules), MAX_STYLES_APPLIED, "styles to apply")
         return [
             rule.style
-            for rule in sorted(rules[:MAX_RULES_PER_ELEMENT], key=lambda rule: rule.rank)
+            for rule in sorted(rules, key=lambda rule: rule.rank)
             if rule.own_names <= names and all(outer[name] for name in rule.outer_names)
         ]
 

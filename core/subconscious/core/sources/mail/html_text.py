@@ -12,6 +12,7 @@ from subconscious.core.sources.mail.html_styles import Look, StyleSheet, cascade
 from subconscious.core.sources.mail.limits import (
     MAX_HTML_DEPTH,
     MAX_HTML_ELEMENTS,
+    Budget,
     check_limit,
 )
 
@@ -32,17 +33,18 @@ _DOCUMENT_END = re.compile(r"</(?:body|html)\s{0,9}>", re.IGNORECASE)
 _Event = tuple[str, Mapping[str, str]] | str | None
 
 
-def html_to_text(html: str) -> str:
+def html_to_text(html: str, budget: Budget | None = None) -> str:
+    budget = budget or Budget()
     # Browsers show what follows the closing tags, as lists and gateways expect.
     html = _DOCUMENT_END.sub("", visible(html))
     if not html.strip():
         return ""
-    recorder = _Recorder()
+    recorder = _Recorder(budget)
     parser = etree.HTMLParser(target=recorder, huge_tree=True, encoding="utf-8")
     for start in range(0, len(html), FEED_CHARACTERS):
         parser.feed(html[start : start + FEED_CHARACTERS].encode())
     parser.close()
-    page = _Page(StyleSheet("".join(recorder.css)))
+    page = _Page(StyleSheet("".join(recorder.css), budget))
     for event in recorder.events:
         if event is None:
             page.close()
@@ -56,17 +58,16 @@ def html_to_text(html: str) -> str:
 class _Recorder:
     """The parser's target. A style block also governs what precedes it, so rendering has to wait."""
 
-    def __init__(self) -> None:
+    def __init__(self, budget: Budget) -> None:
         self.events: list[_Event] = []
         self.css: list[str] = []
         self._open: list[str] = []
-        self._elements = 0
+        self._budget = budget
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         self._open.append(tag)
-        self._elements += 1
         check_limit(len(self._open), MAX_HTML_DEPTH, "levels of nested HTML")
-        check_limit(self._elements, MAX_HTML_ELEMENTS, "HTML elements")
+        self._budget.spend(1, MAX_HTML_ELEMENTS, "HTML elements")
         self.events.append((tag, dict(attributes)))
 
     def end(self, _tag: str) -> None:

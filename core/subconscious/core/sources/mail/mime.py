@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from email.message import Message
-from email.parser import BytesParser
+from email.parser import BytesFeedParser
 from email.utils import collapse_rfc2231_value
 
 from subconscious.core.errors import SourceError
@@ -11,6 +11,7 @@ from subconscious.core.sources.mail.characters import decoded, visible
 from subconscious.core.sources.mail.headers import HEAD_END, header, readable
 from subconscious.core.sources.mail.html_text import html_to_text
 from subconscious.core.sources.mail.limits import (
+    MAX_ALL_HEADER_CHARACTERS,
     MAX_HEADER_CHARACTERS,
     MAX_HEADERS,
     MAX_HTML_CHARACTERS,
@@ -19,10 +20,14 @@ from subconscious.core.sources.mail.limits import (
     MAX_MIME_HEADER_CHARACTERS,
     MAX_PARTS,
     MAX_TEXT_LINES,
+    Budget,
     check_limit,
     check_size,
 )
 from subconscious.core.sources.protocol import MAX_ITEM_CHARACTERS
+
+# The parser is fed in pieces. Given a mail at once, it copies it at four bytes a character.
+FEED_BYTES = 64 * 1024
 
 _MAIL_HEADERS = ("from", "to", "subject", "date", "message-id", "received")
 _PREAMBLE = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:From (?! *:)[^\n]*\n)?")
@@ -44,27 +49,31 @@ class _Part(Message):
     def __init__(self) -> None:
         super().__init__()
         self.depth = 0
-        self.all_parts = [self]
+        self.budget = Budget()
 
     def attach(self, payload: Message | str) -> None:
         assert isinstance(payload, _Part)
         payload.depth = self.depth + 1
-        payload.all_parts = self.all_parts
-        self.all_parts.append(payload)
+        payload.budget = self.budget
         check_limit(payload.depth, MAX_MIME_DEPTH, "levels of nested parts")
-        check_limit(len(self.all_parts), MAX_PARTS, "parts")
+        self.budget.spend(1, MAX_PARTS, "parts")
         super().attach(payload)
 
     def set_raw(self, name: str, value: str) -> None:
         check_limit(len(self) + 1, MAX_HEADERS, "headers")
         is_mime = name.lower().startswith("content-")
-        super().set_raw(name, value[: MAX_MIME_HEADER_CHARACTERS if is_mime else MAX_HEADER_CHARACTERS])
+        value = value[: MAX_MIME_HEADER_CHARACTERS if is_mime else MAX_HEADER_CHARACTERS]
+        self.budget.spend(len(name) + len(value), MAX_ALL_HEADER_CHARACTERS, "characters of headers")
+        super().set_raw(name, value)
 
 
 def open_mail(raw: bytes) -> Message:
     check_size(len(raw))
     check_limit(max(raw.count(b"\n"), raw.count(b"\r")), MAX_LINES, "lines")
-    message = BytesParser(_Part).parsebytes(_mended(raw))
+    raw, parser = _mended(raw), BytesFeedParser(_Part)
+    for start in range(0, len(raw), FEED_BYTES):
+        parser.feed(raw[start : start + FEED_BYTES])
+    message = parser.close()
     if not any(name in message for name in _MAIL_HEADERS):
         raise SourceError("This is not a mail: it has no mail headers.", "Save it again as an .eml file.")
     return message
@@ -88,36 +97,17 @@ def _mended(raw: bytes) -> bytes:
     return b"".join(lines) + raw[end:]
 
 
-@dataclass
-class _Budget:
-    """The text limits hold for all parts together, so that many parts cost no more than one."""
-
-    html: int = 0
-    characters: int = 0
-    lines: int = 0
-
-    def spend_html(self, html: str) -> None:
-        self.html += len(html)
-        check_limit(self.html, MAX_HTML_CHARACTERS, "characters of HTML")
-
-    def spend(self, text: str) -> None:
-        self.characters += len(text)
-        self.lines += max(text.count("\n"), text.count("\r"))
-        check_limit(self.characters, MAX_ITEM_CHARACTERS, "characters of text")
-        check_limit(self.lines, MAX_TEXT_LINES, "lines of text")
-
-
 def content_of(message: Message) -> Content:
-    return _content(message, _Budget())
+    return _content(message, Budget())
 
 
-def _content(message: Message, budget: _Budget) -> Content:
+def _content(message: Message, budget: Budget) -> Content:
     content = Content()
     content.text = _shown(message, content, budget)
     return content
 
 
-def _shown(part: Message, content: Content, budget: _Budget) -> str:
+def _shown(part: Message, content: Content, budget: Budget) -> str:
     """The text of `part`. What is not text is noted in `content`."""
     kind = part.get_content_type()
     if part.is_multipart():
@@ -157,15 +147,16 @@ def _file_name(part: Message) -> str:
     return readable(_parameter(copy, "filename", "content-disposition") or _parameter(copy, "name"))
 
 
-def _text(part: Message, budget: _Budget) -> str:
+def _text(part: Message, budget: Budget) -> str:
     if encoding := header(part, "content-transfer-encoding"):
         part.replace_header("content-transfer-encoding", encoding.strip('";'))
     data = part.get_payload(decode=True)
     text = decoded(data if isinstance(data, bytes) else b"", _parameter(part, "charset"))
     if part.get_content_type() == "text/html":
-        budget.spend_html(text)
-        text = html_to_text(text)
-    budget.spend(text)
+        budget.spend(len(text), MAX_HTML_CHARACTERS, "characters of HTML")
+        text = html_to_text(text, budget)
+    budget.spend(len(text), MAX_ITEM_CHARACTERS, "characters of text")
+    budget.spend(max(text.count("\n"), text.count("\r")), MAX_TEXT_LINES, "lines of text")
     text = visible(text)
     if _parameter(part, "format").lower() == "flowed":
         text = _unflowed(text, delete_space=_parameter(part, "delsp").lower() == "yes")

@@ -13,6 +13,7 @@ from subconscious.core.sources.mail import headers
 from subconscious.core.sources.mail.audience import is_bulk, is_list_post
 from subconscious.core.sources.mail.characters import visible
 from subconscious.core.sources.mail.headers import header, readable
+from subconscious.core.sources.mail.limits import MAX_FORWARDED_PASSAGES, MAX_FORWARDED_RECIPIENTS, check_limit
 from subconscious.core.sources.mail.mime import Content, content_of, open_mail
 from subconscious.core.sources.mail.own_words import Passage, passages
 from subconscious.core.sources.mail.parties import parties
@@ -41,6 +42,7 @@ def _item(message: Message, arrived: datetime, place: str) -> Item:
     written = headers.written_at(message)
     timestamp = written or headers.received_at(message) or arrived
     found = list(_passages(message, content, timestamp))
+    check_limit(sum(passage.author is not None for passage in found), MAX_FORWARDED_PASSAGES, "forwarded passages")
     body, credits = _joined(found, sender)
     recipients = parties(message, "to")
 
@@ -103,8 +105,8 @@ def _joined(found: list[Passage], sender: Party) -> tuple[str, tuple[Credit, ...
         if text := without_signature(passage.text, passage.author or sender):
             body += f"\n\n{text}" if body else text
             if passage.author is not None:
-                start = len(body) - len(text)
-                credits.append(Credit(start, len(body), passage.author, passage.timestamp, passage.recipients))
+                start, recipients = len(body) - len(text), passage.recipients[:MAX_FORWARDED_RECIPIENTS]
+                credits.append(Credit(start, len(body), passage.author, passage.timestamp, recipients))
     return body, tuple(credits)
 
 
