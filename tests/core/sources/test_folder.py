@@ -135,3 +135,10 @@ def test_after_any_edits_the_store_mirrors_the_folder(tmp_path_factory, states):
         for remote_id in haul.withdrawn:
             del stored[remote_id]
         assert sorted(stored.values()) == sorted((f"{name}.md", line) for name in state for line in state[name])
+
+
+def test_a_refused_file_is_not_read_again_until_it_changes(root, monkeypatch):
+    save(root / "todo.md", "## 03/04/2026\nRan")
+    first = run(root)
+    monkeypatch.delattr(folder, "read_found")
+    assert run(root, first).problems == first.problems != []

@@ -14,6 +14,9 @@ from subconscious.core.sources.walk import Found, walk
 from subconscious.core.sources.whatsapp import export as whatsapp_export
 from subconscious.core.words import storable
 
+# A file is given up after so many of its parts failed, if they are most of what was read.
+MAX_PROBLEMS = 1_000
+
 # Tried in this order. What none of them recognises may be a note.
 _READERS = (slack_export, mail_files, whatsapp_export)
 _MAIL_SUFFIXES = frozenset({".eml", ".mbox", ".mbx"})
@@ -50,7 +53,7 @@ def read_found(found: Found, visit: Visit, *, named: bool = False) -> Iterator[B
             raise found.error
         suffix = path.suffix.lower()
         if reader := next((reader for reader in _READERS if reader.recognises(path)), None):
-            for batch in reader.read(path, visit):
+            for batch in _while_mostly_sound(reader.read(path, visit)):
                 yield replace(batch, problems=[_named(path, problem) for problem in batch.problems])
         elif suffix in notes.SUFFIXES or (named and not suffix):
             yield Batch(items=notes.read_note(path, found.place, visit))
@@ -58,6 +61,17 @@ def read_found(found: Found, visit: Visit, *, named: bool = False) -> Iterator[B
             raise SourceError("It does not start with a mail's headers.", "Save or export it again.")
         elif named:
             raise SourceError("It is of no kind that we know.", f"We read {_KINDS}.")
+
+
+def _while_mostly_sound(batches: Iterator[Batch]) -> Iterator[Batch]:
+    items = problems = 0
+    for batch in batches:
+        yield batch
+        items, problems = items + len(batch.items), problems + len(batch.problems)
+        if problems > max(MAX_PROBLEMS, items):
+            raise SourceError(
+                f"More than {MAX_PROBLEMS:,} of its parts failed, so the rest was left.", "Export it again."
+            )
 
 
 @contextmanager

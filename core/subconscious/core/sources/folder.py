@@ -151,7 +151,8 @@ class FolderCollector:
                     batch = replace(batch, items=ledger.adopt(found.place, batch.items))
                 yield batch
         except SourceError as error:
-            # Without a stamp it is tried again, as a remedy need not change the file.
+            if _is_refusal(error):
+                known.stamp, known.problems = stamp, [str(error), *known.problems]
             yield Batch(problems=[str(error)])
         else:
             known.stamp = stamp
@@ -187,3 +188,10 @@ class FolderCollector:
                 str(self._root), str(self._visit.options.get("date_order")), *sorted(self._visit.excluded), *sizes
             )
         return ""
+
+
+def _is_refusal(error: BaseException | None) -> bool:
+    """Whether the content is at fault. After any other failure it is tried again, as a remedy need not change it."""
+    while isinstance(error, SourceError):
+        error = error.__cause__
+    return error is None

@@ -52,7 +52,7 @@ def _templates(vault: Path) -> set[Path]:
     for file, key in _TEMPLATE_SETTINGS.items():
         try:
             setting = json.loads((vault / ".obsidian" / file).read_bytes())[key]
-        except (OSError, ValueError, LookupError, TypeError):
+        except (OSError, ValueError, LookupError, TypeError, RecursionError):
             continue
         found.add(vault / str(setting).strip("/").removesuffix(".md"))
     return found

@@ -12,7 +12,7 @@ from subconscious.core.errors import SourceError
 from subconscious.core.sources.note_dates import Day, WrittenDate, find_date, resolve, settle_order
 from subconscious.core.sources.passages import Passage, split_passages, text_key
 from subconscious.core.sources.protocol import MAX_ITEM_CHARACTERS, Item, Party, Visit
-from subconscious.core.sources.text_file import read_text
+from subconscious.core.sources.text_file import read_text, refuse_longer
 
 SUFFIXES = frozenset({".md", ".markdown", ".mdown", ".txt", ".text"})
 MAX_NOTE_BYTES = 5 * 1024**2
@@ -40,8 +40,7 @@ _TASK_DATE = re.compile(
 def read_note(path: Path, place: str, visit: Visit) -> list[Item]:
     """Ids come from the file's real path, so they are the same however it was reached."""
     text = read_text(path, MAX_NOTE_BYTES)
-    if len(text.splitlines()) > MAX_NOTE_LINES:
-        raise SourceError(f"It has more than {MAX_NOTE_LINES:,} lines.", "Split it into smaller files.")
+    refuse_longer(text, MAX_NOTE_LINES)
     if path.suffix.lower() != ".md" and len(_MAIL_HEADER.findall(text, 0, MAIL_HEAD_CHARACTERS)) > 1:
         raise SourceError("It looks like a mail whose start is damaged.", "Save or export it again.")
     passages = split_passages(_COLOUR_CODE.sub("", text))

@@ -8,6 +8,8 @@ from subconscious.core.errors import SourceError
 
 # What editors save as. Left to choose among every code page, detection misreads short notes.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+# All that `str.splitlines` ends a line at.
+_LINE_BREAKS = "\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"
 
 
 def read_text(path: Path, limit: int) -> str:
@@ -18,6 +20,11 @@ def read_text(path: Path, limit: int) -> str:
 def refuse_larger(size: int, limit: int) -> None:
     if size > limit:
         raise SourceError(f"It holds more than {limit // 1024**2} MB of text.", "Split it into smaller files.")
+
+
+def refuse_longer(text: str, lines: int) -> None:
+    if sum(map(text.count, _LINE_BREAKS)) - text.count("\r\n") > lines:
+        raise SourceError(f"It has more than {lines:,} lines.", "Split it into smaller files.")
 
 
 def decode(data: bytes) -> str:

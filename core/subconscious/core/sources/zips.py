@@ -1,8 +1,11 @@
 """What keeps a hostile or damaged zip file cheap."""
 
+import io
 import math
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
@@ -11,15 +14,39 @@ from subconscious.core.sources.protocol import MAX_FILE_BYTES
 
 # Chat shrinks about 5 times as text and up to 30 as JSON. Small archives are exempt, as they do no harm.
 MAX_EXPANSION = 200
+# The list of an archive's files, at about 90 bytes each. zipfile needs ten times that in memory.
+MAX_LISTING_BYTES = 16 * 1024**2
 # What zipfile raises for a damaged or locked archive.
 DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
+
+_UNPACK = "If you trust it, unpack it and import the folder."
+
+
+class _ZipBytes(io.BufferedReader):
+    """zipfile reads the listing in one piece, whatever number of files the archive claims."""
+
+    listed = False
+
+    def read(self, size: int | None = -1) -> bytes:
+        if not self.listed and (size or 0) > MAX_LISTING_BYTES:
+            raise SourceError(
+                f"It holds so many files that their list alone is over {MAX_LISTING_BYTES // 1024**2} MB.", _UNPACK
+            )
+        return super().read(size)
+
+
+@contextmanager
+def open_zip(path: Path, name_encoding: str | None = None) -> Iterator[zipfile.ZipFile]:
+    with _ZipBytes(io.FileIO(path)) as file, zipfile.ZipFile(file, metadata_encoding=name_encoding) as archive:
+        file.listed = True
+        yield archive
 
 
 def refuse_bomb(path: Path, unpacked: int, most: float = math.inf) -> None:
     if unpacked > min(most, max(MAX_FILE_BYTES, MAX_EXPANSION * path.stat().st_size)):
         raise SourceError(
             f"It would unpack to {unpacked // 1024**2:,} MB, far more than an export of its size.",
-            "If you trust it, unpack it and import the folder.",
+            _UNPACK,
         )
 
 

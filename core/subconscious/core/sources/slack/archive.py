@@ -4,7 +4,7 @@ import json
 import unicodedata
 import zipfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -15,6 +15,8 @@ from subconscious.core.sources import zips
 from subconscious.core.sources.protocol import MAX_FILE_BYTES
 
 INDEXES = ("channels.json", "groups.json", "dms.json", "mpims.json")
+# In one file, counted by its commas and brackets. An empty list is 3 bytes there, and 20 times that in memory.
+MAX_VALUES = 2_500_000
 
 _DAMAGED = (OSError, *zips.DAMAGED)
 _AGAIN = "Download the export again."
@@ -32,7 +34,10 @@ class Member:
         try:
             with self.open() as file:
                 # The size bounds the read, as a zip can understate what it holds.
-                records = json.loads(file.read(self.size + 1))
+                data = file.read(self.size + 1)
+            if sum(map(data.count, b",[{")) > MAX_VALUES:
+                raise SourceError(f"{self.name} holds more than {MAX_VALUES:,} values.", "It was left out.")
+            records = json.loads(data)
         except _DAMAGED as error:
             raise SourceError(f"{self.name} is damaged, locked or not JSON.", _AGAIN) from error
         if not isinstance(records, list):
@@ -46,12 +51,12 @@ def opened(path: Path) -> Iterator[dict[str, Member]]:
     if path.is_dir():
         yield _folder(path)
         return
-    try:
-        # Slack writes names as UTF-8 without setting the flag that says so.
-        archive = zipfile.ZipFile(path, metadata_encoding="utf-8")
-    except _DAMAGED as error:
-        raise SourceError(f"{path.name} is not a readable zip file.", _AGAIN) from error
-    with archive:
+    with ExitStack() as stack:
+        try:
+            # Slack writes names as UTF-8 without setting the flag that says so.
+            archive = stack.enter_context(zips.open_zip(path, "utf-8"))
+        except _DAMAGED as error:
+            raise SourceError(f"{path.name} is not a readable zip file.", _AGAIN) from error
         yield _zipped(archive)
 
 

@@ -14,7 +14,7 @@ from subconscious.core.sources.zips import refuse_bomb
 
 MAX_UNPACKED_BYTES = 20 * 1024**3
 
-_DAY_FILE = re.compile(r"([^/]+)/\d{4}-\d\d-\d\d[^/]*\.json")
+_DAY_FILE = re.compile(r"([^/]{1,255})/\d{4}-\d\d-\d\d[^/]*\.json")
 _USER_LISTS = ("users.json", "org_users.json")
 
 
@@ -55,7 +55,7 @@ def read(path: Path, visit: Visit) -> Iterator[Batch]:
             try:
                 yield convert(members[name].records(), channel, workspace, visit.zone)
             except SourceError as error:
-                yield Batch(problems=[f"{path.name}: {error}"])
+                yield Batch(problems=[str(error)])
 
 
 def _lists_conversations(index: Member) -> bool:

@@ -3,6 +3,7 @@
 import re
 from xml.sax.saxutils import unescape
 
+from subconscious.core.sources.protocol import MAX_ITEM_CHARACTERS
 from subconscious.core.sources.slack.workspace import Workspace
 
 _TOKEN = re.compile(r"<([^<>]+)>")
@@ -12,6 +13,8 @@ _CODE_OR_QUOTE = re.compile(r"```[^`]*```|^(?:&gt;|>).*", re.MULTILINE)
 
 def plain_text(markup: str, workspace: Workspace) -> str:
     """Names in place of ids. Entities are decoded last, so that a typed "<@U1>" stays as typed."""
+    if len(markup) > MAX_ITEM_CHARACTERS:
+        return markup  # It will be refused, and names could make it many times longer.
 
     def spell(match: re.Match[str]) -> str:
         target, _, label = match[1].partition("|")

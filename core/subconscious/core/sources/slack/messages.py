@@ -12,6 +12,8 @@ from subconscious.core.words import counted, storable
 
 # The event type in the metadata of our own posts.
 OWN_MARK = "subconscious_post"
+# Slack allows no more.
+MAX_ATTACHMENTS = 100
 
 # Every other subtype is a notice from Slack: a join, a new topic, a deleted message and so on.
 _SPOKEN = frozenset(
@@ -109,7 +111,7 @@ def _body(message: Json, workspace: Workspace, *, bot: bool) -> tuple[str, tuple
     body = "\n".join(filter(None, parts))
 
     credits = []
-    for attachment in message.get("attachments") or ():
+    for attachment in (message.get("attachments") or ())[:MAX_ATTACHMENTS]:
         shared = attachment.get("is_share") or attachment.get("is_msg_unfurl")
         # A person's other attachments are previews of links, and not their words.
         if not (shared or bot):

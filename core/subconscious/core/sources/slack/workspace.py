@@ -9,6 +9,9 @@ from subconscious.core.sources.protocol import Party
 from subconscious.core.sources.web_api import Json
 from subconscious.core.words import storable
 
+# Of an id, a name or an address. Each is stored again with every message.
+MAX_NAME_CHARACTERS = 255
+
 
 @dataclass(frozen=True)
 class User:
@@ -27,10 +30,10 @@ class User:
         name = profile.get("real_name") or record.get("real_name") or display_name or handle or record["id"]
         address = (profile.get("email") or "").lower()
         return cls(
-            record["id"],
-            Party(storable(name.strip()), address if "@" in address else ""),
-            handle,
-            display_name,
+            _checked(record["id"]),
+            Party(_checked(name).strip(), _checked(address) if "@" in address else ""),
+            _checked(handle),
+            _checked(display_name),
             _zone(record.get("tz")),
             # Slackbot's own record says that it is not a bot.
             bool(record.get("is_bot")) or record["id"] == "USLACKBOT",
@@ -65,7 +68,7 @@ class Workspace:
         self._users: dict[str, User | None] = {user.id: user for user in users}
         self._handles = {user.handle: user.party.name for user in self._users.values() if user}
         self._look_up = look_up
-        self.channel_names = {record["id"]: record.get("name") or "" for record in conversations}
+        self.channel_names = {_checked(record["id"]): _checked(record.get("name") or "") for record in conversations}
         self.me = frozenset(me)
         self.url = url.rstrip("/")
 
@@ -81,7 +84,7 @@ class Workspace:
     def channel(self, record: Json) -> Channel:
         name = record.get("name") or record["id"]
         if record.get("is_im"):
-            pair = tuple(dict.fromkeys(record.get("members") or (record["user"], *self.me)))
+            pair = tuple(dict.fromkeys(map(_checked, (record.get("members") or ())[:2] or (record["user"], *self.me))))
             others = [member for member in pair if member not in self.me] or pair
             return Channel(record["id"], ", ".join(self.party(member).name for member in others), pair)
         if record.get("is_mpim") and name.startswith("mpdm-"):
@@ -91,6 +94,12 @@ class Workspace:
             names = [self._handles.get(handle, handle) for handle in handles if handle not in mine]
             return Channel(record["id"], ", ".join(names))
         return Channel(record["id"], f"#{name}", private=bool(record.get("is_private")))
+
+
+def _checked(name: object) -> str:
+    if not isinstance(name, str) or len(name) > MAX_NAME_CHARACTERS:
+        raise ValueError("Slack has no such name.")
+    return storable(name)
 
 
 def _zone(name: str | None) -> tzinfo | None:

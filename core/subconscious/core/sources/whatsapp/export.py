@@ -5,6 +5,7 @@ import zipfile
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from subconscious.core.errors import SourceError
@@ -57,8 +58,8 @@ def without_attachments(names: list[str]) -> list[str]:
 def read(path: Path, visit: Visit) -> Iterator[Batch]:
     for names, text in _texts(path):
         items = _items(parse_transcript(text, visit.options.get("date_order")), names, visit)
-        for start in range(0, len(items), BATCH_SIZE):
-            yield Batch(items=items[start : start + BATCH_SIZE])
+        while some := list(islice(items, BATCH_SIZE)):
+            yield Batch(items=some)
 
 
 def _texts(path: Path) -> Iterator[tuple[list[str], str]]:
@@ -77,12 +78,12 @@ def _texts(path: Path) -> Iterator[tuple[list[str], str]]:
             yield [inner.stem, inner.parent.name, path.stem], decode(_unpack(archive, chat, chat.file_size))
 
 
-def _items(chat: Transcript, file_names: list[str], visit: Visit) -> list[Item]:
+def _items(chat: Transcript, file_names: list[str], visit: Visit) -> Iterator[Item]:
     names = [_original_name(name) for name in file_names if name]
     title = chat.title or next((match[1] for name in names if (match := _EXPORT_NAME.fullmatch(name))), "")
     place = title or next((name for name in names if name != _IOS_NAME), ", ".join(chat.authors[:3]))
     if place.casefold() in visit.excluded:
-        return []
+        return
     parties = {author: _party(author) for author in chat.authors}
     if not chat.group and len(parties) == 1 and title:
         parties.setdefault(title, _party(title))
@@ -90,13 +91,12 @@ def _items(chat: Transcript, file_names: list[str], visit: Visit) -> list[Item]:
     # A direct chat is named after the other person, unless it was they who exported it.
     exported_by_me = direct and title in parties and not Identity(visit.me).is_me(parties[title])
     conversation = text_key(*sorted(parties)) if direct else text_key(place.casefold())
-    items = []
     seen: Counter[str] = Counter()
     for said in chat.messages:
         # File and group names change between exports, and so do the seconds, so none is part of the id.
         key = text_key(said.time.isoformat(timespec="minutes"), said.author, " ".join(said.text.split()))
         seen[key] += 1
-        items.append(
+        yield (
             Item(
                 source_type="whatsapp",
                 remote_id=f"{key}-{seen[key]}",
@@ -111,7 +111,6 @@ def _items(chat: Transcript, file_names: list[str], visit: Visit) -> list[Item]:
                 conversation=f"whatsapp:{conversation}",
             )
         )
-    return items
 
 
 def _party(author: str) -> Party:
@@ -143,7 +142,7 @@ def _is_zip(path: Path) -> bool:
 @contextmanager
 def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
     try:
-        with zipfile.ZipFile(path) as archive:
+        with zips.open_zip(path) as archive:
             zips.refuse_bomb(path, sum(member.file_size for member in archive.infolist()))
             yield archive
     except zips.DAMAGED as error:

@@ -33,7 +33,7 @@ _AFTERNOON = frozenset(
 _EAST_ASIAN = re.compile(r"[\u4e00-\u9fff\uac00-\ud7af]")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Stamp:
     # The date as it is written, and its three numbers in that order.
     spelling: str

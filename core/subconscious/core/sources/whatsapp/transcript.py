@@ -7,6 +7,7 @@ from datetime import datetime
 
 from subconscious.core.errors import SourceError
 from subconscious.core.sources.protocol import MAX_ITEM_CHARACTERS, DateOrder
+from subconscious.core.sources.text_file import refuse_longer
 from subconscious.core.sources.whatsapp.placeholders import (
     DIRECTION_MARKS,
     LEFT_TO_RIGHT,
@@ -34,7 +35,7 @@ _JOINED = re.compile(r"\b(?:added you|created (?:this )?group|you were added|joi
 _LABELS = frozenset({"todo", "done", "note", "idea", "decision", "reminder", "update", "call", "meeting"})
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Said:
     author: str
     # The phone's local time.
@@ -52,7 +53,7 @@ class Transcript:
     group: bool
 
 
-@dataclass
+@dataclass(slots=True)
 class _Entry:
     number: int
     ios: bool
@@ -121,8 +122,7 @@ def parse_transcript(text: str, order: DateOrder | None) -> Transcript:
 
 
 def _entries(text: str) -> list[_Entry]:
-    if max(text.count("\n"), text.count("\r")) > MAX_LINES:
-        raise SourceError(f"It has more than {MAX_LINES:,} lines.", "Split it into smaller files.")
+    refuse_longer(text, MAX_LINES)
     lines = text.splitlines()
     candidates = {number: entry for number, line in enumerate(lines, 1) if (entry := _entry(number, line))}
     readable = [(entry, entry.stamp) for entry in candidates.values() if entry.stamp]
