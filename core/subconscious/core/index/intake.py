@@ -1,6 +1,7 @@
 """Stores what a collector or file reader brings."""
 
-from dataclasses import dataclass, field
+import time
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
 from subconscious.core.context import Context
@@ -11,6 +12,10 @@ from subconscious.core.sources.protocol import MAX_ITEM_CHARACTERS, Batch, Item
 
 # What is imported more than this long after it was written is history.
 IMPORT_NEWS = timedelta(days=1)
+ITEMS_PER_TRANSACTION = 1_000
+# A writer that waits for the lock tries ten times a second, and gets it only if it is free just then.
+PAUSE_SECONDS = 0.12
+SECONDS_BETWEEN_PAUSES = 2.0
 
 
 class Exclusions:
@@ -43,8 +48,20 @@ class Intake:
     new: int = 0
     seen: int = 0
     problems: list[str] = field(default_factory=list)
+    _paused: float = field(default_factory=time.monotonic)
 
     def store(self, batch: Batch) -> None:
+        """A large batch goes in parts, so that other writers get their turn. The cursor moves with the last."""
+        starts = range(0, len(batch.items) or 1, ITEMS_PER_TRANSACTION)
+        for start in starts:
+            items = batch.items[start : start + ITEMS_PER_TRANSACTION]
+            cursor = batch.cursor if start == starts[-1] else None
+            self._store(Batch(items=items, cursor=cursor) if start else replace(batch, items=items, cursor=cursor))
+            if time.monotonic() - self._paused > SECONDS_BETWEEN_PAUSES:
+                time.sleep(PAUSE_SECONDS)
+                self._paused = time.monotonic()
+
+    def _store(self, batch: Batch) -> None:
         """All or nothing, so the cursor never moves past what isn't stored."""
         context, source, store = self.context, self.source, self.context.store
         self.problems += batch.problems
