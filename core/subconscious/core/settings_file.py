@@ -60,8 +60,12 @@ class SettingsFile:
             lines = text.splitlines()
             number = str(error).rpartition("at line ")[2].partition(",")[0]
             line = lines[int(number) - 1] if number.isdecimal() else lines[-1]
-            key = line.partition("=")[0].strip()[:40]
-            raise UserError(f"{self.path} is not valid TOML at {key!r}: {error}.", "Mend that line.") from None
+            # This is logged, and a line that is no setting may be a pasted secret.
+            key = line.partition("=")[0].strip()
+            where = f" at {key!r}" if key.lower().replace("-", "_") in DECLARED else ""
+            raise UserError(f"{self.path} is not valid TOML{where}: {error}.", "Mend that line.") from None
+        except (ValueError, RecursionError):
+            raise UserError(f"{self.path} holds a value that is too long or too deep.", "Remove it.") from None
 
     def _parse(self, text: str) -> Settings:
         values = {}
