@@ -12,7 +12,7 @@ import psutil
 from subconscious.core.inference import find_model
 from tests.benchmarks.bench import Bench
 
-ROWS = ("indexing", "new_mail", "search", "lists", "hook", "tray", "worker", "growth", "working_day")
+ROWS = ("indexing", "new_mail", "search", "lists", "hook", "tray", "worker", "growth", "judging", "working_day")
 
 
 def main() -> None:

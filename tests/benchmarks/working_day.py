@@ -1,10 +1,14 @@
 """A working day of 300 messages with five tasks: the model's minutes, and the notifications."""
 
+import re
+import sys
 from collections import Counter
 from datetime import UTC, datetime, timedelta
 
 from subconscious.core.app import App
 from subconscious.core.jobs import JobName
+from subconscious.core.tasks.finding import UNSURE_REMARK
+from subconscious.core.tasks.records import NOT_READ, LogEntry
 from tests.benchmarks.bench import Bench, Figures, Stopwatch, write_mails
 
 MAILS = 300
@@ -29,8 +33,7 @@ def measure(bench: Bench) -> Figures:
     seconds: Counter[str] = Counter()
     shown: Counter[str] = Counter()
     with bench.app("working_day", MIDNIGHT) as app:
-        for text in TASKS:
-            app.tasks.add(text)
+        tasks = [app.tasks.add(text) for text in TASKS]
         # Jobs leave each mail alone until the clock reaches its date.
         app.sources.import_paths([folder])
         while (now := app.context.now()).date() == MIDNIGHT.date():
@@ -38,7 +41,9 @@ def measure(bench: Bench) -> Figures:
                 before = app.context.store.state.usage().seconds
                 total.update(_run(app, job))
                 seconds[job] += app.context.store.state.usage().seconds - before
-            shown.update(f"{each.kind}, {'asked for' if each.asked else 'unasked'}" for each in app.notices.take_due())
+            shown.update(each.title if each.asked else f"{each.kind}, unasked" for each in app.notices.take_due())
+            if not now.minute and start <= now <= end:
+                print(f"{now:%H:%M}: {seconds.total() / 60:.1f} model-minutes", file=sys.stderr, flush=True)
             app.context.clock.frozen = now + STEP
         status = app.status()
         return {
@@ -50,8 +55,18 @@ def measure(bench: Bench) -> Figures:
             "all work": {name: round(value) for name, value in total.items()},
             "left unphrased": status.unphrased,
             "notifications": dict(shown),
-            "task results": dict(Counter(entry.state for entry in app.tasks.log(limit=0))),
+            "tasks": {task.title: _results(app.tasks.log(limit=0, task=task.id)) for task in tasks},
         }
+
+
+def _results(entries: list[LogEntry]) -> Figures:
+    results = "\n".join(entry.result for entry in entries)
+    return {
+        "entries": Counter(entry.state for entry in entries),
+        "messages cited": sum(len(entry.messages) for entry in entries),
+        "of them unsure": results.count(UNSURE_REMARK),
+        "messages not read": sum(map(int, re.findall(rf"{NOT_READ} (\d+)", results))),
+    }
 
 
 def _run(app: App, job: JobName) -> Figures:

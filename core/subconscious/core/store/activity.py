@@ -6,7 +6,7 @@ from datetime import datetime
 
 from subconscious.core.store.database import Database, Row, moment
 from subconscious.core.store.filters import page
-from subconscious.core.tasks.records import LogEntry, LogState, Task
+from subconscious.core.tasks.records import NOT_READ, LogEntry, LogState, Task
 
 _SELECT = "SELECT id, task_id, task_title, timestamp, since, runs, state, result, cited FROM activity"
 
@@ -66,6 +66,9 @@ class ActivityStore:
         if not (entry and earlier and earlier["state"] == entry.state):
             return
         if entry.state != "noop" and earlier["result"] != entry.result:
+            return
+        # Otherwise the next "Nothing new" would hide that messages were passed over.
+        if NOT_READ in earlier["result"] or NOT_READ in entry.result:
             return
         kept, dropped = (earlier["id"], entry.id) if idle else (entry.id, earlier["id"])
         self._db.execute("DELETE FROM activity WHERE id = ?", [dropped])

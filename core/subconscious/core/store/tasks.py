@@ -3,12 +3,13 @@
 import json
 from collections.abc import Collection, Mapping
 from dataclasses import asdict
-from datetime import datetime
-from typing import Any
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple
 
 from subconscious.core.records import Filter
 from subconscious.core.store.database import Database, Row, moment
 from subconscious.core.store.filters import message_conditions
+from subconscious.core.store.state import StateStore
 from subconscious.core.tasks.records import Cursor, Grant, Task
 from subconscious.core.tasks.schedule import Schedule
 
@@ -16,7 +17,22 @@ _SELECT = """SELECT t.*, (SELECT json_group_array(name) FROM sources
                           WHERE id IN (SELECT value FROM json_each(t.source_ids))) AS sources FROM tasks t"""
 _PLAIN = ("id", "title", "system", "waiting", "error", "failures", "rounds", "added_seq", "pinned_seq")
 _TIMES = ("last_run", "retry", "counted_from")
+_HELD = "task_told WHERE task_id = ? AND key GLOB 'held:*'"
 _READABLE = "m.seq <= :last_seq AND m.metadata ->> 'own_output' IS NOT TRUE"
+
+
+class Held(NamedTuple):
+    """A result that waits to be told: its log entry, its message, and where in that text its quote stands."""
+
+    entry: int
+    message: int
+    start: int
+    end: int
+
+
+class Pause(NamedTuple):
+    began: datetime
+    length: timedelta
 
 
 def _task(row: Row) -> Task:
@@ -35,6 +51,7 @@ def _task(row: Row) -> Task:
 class TaskStore:
     def __init__(self, db: Database) -> None:
         self._db = db
+        self._state = StateStore(db)
 
     def all(self) -> list[Task]:
         """Newest first."""
@@ -59,7 +76,40 @@ class TaskStore:
         self._db.update("tasks", task_id, **values)
 
     def delete(self, task_id: int) -> None:
-        self._db.execute("DELETE FROM tasks WHERE id = ?", [task_id])
+        with self._db.transaction():
+            self._db.execute("DELETE FROM tasks WHERE id = ?", [task_id])
+            self._db.execute("DELETE FROM state WHERE key GLOB ?", [f"task:{task_id}:*"])
+
+    def pause(self, task_id: int) -> Pause | None:
+        """The one that its last notification began."""
+        kept = self._state.get(f"task:{task_id}:pause")
+        return Pause(datetime.fromisoformat(kept["began"]), timedelta(seconds=kept["seconds"])) if kept else None
+
+    def set_pause(self, task_id: int, pause: Pause) -> None:
+        kept = {"began": pause.began.isoformat(), "seconds": pause.length.total_seconds()}
+        self._state.set(f"task:{task_id}:pause", kept)
+
+    def related_words(self, task_id: int, model: str) -> str | None:
+        """What that model said such a task's messages would contain."""
+        kept = self._state.get(f"task:{task_id}:related")
+        return kept["words"] if kept and kept["model"] == model else None
+
+    def set_related_words(self, task_id: int, model: str, words: str) -> None:
+        if self.get(task_id):
+            self._state.set(f"task:{task_id}:related", {"model": model, "words": words})
+
+    def hold(self, task_id: int, results: Collection[Held]) -> None:
+        self.tell(task_id, {":".join(map(str, ("held", *each))): each.message for each in results})
+
+    def held(self, task_id: int) -> list[Held]:
+        """Newest first."""
+        keys = self._db.values(f"SELECT key FROM {_HELD}", [task_id])
+        return sorted((Held(*map(int, key.split(":")[1:])) for key in keys), reverse=True)
+
+    def take_held(self, task_id: int) -> list[Held]:
+        held = self.held(task_id)
+        self._db.execute(f"DELETE FROM {_HELD}", [task_id])
+        return held
 
     def told(self, task_id: int) -> set[str]:
         return set(self._db.values("SELECT key FROM task_told WHERE task_id = ?", [task_id]))

@@ -43,7 +43,7 @@ def evaluate(situation: Situation, run: Run, attempt: Attempt) -> tuple[Finding,
         raise UserError("Every source of this task was erased.", "Remove the task, and add it again with others.")
     unaddressed = next((each.action for each in targets(context, plan, task.grants) if not each.destination), None)
     if plan.kind == "open":
-        finding = judge(situation, local, deep, unaddressed)
+        finding = judge(situation, local, deep, unaddressed, manual=run.manual)
     elif plan.kind == "summary":
         finding = summarise(situation, local)
     else:

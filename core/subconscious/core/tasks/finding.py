@@ -10,6 +10,7 @@ from subconscious.core.words import one_line
 
 MAX_QUOTE_CHARACTERS = 240
 MAX_LABEL_CHARACTERS = 60
+UNSURE_REMARK = "The model is unsure of this one."
 UNADDRESSED = "Nothing was sent, because the task doesn't say where to."
 
 
@@ -54,7 +55,7 @@ class Line:
         return f"{self.origin(me)}: {words}" + f" ({self.detail})" * bool(self.detail)
 
     def cited(self) -> str:
-        return f"{self.shown()} [message {self.message.id}]" + " The model is unsure of this one." * self.unsure
+        return f"{self.shown()} [message {self.message.id}]" + f" {UNSURE_REMARK}" * self.unsure
 
 
 @dataclass(frozen=True)

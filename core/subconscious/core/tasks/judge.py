@@ -1,37 +1,40 @@
 """Tasks that take judgement. The local model says which messages bear on one, and then what to do."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from subconscious.core.records import Message
 from subconscious.core.tasks.asking import Asker
 from subconscious.core.tasks.escalation import Escalation
 from subconscious.core.tasks.finding import Finding, Line, nothing
-from subconscious.core.tasks.records import Action
+from subconscious.core.tasks.passages import PASSAGE_CHARACTERS, best_passage, own_cues, related_words, roots, worded
+from subconscious.core.tasks.records import NOT_READ, Action
 from subconscious.core.tasks.report import build_report
-from subconscious.core.tasks.situation import EXCERPT_SOURCE_CHARACTERS, Situation, due_key
-from subconscious.core.tasks.wording import shortened
-from subconscious.core.words import counted, key_words
+from subconscious.core.tasks.situation import Situation, due_key
+from subconscious.core.words import counted
 from subconscious.models.language import Question
 
-# The decision and the phrasing are about the best few.
-MAX_WEIGHED = 4
+# The decision is about the best few.
+MAX_WEIGHED = 2
+# Once this share of the day's model time is used, a message is read only if it has a cue.
+SPARE_SHARE = 0.2
 
+_BULK = re.compile(r"\b(?:newsletters?|bulk|mailing lists?|advert\w*|ads|promo\w*|marketing|spam|automated)\b", re.I)
 # Such a task is about the open items too, and a date that draws near is news to it.
 _ITEMS = re.compile(
     r"\b(?:due|overdue|deadlines?|owe|open|outstanding|items?|to-?dos?|promised?|waiting|forg[eo]t\w*|priorit\w+|focus)\b",
     re.IGNORECASE,
 )
 
-_BEARS = "Say whether the message is one that the task is about. Answer yes or no."
+# A small model leans towards yes, so most of the examples are near misses.
+_BEARS = "Most messages are about other things, so the answer is usually no."
 _BEARS_EXAMPLES = (
-    ("Task: Tell me if a delivery is late\nMessage: Noor: “The chairs won't come until May.”", "yes"),
-    ("Task: Tell me if a delivery is late\nMessage: Ivo: “Shall we have lunch on Friday?”", "no"),
-    ("Task: Keep track of who is away\nMessage: Noor: “The new logo is attached.”", "no"),
-    ("Task: Keep track of who is away\nMessage: Ivo: “I'm on leave all next week.”", "yes"),
+    ('"Your card was declined."\nDoes this state that a payment failed?', "yes"),
+    ('"The payment is due in May."\nDoes this state that a payment failed?', "no"),
+    ('"The printer failed again."\nDoes this state that a payment failed?', "no"),
+    ('"I will work on it today."\nDoes this state that someone praises my work?', "no"),
 )
-_UNRELATED = "Is the message about something other than the task? Answer yes or no."
 _DECIDE = (
     "Choose how to do the task. act: passing the messages on is enough. "
     "escalate: it needs research, advice or a judgement. noop: the messages are unrelated."
@@ -48,7 +51,12 @@ _DECIDE_EXAMPLES = (
 
 
 def judge(
-    situation: Situation, local: Callable[[], Asker], deep: Callable[[], Asker], unaddressed: Action | None
+    situation: Situation,
+    local: Callable[[], Asker],
+    deep: Callable[[], Asker],
+    unaddressed: Action | None,
+    *,
+    manual: bool,
 ) -> Finding:
     """`unaddressed` is a write that the words ask for without saying where to, which the deep model may advise."""
     messages = [each for each in situation.new if not each.from_me or each.source_type in ("note", "notion")]
@@ -57,57 +65,79 @@ def judge(
     if not (messages or due):
         build_report(situation, (), 0, items=False)
         return nothing()
-    asker, title = local(), situation.task.title
-    best = (_excerpt(situation, message) for message in situation.ranked(messages))
-    report = build_report(situation, best, len(messages), asker.count)
+    asker = local()
+    passages, unread = _worth_reading(situation, asker, messages, thrifty=not manual and _is_time_short(situation))
+    report = build_report(situation, passages, len(messages), asker.count, items=about_items or bool(passages))
+    if beyond := len(passages) - len(report.new):
+        unread.append(f"{counted(beyond, 'lower-ranked message')} beyond the context budget")
     # On a schedule the user expects the whole picture. Between times, only what has changed.
     opened = [line for line in report.open if (about_items and situation.task.schedule.timed) or line.concept in due]
-    bearing = _bearing(situation, asker, [*report.new, *opened])
-    decision = _decide(asker, title, bearing[:MAX_WEIGHED]) if bearing else "noop"
+    read = [*report.new, *opened]
+    bearing = _bearing(situation, asker, read, dated=about_items)
+    decision = _decide(asker, situation.task.title, bearing[:MAX_WEIGHED]) if bearing else "noop"
     if decision == "noop":
-        finding = nothing(f"Read {counted(len(report.new) + len(opened), 'message')}, and found nothing for this task.")
+        found = f"Read the likeliest passage of {counted(len(read), 'message')}, and found nothing for this task there."
+        finding = nothing(found if read else "No message was read.")
     elif decision == "escalate" or unaddressed:
         finding = Escalation(situation, deep(), bearing).conclude(unaddressed)
     else:
-        lines = [line if line.unsure else shortened(asker, line) for line in bearing[:MAX_WEIGHED]] + bearing[
-            MAX_WEIGHED:
-        ]
-        finding = Finding(headline=f"{counted(len(lines), 'message')} for this task:", lines=lines)
-    unread = f"Not read: {counted(report.left_out, 'lower-ranked message')} beyond the context budget."
+        finding = Finding(headline=f"{counted(len(bearing), 'message')} for this task:", lines=bearing)
     return replace(
         finding,
-        remarks=[*finding.remarks, *[unread] * bool(report.left_out)],
+        remarks=[*finding.remarks, *(f"{NOT_READ} {each}." for each in unread)],
         told={due_key(concept): concept.message_id for concept in due},
     )
 
 
-def _excerpt(situation: Situation, message: Message) -> Line:
-    """The sentence that shares most words with the task, if any does."""
-    wanted = situation.plan.topic
-    sentences = situation.sentences(message, EXCERPT_SOURCE_CHARACTERS)
-    best = max(sentences, key=lambda sentence: len(wanted & key_words(sentence)), default="")
-    return Line(message, best) if wanted & key_words(best) else Line(message, situation.opening(message))
+def _is_time_short(situation: Situation) -> bool:
+    context = situation.context
+    used = context.store.state.usage(situation.now.date()).seconds
+    return used >= SPARE_SHARE * context.settings.model_minutes_per_day * 60
 
 
-def _bearing(situation: Situation, asker: Asker, lines: list[Line]) -> list[Line]:
+def _worth_reading(
+    situation: Situation, asker: Asker, messages: Sequence[Message], *, thrifty: bool
+) -> tuple[list[Line], list[str]]:
+    """A passage of each message that is to be read, the likeliest first, and words for those that are not."""
+    cues = own_cues(situation)
+    # A short message that is read anyway is read whole, and then nothing needs finding.
+    if cues and (thrifty or any(each.bulk or len(each.body) > PASSAGE_CHARACTERS for each in messages)):
+        cues |= roots(related_words(situation, asker))
+    passages = [best_passage(situation, message, cues) for message in situation.ranked(messages)]
+    uncued = [each.line.message for each in passages if cues and not each.cues]
+    bulk = set() if _BULK.search(situation.plan.drawn_on) else {each.id for each in uncued if each.bulk}
+    spared = {each.id for each in uncued if thrifty} - bulk
+    unread = [
+        f"{counted(len(ids), noun)} with none of this task's words, nor related ones{why}"
+        for ids, noun, why in ((bulk, "bulk message", ""), (spared, "message", ", to save the day's model time"))
+        if ids
+    ]
+    ranked = sorted(passages, key=lambda each: -each.cues)
+    return [each.line for each in ranked if each.line.message.id not in bulk | spared], unread
+
+
+def _bearing(situation: Situation, asker: Asker, lines: list[Line], *, dated: bool) -> list[Line]:
     """The sure ones first.
 
-    A small model says yes to most things. So a yes counts as sure only if the message shares a word with
+    A small model says yes too readily. So a yes counts as sure only if the message shares a word with
     the task, or the model also says no to the opposite question.
     """
+    condition, title, cues = situation.plan.condition, situation.task.title, own_cues(situation)
 
-    def ask(line: Line, instructions: str, examples: tuple[tuple[str, str], ...] = ()) -> bool:
-        text = f"Task: {situation.task.title}\nMessage: {line.shown()}"
-        question = Question(instructions=instructions, examples=examples, text=text, choices=("yes", "no"))
-        return asker.ask(question, [line.message.id]).text == "yes"
+    def says_yes(line: Line, question: str) -> bool:
+        # A small model attends to what it read last, and a second question reuses the passage.
+        text = f'"{worded(line, cues, dated=dated)}"\n{question}'
+        asked = Question(instructions=_BEARS, examples=_BEARS_EXAMPLES, text=text, choices=("yes", "no"))
+        return asker.ask(asked, [line.message.id]).text == "yes"
 
-    chosen = [line for line in lines if ask(line, _BEARS, _BEARS_EXAMPLES)]
-    topic = situation.plan.topic
-    checked = [
-        replace(line, unsure=bool(topic) and not topic & key_words(line.shown()) and ask(line, _UNRELATED))
-        for line in chosen
+    states = f"Does this state that {condition}?" if condition else f'Does this matter for the task "{title}"?'
+    opposite = f'Is this unrelated to "{condition or title}"?'
+    chosen = [
+        replace(line, unsure=bool(cues) and not cues & roots(line.shown()) and says_yes(line, opposite))
+        for line in lines
+        if says_yes(line, states)
     ]
-    return sorted(checked, key=lambda line: line.unsure)
+    return sorted(chosen, key=lambda line: line.unsure)
 
 
 def _decide(asker: Asker, title: str, lines: list[Line]) -> str:

@@ -46,8 +46,10 @@ _URGENT = (
     r"\b(?:urgent(?:ly)?|important|time[- ](?:sensitive|critical)|critical|pressing|high[- ]priority|asap"
     r"|can't wait|needs? (?:my )?(?:immediate |urgent )?attention)\b"
 )
+_AT_ONCE = r"(?:^|(?<=\bme )|(?<=\bknow ))(?:immediately|right away|straight away|at once|asap)\b"
 _SUMMARY = (
-    r"\b(?:summar(?:y|ies|i[sz]e)|sum up|digest|recap|overview|round-?up|rundown|brief(?:ing)?|catch me up|tl;?dr"
+    r"\b(?:(?:morning|evening) )?(?:summar(?:y|ies|i[sz]e)|sum up|digest|recap|overview|round-?up|rundown"
+    r"|brief(?:ing)?|catch me up|tl;?dr"
     r"|what(?:'s| is| has| was)? (?:new|changed|happened|happening|going on)|what (?:did )?I miss(?:ed)?)\b"
 )
 _ABOUT = (
@@ -64,6 +66,11 @@ _TOPIC_END = (
     rf"|,? (?:and |then )*{GAP}|, ?$| (?:in|on|by|via) (?:my |an? |the |any )?(?:{_TYPE_WORDS}|#)| from {_WHO}"
     rf"| (?:{_APPEARS}|again|anywhere)\b))"
 )
+_IN_CHANNEL = rf"\b(?:in|on|from|watch|check|monitor) ({CHANNEL})(?![\w-]|,? (?:or |and )?#)"
+_CONDITION = (
+    r"\b(?:if|when|whenever|whether|(?:every|each|any) time|as soon as) (.+?)"
+    rf"(?:{CLAUSE_END}|(?=,? (?:and |then |please )*(?:tell|let|notify|alert|ping|warn) me\b))"
+)
 _DETERMINER = r"(?:(?:the|an?|any|all|my|our|new|every|each|words?|phrase|term) )*"
 # In a topic, these make it a statement to be judged rather than words to be found.
 _JUDGED = re.compile(
@@ -74,19 +81,21 @@ _JUDGED = re.compile(
 )
 # Words that ask for attention without saying to what.
 _FILLER = frozenset(
-    """a about activity across alert alerts all also always am an and any anybody anyone anything are arrive arrives as
-    appear appears
-    ask asks at automatically be been but by came can change changed changes channel channels chat chats check come
-    comes coming could current currently did do does each edit edited edits else ever every everybody everyone
-    everything eye find flag for from get gets give go got has have heads highlight i i'd i'm if immediately in
-    incoming inform into is it item items just keep know last latest let like list look made make me message messages
-    monitor my new news notification notify of on once one only open other others our out outstanding over page pages
-    past pending people ping please posted posts quick read receive received recent remind report review say says scan
-    see send sends sent short show so somebody someone something soon still stuff talk talks tell that that's the them
-    then there there's these thing things this those through time to today today's track unread up upcoming update
-    updated updates us want warn was watch we week week's were what what's whatever when whenever which who will with
-    would write writes yesterday yesterday's you day day's tomorrow or whether""".split()  # noqa: SIM905
+    """a about activity across alert alerts all also always am an and any anybody anyone anything are arrive arrives
+    as appear appears ask asks at automatically be been but by came can change changed changes channel channels chat
+    chats check come comes coming could current currently did do does each edit edited edits else ever every everybody
+    everyone everything eye find flag for from get gets give go got has have heads highlight i i'd i'm if immediately
+    in incoming inform into is it item items just keep know last latest let like list look made make me message
+    messages monitor my new news notification notify of on once one only open other others our out outstanding over
+    page pages past pending people ping please posted posts quick read receive received recent remind report review
+    say says scan see said send sends sent short show so somebody someone something soon still stuff talk talks tell
+    that that's the them then there there's these thing things this those through time to today today's track unread
+    up upcoming update updated updates us want warn was watch we week week's were what what's whatever when whenever
+    which who will with would write writes yesterday yesterday's you day day's tomorrow or whether""".split()  # noqa: SIM905
 )
+
+
+_LIST_FILLER = frozenset({"task", "tasks", "requests", "next"})
 
 
 @dataclass(frozen=True)
@@ -117,8 +126,12 @@ class Plan:
     days_ahead: int | None = None
     # The stems that say what a task for the model is about.
     topic: frozenset[str] = frozenset()
+    # What such a task waits for, as a statement: "a delivery is late". Empty unless that is all of its topic.
+    condition: str = ""
     # The words that say what to read, without the destinations. Empty if they make an exception.
     drawn_on: str = ""
+    # The words ask for what can't wait, whether rules or the model find it.
+    urgent: bool = False
     # What a reminder says.
     text: str = ""
 
@@ -140,12 +153,21 @@ def read_plan(title: str) -> Plan:
         r"\b(?:not|no|except|unless|without|other than|apart from|besides|ignor\w+|exclud\w+|skip\w*|omit\w*"
         r"|never|minus|(?:leav|keep)\w* (?!an eye)(?:\S+ ){0,3}out)\b|n't\b"
     )
+    urgent = bool(phrases.take(_AT_ONCE) or phrases.find(rf"{_URGENT}|\bas soon as\b"))
     words = phrases.rest
-    plan = replace(plan, drawn_on="" if unsure else phrases.as_typed(words))
+    plan = replace(plan, drawn_on="" if unsure else phrases.as_typed(words), urgent=urgent)
     ruled = None if unsure or plan.writes.qualified else _by_rule(phrases, plan)
     telling = re.sub(rf"\b(?:{_TYPE_WORDS})\b", " ", phrases.as_typed(words), flags=re.IGNORECASE)
     topic = frozenset(key_words(" ".join(set(words_of(telling)) - _FILLER)))
-    return ruled or replace(plan, types=() if unsure else _named_types(words), topic=topic)
+    found = re.search(_CONDITION, words, re.IGNORECASE)
+    condition = phrases.as_typed(found[1]) if found else ""
+    return ruled or replace(
+        plan,
+        types=() if unsure else _named_types(words),
+        places=() if unsure else tuple(place.lower() for place in re.findall(_IN_CHANNEL, words, re.IGNORECASE)),
+        topic=topic,
+        condition=condition if topic <= key_words(condition) else "",
+    )
 
 
 def _as_reminder(phrases: Phrases, plan: Plan) -> Plan | None:
@@ -188,7 +210,7 @@ def _by_rule(phrases: Phrases, plan: Plan) -> Plan | None:
     urgent, summary = phrases.take_all(_URGENT), phrases.take_all(_SUMMARY)
     places = tuple(found[0].lower() for found in phrases.take_all(CHANNEL))
     types = tuple(name for name, typed in _TYPES.items() if phrases.take_all(rf"\b(?:{typed})\b"))
-    left = set(words_of(phrases.rest))
+    left = set(words_of(phrases.rest)) - (_LIST_FILLER if lists else set())
     if left - _FILLER or (urgent and lists):
         return None
     kind: Kind
@@ -245,6 +267,7 @@ def _take_people(phrases: Phrases) -> tuple[str, ...]:
     for pattern in (
         rf"\b(?:from|by) ({_WHOS})",
         rf"\b(?:when|whenever|if|time) ({_WHOS})(?: {does}\b|(?= (?:{GAP}|sends?|says?|talks?|asks?)))",
+        rf"\bwhat ({_WHOS}) (?:said|says|wrote|sent|posted)\b",
         rf"(?:(?<=\bowe )|(?<=\bpromised )|(?<=waiting for )|(?<=waiting on ))({_WHOS})",
         rf"(?<=\w )({_WHOS})(?= (?:still )?(?:owes?|promised) me)",
     ):

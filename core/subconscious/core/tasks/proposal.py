@@ -1,9 +1,7 @@
 """From typed words to a task: what is shown back, what is refused, and a first result that sends nothing."""
 
 from collections.abc import Sequence
-from datetime import datetime, time, timedelta
 
-from subconscious.core.clock import in_zone
 from subconscious.core.context import Context
 from subconscious.core.errors import UserError
 from subconscious.core.inference import ModelResting
@@ -13,13 +11,13 @@ from subconscious.core.tasks.asking import Attempt
 from subconscious.core.tasks.audience import reaches_others, targets
 from subconscious.core.tasks.delivery import accounts_for
 from subconscious.core.tasks.evaluate import evaluate, needs_model
-from subconscious.core.tasks.finding import day_words
 from subconscious.core.tasks.grants import covering, read_grants
+from subconscious.core.tasks.moments import is_one_moment, run_once
 from subconscious.core.tasks.plan import MYSELF, Plan, Term, read_plan
 from subconscious.core.tasks.records import DRAFTS, SLACK_SELF, Grant, Preview, Proposal, Task
 from subconscious.core.tasks.rules import HEADINGS
 from subconscious.core.tasks.schedule import Schedule
-from subconscious.core.tasks.schedule_words import USUAL_HOUR, read_schedule
+from subconscious.core.tasks.schedule_words import read_schedule
 from subconscious.core.tasks.situation import Situation, is_called
 from subconscious.core.tasks.write_words import SENDER, Asked
 from subconscious.core.words import one_line, storable
@@ -108,36 +106,20 @@ def _checked_title(text: str) -> str:
 
 
 def _schedule(context: Context, plan: Plan, words: str | None) -> Schedule:
-    from subconscious.core.index.dates import find_due
-
     if words and len(words) > MAX_SCHEDULE_CHARACTERS:
         raise UserError(f"A schedule has at most {MAX_SCHEDULE_CHARACTERS} characters.", "Write it as cron.")
     words = (words or "").strip()
+    schedule, once = read_schedule(words) if words else plan.schedule, plan.once
     if plan.unread and not words:
-        raise UserError(
-            f"{plan.unread!r} can't be read as part of the schedule.",
-            'Write one moment ("on Friday at 9") or a rhythm ("every Monday and Friday", "every year on March 20"),'
-            " in your own time zone, or give it with --schedule.",
-        )
-    schedule = read_schedule(words) if words else plan.schedule
-    if plan.once and not schedule.timed:
-        now, zone = context.now(), context.settings.zone
-        # As a due date "next week" is its end. As a moment it is its start.
-        monday, first = (
-            now + timedelta(days=7 - now.weekday()),
-            (now.replace(day=1) + timedelta(days=31)).replace(day=1),
-        )
-        when = (
-            plan.once.lower()
-            .replace("next week", f"on {monday:%Y-%m-%d}")
-            .replace("next month", f"on {first:%Y-%m-%d}")
-        )
-        due = find_due(f"Please do it {when}.", now)
-        day = due.value if due else None
-        moment = day and in_zone(day if isinstance(day, datetime) else datetime.combine(day, time(USUAL_HOUR)), zone)
-        if not moment or moment <= now:
-            raise UserError(f"{plan.once!r} is not a time in the future.", 'Name one, such as "tomorrow at 9".')
-        return Schedule(f"once, on {day_words(moment, zone)}", once=moment.isoformat())
+        once = f"{plan.unread} {plan.once}".strip()
+        if plan.kind != "reminder" or schedule.timed or not is_one_moment(once, context.now()):
+            raise UserError(
+                f"{plan.unread!r} can't be read as part of the schedule.",
+                'Write one moment ("on Friday at 9") or a rhythm ("every Monday and Friday",'
+                ' "every year on March 20"), in your own time zone, or give it with --schedule.',
+            )
+    if once and not schedule.timed:
+        return run_once(once, context.now(), context.settings.zone)
     if plan.kind == "reminder" and not schedule.timed:
         raise UserError("The reminder doesn't say when.", 'Add a time, such as "tomorrow at 9" or "every Monday".')
     return schedule

@@ -17,6 +17,8 @@ ApprovalStatus = Literal["pending", "sending", "sent", "skipped", "expired", "wi
 # The destination of a grant for drafts to anyone, and the user's own Slack conversation.
 DRAFTS = "Drafts"
 SLACK_SELF = "@me"
+# Begins the line of a result that counts messages which the model was not given.
+NOT_READ = "Not read:"
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,13 @@ from subconscious.core.tasks.finding import Finding, Line, nothing
 from subconscious.core.tasks.forwarding import quote_to_forward
 from subconscious.core.tasks.plan import ListName
 from subconscious.core.tasks.situation import DAY, MIN_SENTENCE_WORDS, Situation, due_key, fingerprint
-from subconscious.core.tasks.urgency import is_failed_payment, is_urgent_subject, presses, tells_of_trouble
+from subconscious.core.tasks.urgency import (
+    is_failed_payment,
+    is_urgent_subject,
+    opening_length,
+    presses,
+    tells_of_trouble,
+)
 from subconscious.core.words import counted, one_line
 
 MAX_LISTED = 30
@@ -97,11 +103,10 @@ def _urgent_line(situation: Situation, message: Message) -> Line | None:
     # "I'll send it right away" presses on its writer.
     theirs = {each.quote for each in concepts if each.owner not in (ME, None)}
     whole = message.text
-    sentences = situation.sentences(message) if presses(whole) or tells_of_trouble(whole, whole) else ()
+    sentences = situation.sentences(message, opening_length(message.body))
     said = next(
         (each for each in sentences if (each not in theirs and presses(each)) or tells_of_trouble(each, whole)), None
     )
-    # A reply inherits its subject, and with it the urgency of what it answers.
     headed = not message.metadata.get("references") and is_urgent_subject(message.subject, whole)
     if not (said or headed or message.metadata.get("important")) or _is_answered(situation, message):
         return None

@@ -64,6 +64,7 @@ _TIMES = rf"{_TIME}(?:(?:,? and|,| &) (?:at )?{_TIME})*"
 _CRON = r"(?:[\d*][\d*,/-]* ){2}[\d*L][\d*,/LW-]* [\w*][\w*,/-]* [\w*][\w*,/#-]*"
 # "The weekly report" is a thing that mail can be about, and "a weekly report" one that a task can make.
 _PRODUCT = r"summar|digest|recap|brief|overview|round-?up|list|report|update|remind|check|review|rundown"
+_AFTER_PRODUCT = "|".join(f"(?<={word})" for word in ("summary", "digest", "recap", "briefing", "overview", "report"))
 _TOPIC_BEFORE = r"\b(?:mention\w*|about|regarding|for|of|forward|summari[sz]e) (?:(?:the|our|my|a|any) )?$"
 HAS_TOPIC = r"\b(?:when|whenever|if|mention\w*|about)\b"
 
@@ -110,6 +111,12 @@ def read_schedule(words: str) -> Schedule:
     raise UserError(
         f"{words!r} is not a schedule.", 'Write it like "weekdays at 8:30", "every 2 hours" or "0 9 * * 1".'
     )
+
+
+def usual_time(words: str) -> time:
+    """The hour for a moment that names a day, and at most a part of it."""
+    part = re.search(PART, words.lower())
+    return time(_HOURS[part[0]] if part else USUAL_HOUR)
 
 
 def _from_cron(cron: str) -> Schedule:
@@ -258,6 +265,7 @@ def _take_times(phrases: Phrases, parts: _Parts) -> None:
     found = phrases.take(rf"{lead}(?:at|@|around) ({_TIMES})") or (
         phrases.take(rf"{beside}({_TIMES})(?:(?=,| ?{GAP}|\.?$)|(?<=[:.]\d\d)|(?<=m))")
         or phrases.take(rf"\bat ({_TIMES})[ {GAP}.]*$")
+        or phrases.take(rf"(?:{_AFTER_PRODUCT}) (\d[\d:]* ?[ap]m)\.?$")
         if recurs
         else None
     )

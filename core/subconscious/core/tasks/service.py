@@ -72,6 +72,7 @@ class Tasks:
 
     def disable(self, task_id: int) -> Task:
         self._tasks.update(task_id, enabled=False, waiting=None)
+        self._tasks.take_held(task_id)
         return self.get(task_id)
 
     def remove(self, task_id: int) -> Task:

@@ -16,6 +16,7 @@ from subconscious.core.tasks.asking import STOPPED, Attempt, Interrupted
 from subconscious.core.tasks.evaluate import evaluate, may_use_model
 from subconscious.core.tasks.finding import Finding
 from subconscious.core.tasks.gate import LEFT, Gate, describe
+from subconscious.core.tasks.notifying import Notifier
 from subconscious.core.tasks.plan import read_plan
 from subconscious.core.tasks.records import Approval, LogState, Task
 from subconscious.core.tasks.schedule import SLACK
@@ -30,7 +31,6 @@ LOG_KEPT = timedelta(days=30)
 MAX_LOG_ENTRIES = 5000
 # After sleep, a scheduled task lets the index catch up for this long.
 INDEX_PATIENCE = timedelta(minutes=20)
-NOTICE_LINES = 3
 
 
 class Ticker:
@@ -40,6 +40,7 @@ class Ticker:
         self._gate = gate
         self._tasks = TaskStore(context.store.db)
         self._activity = ActivityStore(context.store.db)
+        self._notifier = Notifier(context)
         self._attempts: dict[int, Attempt] = {}
         # A tick that was stopped lets go at once, even while its question is still being answered.
         self._turn = threading.Lock()
@@ -72,6 +73,7 @@ class Ticker:
             state, problem = self._run(task, entry, run)
             states[state] += 1
             problems += [f"Task {task.id} ({one_line(task.title, 40)}): {problem}"] * bool(problem)
+        self._notifier.release(tasks, manual=run.manual)
         counts = ", ".join(f"{count} {state}" for state, count in states.items())
         return Outcome(f"{counted(len(due), 'task')} due{f': {counts}' if counts else ''}.", problems)
 
@@ -141,7 +143,7 @@ class Ticker:
         with self._store.db.transaction():
             self._store_outcome(situation, entry, finding)
             if finding.state != "noop":
-                self._notify(task, entry, finding, silent=bool(writes))
+                self._notifier.tell(task, entry, finding, silent=bool(writes), manual=run.manual)
         return finding.state, next(iter(doubts), None)
 
     def _keep_report(self, entry: int, report: str | None, messages: set[int]) -> None:
@@ -200,23 +202,6 @@ class Ticker:
         with self._store.db.transaction():
             self._activity.finish(entry, state, result)
             self._activity.collapse(entry, idle=False)
-
-    def _notify(self, task: Task, entry: int, finding: Finding, silent: bool) -> None:
-        """What was already there never interrupts. At a time that the user set, the count of it does."""
-        lines = [line for line in finding.lines[: finding.shown] if not (line.message.history or line.unsure)][
-            :NOTICE_LINES
-        ]
-        heading = finding.headline if lines else finding.headline.rstrip(":")
-        self._context.notices.post(
-            f"result:{entry}",
-            "task",
-            one_line(task.title, 80),
-            "\n".join([(lines and finding.answer) or heading, *(line.shown() for line in lines)]),
-            target=entry,
-            asked=True,
-            silent=silent or not (lines or task.schedule.timed),
-            messages=finding.messages,
-        )
 
 
 def _turn(task: Task) -> tuple[bool, bool, float]:

@@ -28,13 +28,14 @@ _RECURS = (
     rf"|\bon the {NTH}(?:,| and| &) (?:the )?(?:{NTH}|last)"
 )
 _DATE = (
-    rf"(?:today|tonight|tomorrow(?: (?:{PART}))?|(?:on|next|this) {DAY}(?: (?:{PART}))?|next (?:week|month)"
+    rf"(?:today|tonight|this (?:{PART})|tomorrow(?: (?:{PART}))?"
+    rf"|(?:on|next|this) {DAY}(?: (?:{PART}))?|next (?:week|month)"
     rf"|on (?:the )?(?:\d{{1,2}}\w* (?:of )?{MONTH}\b|{MONTH}\b \d{{1,2}}\w*|{NTH}))(?![\w'])"
 )
 _AT = r"at (?:\d{1,2}(?:[:.]\d\d)?(?: ?[ap]m)?|noon)\b"
 _MOMENT = (
     rf"\b(?:{_DATE},? {_AT}|{_AT},? {_DATE}|(?<=remind me )(?:{_DATE}|{_AT})"
-    rf"|in (?:{NUMBER}|an?) (?:minute|hour|day|week)s?\b|^(?!today){_DATE})"
+    rf"|in (?:{NUMBER}|(?:half )?an?) (?:min|minute|hr|hour|day|week|month)s?\b|^(?!today){_DATE})"
 )
 _ZONE = (
     r"(?:(?:eastern|central|mountain|pacific|atlantic)(?: time)?|utc|gmt|[ecmp][sd]?t|[cew]es?t|[bijk]st|ae[sd]t"

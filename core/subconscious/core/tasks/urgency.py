@@ -4,6 +4,10 @@ import re
 
 # How far before a cue a denial may stand.
 DENIAL_CHARACTERS = 60
+# A writer in a hurry says so early. What is as long as an article mostly is one, with a few own words on top.
+OPENING_CHARACTERS = 1500
+ARTICLE_CHARACTERS = 5000
+COVER_NOTE_CHARACTERS = 500
 
 _ORDER = r"(?:call|ring|phone|text|come|look|check|help|join|fix|reply|answer|pick up|get|jump|hop|stop|send|sign)"
 _SYSTEM = (
@@ -18,8 +22,9 @@ _UNPAID = (
     rf"|(?:failed|declined|bounced) {_MONEY}|(?:could(?:n['’]t| not)|unable to) (?:process|collect) your {_MONEY}"
 )
 _PRESSING = (
-    r"urgent(?:ly)?|asap|as soon as (?:possible|you can)|right away|straight away|emergency(?! contact)"
-    r"|(?<!effective )immediately|immediate (?:attention|action)|time[- ](?:sensitive|critical)|(?:high|top) priority"
+    r"urgent(?:ly)?|asap|as soon as you can|(?:^|family |medical )emergency(?! (?:contact|exit|fund|service|prep)\w*)"
+    r"|(?:is|['’]s|have|has|had|got)(?: an)? emergency(?= *(?:$|[^\w ])| (?:at|with|here|and|so|in)\b)"
+    r"|immediate (?:attention|action)|time[- ](?:sensitive|critical)|(?:high|top) priority"
     r"|final (?:notice|reminder|warning)|action (?:required|needed)|overdue|past due"
     r"|can(?:['’]t|not) wait(?! (?:to|for|until))"
     r"|(?:as soon as|the (?:moment|minute|second)) you (?:see|get|read) this|drop (?:everything|what you)"
@@ -27,6 +32,17 @@ _PRESSING = (
     # "Right now" presses in an order, and not in "I'm busy right now".
     rf"|(?:(?:^|(?<=[,.!?] )|(?<=\n)|please ){_ORDER}|(?:can|could) you|need (?:you|your|this|it|help))\b"
     r"[^.?!,]{0,60} (?:right now|at once|this minute)|(?:call|ring|phone) (?:me|us) (?:back )?now"
+)
+# These also tell how fast something happened, so they press only in an order or a need.
+_QUICKLY = re.compile(
+    r"\b(?:as soon as possible|right away|straight away|(?<!effective )immediately(?! (?:after|before|following)))\b",
+    re.IGNORECASE,
+)
+_DEMAND = re.compile(
+    rf"\b(?:please|pls|kindly|must|needs?|needed|required|(?:can|could|would|will) (?:you|someone)"
+    r"|you (?:should|have to)|let (?:me|us) know)\b"
+    rf"|(?:^|[,.!?:] |\n)(?:{_ORDER}|pay|respond|contact|confirm|review|change|leave|get back)\b",
+    re.IGNORECASE,
 )
 _TROUBLE = (
     rf"{_SYSTEM}{_HAS} (?:down(?! (?:to|by|\d|from|the))|offline|unreachable|crash(?:ed|ing)|not responding)|outage"
@@ -51,8 +67,13 @@ _NOT_NOW = re.compile(
 _HEADED = re.compile(r"(?:important|critical)\b", re.IGNORECASE)
 
 
+def opening_length(body: str) -> int:
+    """How much of a text is searched for urgency."""
+    return COVER_NOTE_CHARACTERS if len(body) > ARTICLE_CHARACTERS else OPENING_CHARACTERS
+
+
 def presses(sentence: str) -> bool:
-    return _affirms(_PRESSES, sentence)
+    return _affirms(_PRESSES, sentence) or (_affirms(_QUICKLY, sentence) and bool(_DEMAND.search(sentence)))
 
 
 def tells_of_trouble(sentence: str, whole: str) -> bool:
@@ -61,7 +82,9 @@ def tells_of_trouble(sentence: str, whole: str) -> bool:
 
 
 def is_urgent_subject(subject: str, whole: str) -> bool:
-    return presses(subject) or tells_of_trouble(subject, whole) or bool(_HEADED.match(subject))
+    """A reply inherits its subject, and with it the urgency of what it answers."""
+    says = presses(subject) or tells_of_trouble(subject, whole) or _HEADED.match(subject)
+    return bool(says) and not subject.lower().startswith("re:")
 
 
 def is_failed_payment(subject: str) -> bool:
