@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from subconscious.core.inference import Unanswerable
 from subconscious.core.records import Message
 from subconscious.core.tasks.asking import Asker
 from subconscious.core.tasks.escalation import Escalation
@@ -132,11 +133,14 @@ def _bearing(situation: Situation, asker: Asker, lines: list[Line], *, dated: bo
 
     states = f"Does this state that {condition}?" if condition else f'Does this matter for the task "{title}"?'
     opposite = f'Is this unrelated to "{condition or title}"?'
-    chosen = [
-        replace(line, unsure=bool(cues) and not cues & roots(line.shown()) and says_yes(line, opposite))
-        for line in lines
-        if says_yes(line, states)
-    ]
+    chosen = []
+    for line in lines:
+        try:
+            if says_yes(line, states):
+                unsure = bool(cues) and not cues & roots(line.shown()) and says_yes(line, opposite)
+                chosen.append(replace(line, unsure=unsure))
+        except Unanswerable:
+            chosen.append(replace(line, unsure=True))
     return sorted(chosen, key=lambda line: line.unsure)
 
 
@@ -145,4 +149,7 @@ def _decide(asker: Asker, title: str, lines: list[Line]) -> str:
     choices = ("act", "escalate", "noop") if all(line.unsure for line in lines) else ("act", "escalate")
     text = "\n".join([f"Task: {title}", *(line.shown() for line in lines)])
     question = Question(instructions=_DECIDE, examples=_DECIDE_EXAMPLES, text=text, choices=choices)
-    return asker.ask(question, [line.message.id for line in lines]).text
+    try:
+        return asker.ask(question, [line.message.id for line in lines]).text
+    except Unanswerable:
+        return "act"

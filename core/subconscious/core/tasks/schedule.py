@@ -7,6 +7,7 @@ from cronsim import CronSim
 
 # Ticks drift by a few seconds, which must not cost an interval a whole tick.
 SLACK = timedelta(minutes=1)
+HALF_DAY = timedelta(hours=12)
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,9 @@ class Schedule:
         if self.starts_at_once:
             # A first run before the usual hour was that day's run.
             after = datetime.combine(after.astimezone(zone).date(), time(23, 59), zone)
+        elif rounds and (local := counted_from.replace(tzinfo=zone)) > after and self.period(after, zone) > HALF_DAY:
+            # The user has travelled west, where the hour of that day's run comes round again.
+            after = local
         return self._after(after, zone)
 
     def is_due(self, counted_from: datetime, rounds: int, now: datetime, zone: tzinfo) -> bool:

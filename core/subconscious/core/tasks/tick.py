@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
 
+from subconscious.core.clock_watch import ClockWatch
 from subconscious.core.context import Context
 from subconscious.core.inference import ModelResting
 from subconscious.core.jobs import Outcome, Run
@@ -59,7 +60,8 @@ class Ticker:
         self._gate.tidy()
         with self._store.db.transaction():
             self._activity.cancel_unfinished(STOPPED)
-            self._activity.prune(now - LOG_KEPT, MAX_LOG_ENTRIES)
+            if not ClockWatch(self._store.db).doubt():
+                self._activity.prune(now - LOG_KEPT, MAX_LOG_ENTRIES)
             tasks = [self._follow_clock(task, now) for task in self._tasks.all() if task.enabled]
             due = sorted((task for task in tasks if self._is_due(task, run, now)), key=_turn)
             entries = [self._activity.begin(task, now) for task in due]
@@ -78,8 +80,9 @@ class Ticker:
         return Outcome(f"{counted(len(due), 'task')} due{f': {counts}' if counts else ''}.", problems)
 
     def _follow_clock(self, task: Task, now: datetime) -> Task:
-        """If the clock was set back by days, the schedule counts from there and doesn't wait to be caught up."""
-        if not task.schedule.timed or task.counted_from - now < DAY:
+        """If the clock was set back by a day or an interval, the schedule counts from there and doesn't wait."""
+        interval = timedelta(minutes=task.schedule.minutes) or DAY
+        if not task.schedule.timed or task.counted_from - now < min(interval, DAY):
             return task
         start = now if task.rounds else now.replace(hour=0, minute=0, second=0, microsecond=0)
         self._tasks.update(task.id, counted_from=start)
