@@ -1,9 +1,10 @@
 """Where settings, database and logs live."""
 
 import os
+import time
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from filelock import BaseFileLock
 
 HOME_VARIABLE = "SUBCONSCIOUS_HOME"
+_RENAME_PAUSES = (0.01, 0.05, 0.2, 0.5)
 
 
 def default_folder() -> Path:
@@ -75,7 +77,7 @@ def replacing(path: Path, text: str) -> Iterator[None]:
                 file.flush()
                 os.fsync(file.fileno())
         yield
-        draft.replace(path)
+        _rename(draft, path)
     finally:
         draft.unlink(missing_ok=True)
 
@@ -84,3 +86,13 @@ def write_private(path: Path, text: str) -> None:
     """Replace a file in one step, readable by its owner only."""
     with replacing(path, text):
         pass
+
+
+def _rename(draft: Path, path: Path) -> None:
+    """Windows refuses while another process is reading the old file."""
+    for pause in _RENAME_PAUSES:
+        with suppress(PermissionError):
+            draft.replace(path)
+            return
+        time.sleep(pause)
+    draft.replace(path)
