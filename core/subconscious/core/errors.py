@@ -41,5 +41,5 @@ class DiskFullError(StoreError):
 
 
 class DamagedError(StoreError):
-    def __init__(self, database: object, remedy: str = "It is being restored from a backup: try again.") -> None:
+    def __init__(self, database: object, remedy: str = "Try again once it has been restored from a backup.") -> None:
         super().__init__(f"The database {database} is damaged.", remedy)
