@@ -108,6 +108,19 @@ def test_an_outright_question_is_answered_though_its_words_are_everyday(world, w
     assert "Fridays" in hook("What did we decide about deploys?")
 
 
+def test_a_small_shared_source_is_found_behind_any_number_of_unshared_matches(app, world, work, hook):
+    world.receive("We decided to ship Zephyr with the Quokka parser.")
+    world.advance(days=1)
+    world.index()
+    private = world.receive("We decided that Zephyr and Quokka need another look.", source="private")
+    with app.context.store.db.transaction():
+        for _ in range(600):
+            app.context.store.concepts.add(private, Draft(kind="decision", quote=private.body))
+    told = hook("What did we decide about Zephyr and Quokka?")
+    assert "Quokka parser" in told
+    assert "another look" not in told
+
+
 def test_what_has_long_been_quiet_needs_a_closer_match(world, hook, owed):
     assert hook("Why do invoices get rounded?")
     world.advance(days=200)
@@ -196,7 +209,7 @@ def test_a_busy_database_neither_stops_it_nor_makes_it_forget(app, hook, owed):
     assert not any(b"VAT" in path.read_bytes() for path in app.home.folder.rglob("*.json"))
     assert [f"item {owed.id}" in each.text for each in app.agents.log()] == [True]
     assert hook(PROMPT) == ""
-    assert not list(app.home.folder.rglob("*.json"))
+    assert not list(app.home.folder.glob("agent-log-pending/*"))
 
 
 def test_the_command_answers_without_heavy_imports_though_the_pipe_stays_open(app, owed):

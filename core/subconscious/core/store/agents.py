@@ -10,7 +10,15 @@ import apsw
 
 from subconscious.core.records import ME, Filter, iso, parse_due
 from subconscious.core.store.database import BUSY_TIMEOUT_MS, Database, moment
-from subconscious.core.store.filters import concept_conditions, message_conditions, page
+from subconscious.core.store.filters import (
+    ID_MASK,
+    RECEIPT_SEEN,
+    concept_conditions,
+    facet_conditions,
+    message_join,
+    page,
+    without_others,
+)
 from subconscious.core.store.migrate import MIGRATIONS
 from subconscious.core.words import searchable
 
@@ -18,10 +26,7 @@ KEPT_ENTRIES = 500
 KEPT_TOLD = 20_000
 # The longest that the hook waits for another process's lock.
 BRIEF_WAIT_MS = 30
-# Of a word's newest matches, only so many are looked at.
-SCANNED_MATCHES = 500
 
-_ID_MASK = 2**36 - 1
 _LISTED = "IN (SELECT value FROM json_each(?))"
 
 
@@ -98,7 +103,7 @@ class AgentStore:
         """The user's open items due on these days, as their writers count days. Latest first."""
         conditions, values = concept_conditions(where)
         return self._db.values(
-            f"""SELECT c.id FROM concepts c INDEXED BY concepts_due CROSS JOIN messages m ON m.id = c.message_id
+            f"""SELECT c.id FROM concepts c INDEXED BY concepts_due {message_join(where)}
                 WHERE c.due IS NOT NULL AND c.status = 'open' AND c.due >= :first AND c.due < :last || 'U'
                 AND c.owner = :me AND c.kind = 'action_item' AND {conditions} ORDER BY c.due DESC {page(limit)}""",
             values | {"first": first, "last": last, "me": ME},
@@ -107,13 +112,14 @@ class AgentStore:
     def holding(self, words: Sequence[str], where: Filter, limit: int) -> list[int]:
         """The newest concepts, people aside, that hold all these words. Nothing is ranked, which is what costs."""
         conditions, values = concept_conditions(where)
-        phrases = " AND ".join('"' + searchable(word).replace('"', " ") + '"' for word in words)
+        phrases = ['"' + searchable(word).replace('"', " ") + '"' for word in words]
+        # The index skips the other sources, which may hold any number of newer matches.
+        match = " AND ".join([*phrases, *facet_conditions(Filter(sources=where.sources))])
         return self._db.values(
-            f"""SELECT c.id FROM (SELECT rowid AS key FROM concept_search WHERE concept_search MATCH :match
-                                  ORDER BY rowid DESC LIMIT {SCANNED_MATCHES}) f
-                CROSS JOIN concepts c ON c.id = f.key & {_ID_MASK} CROSS JOIN messages m ON m.id = c.message_id
-                WHERE c.kind != 'person' AND {conditions} {page(limit)}""",
-            values | {"match": phrases},
+            f"""SELECT c.id FROM concept_search f CROSS JOIN concepts c ON c.id = f.rowid & {ID_MASK}
+                {message_join(where)} WHERE concept_search MATCH :match AND c.kind != 'person' AND {conditions}
+                ORDER BY f.rowid DESC {page(limit)}""",
+            values | {"match": match},
         )
 
     def sources_of(self, messages: Collection[int]) -> dict[int, list[int]]:
@@ -125,18 +131,11 @@ class AgentStore:
 
     def without_others(self, concepts: Collection[int], sources: Collection[int]) -> dict[int, dict[str, Any]]:
         """For concepts with receipts from other sources: the `due`, `owner` and `body` they would have without."""
-        seen, values = message_conditions(Filter(sources=sources))
-        receipts = "FROM receipts r CROSS JOIN messages m ON m.id = r.message_id WHERE r.concept_id = c.id"
-        due, owner = (
-            f"""coalesce((SELECT r.{name} {receipts} AND r.{name} IS NOT NULL AND {seen} ORDER BY m.at DESC, m.id DESC),
-                c.first_{name})"""
-            for name in ("due", "owner")
-        )
+        others = f"SELECT 1 FROM receipts r WHERE r.concept_id = c.id AND NOT {RECEIPT_SEEN}"
         rows = self._db.rows(
-            f"""SELECT c.id, {due} AS due, {owner} AS owner,
-                iif(EXISTS (SELECT 1 {receipts} AND r.role = 'context' AND NOT {seen}), c.quote, c.body) AS body
-                FROM concepts c WHERE c.id IN (SELECT value FROM json_each(:ids))
-                AND EXISTS (SELECT 1 {receipts} AND NOT {seen})""",
-            values | {"ids": concepts},
+            f"""SELECT c.id, {without_others("due")} AS due, {without_others("owner")} AS owner,
+                iif(EXISTS ({others} AND r.role = 'context'), c.quote, c.body) AS body
+                FROM concepts c WHERE c.id IN (SELECT value FROM json_each(:ids)) AND EXISTS ({others})""",
+            {"ids": concepts, "sources": sources},
         )
         return {row["id"]: {"due": parse_due(row["due"]), "owner": row["owner"], "body": row["body"]} for row in rows}

@@ -3,11 +3,20 @@
 import re
 from collections.abc import Sequence
 from datetime import datetime
+from functools import cached_property
 
 from subconscious.core.records import Concept, Filter, Hit, Message
 from subconscious.core.store.concepts import ConceptStore
 from subconscious.core.store.database import Database
-from subconscious.core.store.filters import concept_conditions, facet_conditions, message_conditions, page
+from subconscious.core.store.filters import (
+    ID_BITS,
+    ID_MASK,
+    concept_conditions,
+    facet_conditions,
+    message_conditions,
+    message_join,
+    page,
+)
 from subconscious.core.store.messages import MessageStore
 from subconscious.core.store.relevance import rarity
 from subconscious.core.words import SEPARATOR, STOP_WORDS, one_line, searchable
@@ -26,7 +35,7 @@ RECENCY_DAYS = 30
 MESSAGE_WEIGHT = 0.6
 SNIPPET_WORDS = 24
 
-_ID_BITS = 36
+_WEIGHTS = {"concept": 1, "message": MESSAGE_WEIGHT}
 # What a match counts for in each of an index's columns of text.
 _COLUMNS = {"concept": (3, 1, 2), "message": (3, 1, 1)}
 _START, _END = "\x02", "\x03"
@@ -50,7 +59,7 @@ def _is_unfinished(term: str) -> bool:
 
 def _first_key(moment: datetime) -> int:
     """The lowest row id that an index can have in this hour."""
-    return max(int(moment.timestamp() // 3600), 0) << _ID_BITS
+    return max(int(moment.timestamp() // 3600), 0) << ID_BITS
 
 
 class _Index:
@@ -58,27 +67,25 @@ class _Index:
 
     def __init__(self, db: Database, name: str, where: Filter) -> None:
         self._db = db
-        self._name = name
+        self.name = name
         if name == "concept":
             self._conditions, self._values = concept_conditions(where)
-            self._join = "CROSS JOIN concepts c ON c.id = {id} CROSS JOIN messages m ON m.id = c.message_id"
+            self._join = "CROSS JOIN concepts c ON c.id = {id} " + message_join(where)
         else:
             self._conditions, self._values = message_conditions(where)
             self._join = "CROSS JOIN messages m ON m.id = {id}"
         self._span = {
             "first": _first_key(where.since) if where.since else 0,
-            "last": _first_key(where.until) + 2**_ID_BITS if where.until else 2**63 - 1,
+            "last": _first_key(where.until) + 2**ID_BITS if where.until else 2**63 - 1,
         }
-        self._size = db.value(f"SELECT coalesce(max(id), 0) FROM {name}s")
-        facets = facet_conditions(where)
-        self._facets = facets if facets and self._is_narrow() else []
+        self._where = where
 
     def matching_all(self, terms: list[str], depth: int) -> dict[int, float]:
         return self._newest(" AND ".join(terms), [1] * len(terms), depth)
 
     def matching_some(self, terms: list[str], depth: int) -> dict[int, float]:
         """Rare words count for more, and their matches are not crowded out by newer ones of common words."""
-        count = f"SELECT count(*) FROM (SELECT 1 FROM {self._name}_search(?) LIMIT {COMMON_MATCHES})"
+        count = f"SELECT count(*) FROM (SELECT 1 FROM {self.name}_search(?) LIMIT {COMMON_MATCHES})"
         counts = [self._db.value(count, [term]) for term in terms]
         weights = [rarity(matches, self._size) for matches in counts]
         some = " OR ".join(terms)
@@ -90,8 +97,8 @@ class _Index:
 
     def _newest(self, match: str, weights: Sequence[float], depth: int) -> dict[int, float]:
         """`weights` are those of the first terms in `match`."""
-        index, numbers = f"{self._name}_search", ", ".join(map(str, [*_COLUMNS[self._name], *weights]))
-        join = self._join.format(id=f"f.rowid & {2**_ID_BITS - 1}") if self._values else ""
+        index, numbers = f"{self.name}_search", ", ".join(map(str, [*_COLUMNS[self.name], *weights]))
+        join = self._join.format(id=f"f.rowid & {ID_MASK}") if self._values else ""
         rows = self._db.rows(
             f"""SELECT f.rowid AS key, relevance({index}, {numbers}) AS score FROM {index} f {join}
                 WHERE {index} MATCH :match AND f.rowid BETWEEN :first AND :last AND {self._conditions}
@@ -100,10 +107,19 @@ class _Index:
         )
         return {row["key"]: row["score"] for row in rows}
 
+    @cached_property
+    def _size(self) -> int:
+        return int(self._db.value(f"SELECT coalesce(max(id), 0) FROM {self.name}s"))
+
+    @cached_property
+    def _facets(self) -> list[str]:
+        facets = facet_conditions(self._where)
+        return facets if facets and self._is_narrow() else []
+
     def _is_narrow(self) -> bool:
         """Whether the filter drops most rows, lately or overall. Otherwise its facets would only cost time."""
         spread = [self._size * (step + 1) // SAMPLED_ROWS for step in range(SAMPLED_ROWS)]
-        lately = self._db.values(f"SELECT id FROM {self._name}s ORDER BY at DESC LIMIT {SAMPLED_ROWS}")
+        lately = self._db.values(f"SELECT id FROM {self.name}s ORDER BY at DESC LIMIT {SAMPLED_ROWS}")
         passing = f"SELECT count(*) FROM json_each(:ids) s {self._join.format(id='s.value')} WHERE {self._conditions}"
         return any(self._db.value(passing, self._values | {"ids": ids}) < SAMPLED_ROWS / 3 for ids in (spread, lately))
 
@@ -136,28 +152,31 @@ class SearchIndex:
             terms[-1] += "*"
         if where.kind or where.statuses:
             types = [name for name in types if name == "concept"]
-        indexes = {name: _Index(self._db, name, where) for name in types}
+        indexes = [_Index(self._db, name, where) for name in _WEIGHTS if name in types]
         ranked = self._rank(indexes, terms, any_word, where, now, limit)
         if not ranked and question and not any_word and len(terms) > 1:
             ranked = self._rank(indexes, terms, True, where, now, limit)
         return self._hits(" OR ".join(terms), ranked)
 
     def _rank(
-        self, indexes: dict[str, _Index], terms: list[str], any_word: bool, where: Filter, now: datetime, limit: int
+        self, indexes: list[_Index], terms: list[str], any_word: bool, where: Filter, now: datetime, limit: int
     ) -> list[Concept | Message]:
         depth = limit and max(limit, RANKED_MATCHES)
         hour = now.timestamp() / 3600
-        scored = []
-        for name, index in indexes.items():
+        scored: list[tuple[float, int, str]] = []
+        for index in indexes:
+            name, weight = index.name, _WEIGHTS[index.name]
+            if 0 < limit <= sum(score > weight for score, _, _ in scored):
+                # Not even its best match would be among the results.
+                break
             scores = (index.matching_some if any_word else index.matching_all)(terms, depth)
             # The scores of two indexes can't be compared, so each is taken against its own best.
             best = max(scores.values(), default=0) or 1
-            weight = 1 if name == "concept" else MESSAGE_WEIGHT
             for key, score in scores.items():
-                days = max(hour - (key >> _ID_BITS), 0) / 24
+                days = max(hour - (key >> ID_BITS), 0) / 24
                 recency = (1 + RECENCY_DAYS / (RECENCY_DAYS + days)) / 2
                 scored.append((weight * recency * score / best, key, name))
-        chosen = [(name, key % 2**_ID_BITS) for _, key, name in sorted(scored, reverse=True)[: limit or None]]
+        chosen = [(name, key & ID_MASK) for _, key, name in sorted(scored, reverse=True)[: limit or None]]
         found: dict[str, dict[int, Concept] | dict[int, Message]] = {
             # The sources decide which receipts are shown. The rest of the filter has been applied.
             "concept": self._concepts.by_ids(
@@ -175,16 +194,18 @@ class SearchIndex:
         self._db.execute(
             """CREATE VIRTUAL TABLE IF NOT EXISTS temp.results
                USING fts5 (text, tokenize = 'porter unicode61 remove_diacritics 2');
-               INSERT INTO results (rowid, text) SELECT key, searchable(value) FROM json_each(?)""",
-            [texts],
+               SAVEPOINT snippets"""
         )
         try:
+            self._db.execute(
+                "INSERT INTO results (rowid, text) SELECT key, searchable(value) FROM json_each(?)", [texts]
+            )
             rows = self._db.rows(
                 "SELECT rowid, snippet(results, 0, ?, ?, '…', ?) AS text FROM results WHERE results MATCH ?",
                 [_START, _END, SNIPPET_WORDS, match],
             )
         finally:
-            self._db.execute("DELETE FROM results")
+            self._db.execute("ROLLBACK TO snippets; RELEASE snippets")
         snippets = {row["rowid"]: row["text"].replace(SEPARATOR, "") for row in rows}
         return [
             _hit(found, snippets.get(number) or one_line(texts[number], 160)) for number, found in enumerate(ranked)
