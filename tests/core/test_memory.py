@@ -4,7 +4,7 @@ from subconscious.core.errors import UserError
 
 
 def lists(app):
-    return {name: [each.quote for each in items] for name, items in vars(app.memory.open_items()).items() if items}
+    return {name: [each["quote"] for each in items] for name, items in app.memory.open_items().json().items() if items}
 
 
 def test_what_i_owe_what_i_wait_for_and_what_is_due(app, world):
@@ -54,3 +54,38 @@ def test_a_snooze_needs_a_future_time(app, world, until):
     world.index()
     with pytest.raises(UserError, match="future"):
         app.memory.snooze(world.items()[0].id, until)
+
+
+def test_a_long_list_is_read_in_parts_and_skips_what_was_erased_meanwhile(app, world, monkeypatch):
+    monkeypatch.setattr("subconscious.core.store.open_items.READ_AT_ONCE", 2)
+    things = ["lease", "budget", "slides", "permit", "roster"]
+    for thing in things:
+        world.advance(days=1)
+        world.receive(f"Could you finish the {thing}?")
+    world.index()
+    owed = app.memory.open_items().owed
+    assert (len(owed), owed[-1].quote) == (5, "Could you finish the lease?")
+    assert [each.quote.split()[-1] for each in owed[1:4]] == ["permit?", "slides?", "budget?"]
+    app.context.store.concepts.delete(owed[2].id)
+    assert [each.quote.split()[-1] for each in owed] == ["roster?", "permit?", "budget?", "lease?"]
+
+
+def test_a_plain_date_lasts_to_the_end_of_the_users_day(app, world):
+    app.set_setting("timezone", "America/Los_Angeles")
+    for thing in ("lease", "budget", "slides"):
+        world.receive(f"Could you finish the {thing}?")
+    world.index()
+    dues = ["2026-03-13T08:30:00+00:00", "2026-03-12", "2026-03-13T05:00:00+00:00"]
+    for item, due in zip(world.items(), dues, strict=True):
+        app.context.store.concepts.update(item.id, due=due)
+    assert [each["due"] for each in app.memory.open_items().json()["due"]] == dues[::-1]
+
+
+def test_loops_shows_the_start_of_a_long_list_but_all_of_it_as_json(app, world, cli, monkeypatch):
+    monkeypatch.setattr("subconscious.core.cli.memory.DEFAULT_LIMIT", 2)
+    for thing in ("lease", "budget", "slides"):
+        world.receive(f"Could you finish the {thing}?")
+    world.index()
+    assert "1 more; --limit 0 shows all." in cli("loops").out
+    assert cli("loops", "--limit", "0").out.count("action item") == 3
+    assert [len(cli.json("loops", *options)["owed"]) for options in ((), ("--limit", "1"))] == [3, 1]

@@ -74,3 +74,15 @@ def test_a_snoozed_item_stays_away_until_it_wakes(app, world):
     assert reasons(app) == []
     world.advance(days=1)
     assert reasons(app) == ["Due tomorrow"]
+
+
+def test_what_can_still_be_met_is_found_behind_any_number_of_overdue_items(app, world):
+    things = "lease budget slides permit roster invoice menu poster badge ticket survey banner agenda"
+    for thing in things.split():
+        world.receive(f"Could you finish the {thing} by tomorrow?")
+    world.index()
+    world.advance(days=30)
+    world.receive("Could you paint the hall by tomorrow?")
+    world.index()
+    assert reasons(app) == ["Due tomorrow", *["29 days overdue"] * (MAX_ITEMS - 1)]
+    assert len(today(app).owed) == 4

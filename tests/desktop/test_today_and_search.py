@@ -35,6 +35,15 @@ def test_one_key_settles_an_item_and_it_can_be_undone(desk, inbox, key, status, 
     assert BUDGET in desk.titles()
 
 
+def test_a_long_today_is_the_same_in_pages(desk, inbox, monkeypatch):
+    query = desk.start().page("Today").query()
+    whole = query(inbox.app).rows
+    monkeypatch.setattr("subconscious.desktop.views.today.SHOWN_AT_ONCE", 2)
+    paged = query(inbox.app)
+    assert (paged.rows, paged.total) == (whole[:2], len(whole))
+    assert [paged.page(offset) for offset in range(len(whole))] == [whole[offset:] for offset in range(len(whole))]
+
+
 def test_a_key_that_outruns_the_pane_acts_on_the_selected_item(desk, inbox, qtbot):
     page = desk.start().page("Today")
     qtbot.keyClick(page.list, Qt.Key.Key_Down)

@@ -18,7 +18,6 @@ from subconscious.core.clock import Clock, parse_past
 from subconscious.core.context import Context
 from subconscious.core.errors import UserError
 from subconscious.core.home import Home
-from subconscious.core.memory import OpenItems
 from subconscious.core.records import KINDS, Concept, Kind, Message
 from subconscious.core.rumination.buffer import preconscious_block
 
@@ -58,7 +57,7 @@ class Subconscious:
 
     def open_items(self) -> dict[str, list[dict[str, Any]]]:
         """Concepts under `owed`, `waiting`, `due` and `older`, soonest due first."""
-        return _lists(self._view().open_items())
+        return self._view().open_items().json()
 
     def person(self, name: str, *, limit: int = 10) -> list[dict[str, Any]]:
         """Everyone of that name or address, each with `name`, `addresses`, and the latest `concepts` and `messages`."""
@@ -77,7 +76,7 @@ class Subconscious:
         """The lists of `open_items`, the `decisions` and `concerns` of the last days, and `context`."""
         briefing = self._view().briefing(min(_count("days", days), _MAX_DAYS))
         recent = {"decisions": _json(briefing.decisions), "concerns": _json(briefing.concerns)}
-        return {**_lists(briefing.items), **recent, "context": self.context()}
+        return {**briefing.items.json(), **recent, "context": self.context()}
 
     def context(self) -> str:
         """The preconscious buffer, empty when there is nothing. It is made for agents, so from shared sources only."""
@@ -106,10 +105,6 @@ class Subconscious:
 
 def _json(records: Iterable[Concept | Message]) -> list[dict[str, Any]]:
     return [record.json() for record in records]
-
-
-def _lists(items: OpenItems) -> dict[str, list[dict[str, Any]]]:
-    return {name: _json(getattr(items, name)) for name in ("owed", "waiting", "due", "older")}
 
 
 def _count(name: str, value: int) -> int:

@@ -1,31 +1,21 @@
 """Reading what was indexed, and correcting it. Works with the engine stopped."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from datetime import datetime, time, timedelta
+from dataclasses import replace
+from datetime import datetime, time
+from functools import partial
 
 from subconscious.core.clock import in_zone
 from subconscious.core.context import Context
 from subconscious.core.errors import UserError
-from subconscious.core.records import ME, Concept, Filter, Hit, Message, Person, Status, parse_due
+from subconscious.core.records import Concept, Filter, Hit, Message, Person, Status, parse_due
+from subconscious.core.store.open_items import OpenItems, open_items
 
-# An undated item moves to the Older list after this long without a word about it.
-QUIET = timedelta(days=14)
-DUE_SOON = timedelta(days=7)
+__all__ = ["EVERYTHING", "Memory", "OpenItems"]
+
 MORNING = time(8)
 
 EVERYTHING = Filter()
-
-
-@dataclass(frozen=True)
-class OpenItems:
-    """Soonest due first, then newest. Snoozed items are in none of the lists."""
-
-    owed: list[Concept]
-    waiting: list[Concept]
-    # Overdue or due within a week: from the two lists above, and deadlines.
-    due: list[Concept]
-    older: list[Concept]
 
 
 class Memory:
@@ -63,26 +53,9 @@ class Memory:
         return None if person is None else self._store.people.get(person, EVERYTHING)
 
     def open_items(self, where: Filter = EVERYTHING) -> OpenItems:
-        now, zone = self._context.now(), self._context.settings.zone
-        items = OpenItems([], [], [], [])
-        loops = self._store.concepts.open_loops(replace(where, until=self._context.horizon()))
-        for concept in sorted(loops, key=lambda each: each.due_moment(zone) or now + timedelta(days=36500)):
-            if concept.snoozed_until and concept.snoozed_until > now:
-                continue
-            due = concept.due_moment(zone)
-            if concept.kind == "deadline":
-                if due and now <= due <= now + DUE_SOON:
-                    items.due.append(concept)
-                continue
-            last_heard = max(filter(None, (concept.touched, concept.snoozed_until, due)))
-            # What the user owes by a date stays in sight until it is settled.
-            if now - last_heard > QUIET and not (due and concept.owner == ME):
-                items.older.append(concept)
-                continue
-            (items.owed if concept.owner == ME else items.waiting).append(concept)
-            if due and due <= now + DUE_SOON:
-                items.due.append(concept)
-        return items
+        where = replace(where, until=self._context.horizon())
+        load = partial(self._store.concepts.by_ids, where=Filter(sources=where.sources))
+        return open_items(self._store.db, where, self._context.now(), load)
 
     def set_status(self, concept_id: int, status: Status) -> Concept:
         """Done, dismiss or, with "open", undo either of them or a snooze."""

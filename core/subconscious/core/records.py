@@ -177,6 +177,9 @@ class Concept(Draft):
     # Oldest first, and only from the sources that it was looked up in.
     receipts: tuple[Receipt, ...]
 
+    def is_snoozed(self, now: datetime) -> bool:
+        return self.snoozed_until is not None and self.snoozed_until > now
+
     def due_moment(self, zone: tzinfo) -> datetime | None:
         """When it becomes overdue: a plain date lasts to the end of the user's day."""
         if self.due is None or isinstance(self.due, datetime):

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from enum import IntEnum, auto
+from itertools import takewhile
 
 from subconscious.core.app import App
-from subconscious.core.memory import OpenItems
-from subconscious.core.records import ME, Concept
+from subconscious.core.records import ME, Concept, Filter
 from subconscious.core.rumination.records import Thread
+from subconscious.core.store.open_items import ConceptList
 from subconscious.core.tasks.records import Approval
 from subconscious.core.words import counted
 
@@ -44,21 +45,20 @@ class Today:
     """The lists below `picks` don't repeat what is among them."""
 
     picks: list[Pick]
-    owed: list[Concept]
-    waiting: list[Concept]
-    older: list[Concept]
+    owed: ConceptList
+    waiting: ConceptList
+    older: ConceptList
 
 
 def today(app: App) -> Today:
     now, items = app.context.now(), app.memory.open_items()
-    insights = list(_insights(app, items, now))
+    insights = list(_insights(app, now))
     # An insight about an item says more than its date does.
-    covered = {pick.item.concept_id for pick in insights if isinstance(pick.item, Thread)}
-    dated = [pick for pick in _concepts(items, now) if pick.item.id not in covered]
+    covered = {pick.item.concept_id for pick in insights if isinstance(pick.item, Thread) and pick.item.concept_id}
+    dated = [*_due(items.due.without(covered), now), *_just_asked(app, covered, now)]
     picks = sorted([*_approvals(app), *insights, *dated], key=lambda pick: pick.rank)[:MAX_ITEMS]
     shown = {pick.item.id for pick in picks if isinstance(pick.item, Concept)}
-    owed, waiting = ([each for each in listed if each.id not in shown] for listed in (items.owed, items.waiting))
-    return Today(picks, owed, waiting, items.older)
+    return Today(picks, items.owed.without(shown), items.waiting.without(shown), items.older)
 
 
 def _approvals(app: App) -> Iterator[Pick]:
@@ -66,24 +66,33 @@ def _approvals(app: App) -> Iterator[Pick]:
         yield Pick(card, Rank.APPROVAL, "Couldn't be sent" if card.status == "failed" else "Needs your approval")
 
 
-def _insights(app: App, items: OpenItems, now: datetime) -> Iterator[Pick]:
-    in_play = {None, *(each.id for each in (*items.owed, *items.waiting, *items.due, *items.older))}
+def _insights(app: App, now: datetime) -> Iterator[Pick]:
     for thread in sorted(app.rumination.threads(0), key=lambda thread: -thread.score):
         fresh = thread.tier != "faded" and now - thread.state.last_evidence <= FRESH_INSIGHT
-        if fresh and thread.feedback is None and thread.concept_id in in_play:
-            yield Pick(thread, Rank.INSIGHT, "New insight" if thread.tier == "fresh" else "Insight with new evidence")
+        if fresh and thread.feedback is None:
+            item = app.context.store.concepts.get(thread.concept_id) if thread.concept_id else None
+            if not (item and item.is_snoozed(now)):
+                why = "New insight" if thread.tier == "fresh" else "Insight with new evidence"
+                yield Pick(thread, Rank.INSIGHT, why)
 
 
-def _concepts(items: OpenItems, now: datetime) -> Iterator[Pick]:
-    for concept in items.due:
-        if (due := concept.due_moment(now.tzinfo or UTC)) and (
-            pick := _dated(concept, due.astimezone(now.tzinfo), now)
-        ):
-            yield pick
-    due_soon = {concept.id for concept in items.due}
-    for concept in items.owed:
-        asked = concept.metadata.get("label") == "request" and concept.counterpart not in (None, ME)
-        if asked and concept.id not in due_soon and now - concept.timestamp <= FRESH_REQUEST:
+def _due(due: ConceptList, now: datetime) -> list[Pick]:
+    """What is long overdue comes first in the list and has no end, so only as much is read as could be shown."""
+
+    def picks(concepts: ConceptList) -> Iterator[Pick]:
+        for concept in concepts:
+            moment = concept.due_moment(now.tzinfo or UTC)
+            if moment and (pick := _dated(concept, moment.astimezone(now.tzinfo), now)):
+                yield pick
+
+    latest = takewhile(lambda pick: pick.rank != Rank.LONG_OVERDUE, picks(due[MAX_ITEMS:][::-1]))
+    return [*picks(due[:MAX_ITEMS]), *reversed(list(latest))]
+
+
+def _just_asked(app: App, covered: set[int], now: datetime) -> Iterator[Pick]:
+    fresh = app.memory.open_items(Filter(since=now - FRESH_REQUEST))
+    for concept in fresh.owed.without({*covered, *fresh.due.ids()}):
+        if concept.metadata.get("label") == "request" and concept.counterpart not in (None, ME):
             yield Pick(concept, Rank.NEW_REQUEST, "Just asked of you")
 
 

@@ -182,7 +182,7 @@ def test_a_note_is_searchable_at_once_and_never_the_users_or_remote(app, world, 
     with pytest.raises(UserError):
         app.sources.set(source.name, "remote_ok", True)
     world.index()
-    assert app.memory.open_items().owed == []
+    assert not app.memory.open_items().owed
 
 
 def test_notes_leave_the_users_sources_and_switches_alone(app, world, call):

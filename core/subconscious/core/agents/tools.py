@@ -13,11 +13,12 @@ from subconscious.core.agents.wording import concept_line, freshness, message_li
 from subconscious.core.clock import parse_past
 from subconscious.core.context import Context
 from subconscious.core.errors import StoreError, UserError
-from subconscious.core.memory import Memory, OpenItems
+from subconscious.core.memory import Memory
 from subconscious.core.records import Concept, Kind, Person
 from subconscious.core.rumination.buffer import preconscious_block, write_buffer_file
 from subconscious.core.rumination.quoting import DATA_NOTICE, plain_name, quoted
 from subconscious.core.store.agents import AgentStore
+from subconscious.core.store.open_items import OpenItems
 
 # Lines in one list. With the most, an answer stays within what clients accept.
 MAX_LINES = 30
@@ -136,7 +137,7 @@ class Tools:
         return paragraphs(
             self._list("The user owes", items.owed, limit),
             self._list("The user is waiting for", items.waiting, limit),
-            self._list("Deadlines within a week", [each for each in items.due if each.kind == "deadline"], limit),
+            self._list("Deadlines within a week", items.deadlines, limit),
         )
 
     def _list(self, title: str, concepts: Sequence[Concept], limit: int) -> str:

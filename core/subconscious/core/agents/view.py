@@ -1,6 +1,5 @@
 """Memory as agents see it. This is the one place where the `share` switch is applied to what they ask for."""
 
-import math
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -9,9 +8,10 @@ from typing import NamedTuple
 from subconscious.core.context import Context
 from subconscious.core.errors import UserError
 from subconscious.core.identity import address_key, name_words
-from subconscious.core.memory import DUE_SOON, Memory, OpenItems
+from subconscious.core.memory import Memory
 from subconscious.core.records import ME, Concept, Filter, Hit, Kind, Message, Person, Source, Status
 from subconscious.core.store.agents import AgentStore
+from subconscious.core.store.open_items import ConceptList, OpenItems, open_items
 from subconscious.core.words import key_words
 
 # A search looks this much deeper than was asked, to make up for what is left out of it.
@@ -31,8 +31,8 @@ class Acquaintance(NamedTuple):
 
 class Briefing(NamedTuple):
     items: OpenItems
-    decisions: list[Concept]
-    concerns: list[Concept]
+    decisions: ConceptList
+    concerns: ConceptList
 
 
 class View:
@@ -44,11 +44,12 @@ class View:
         self._store = AgentStore(context.store.db)
         self._shared_only = shared_only
         # A removed source is no longer listed, so the user couldn't see that it is still shared.
-        self.sources = [
-            source for source in context.store.sources.all() if not shared_only or (source.share and not source.removed)
-        ]
+        sources = context.store.sources.all()
+        self.sources = [source for source in sources if not shared_only or (source.share and not source.removed)]
         self._names = {source.id: source.name for source in self.sources}
         self._where = Filter(sources=list(self._names) if shared_only else None, until=context.horizon())
+        # For choosing ids, which `_load` filters again: with every source in sight, there is none to look up.
+        self._choosing = replace(self._where, sources=None) if self.sources == sources else self._where
 
     def search(
         self, query: str, kind: Kind | None, source: str | None, since: datetime | None, limit: int
@@ -77,26 +78,8 @@ class View:
         return self._concepts([concept])[0]
 
     def open_items(self) -> OpenItems:
-        items, zone = self._memory.open_items(self._where), self._context.settings.zone
-        if not self._shared_only:
-            return items
-
-        def due_at(concept: Concept) -> float:
-            due = concept.due_moment(zone)
-            return due.timestamp() if due else math.inf
-
-        def arranged(concepts: list[Concept]) -> list[Concept]:
-            return sorted(self._concepts(concepts), key=lambda each: (due_at(each), -each.timestamp.timestamp()))
-
-        # An item's list and place follow from the date and owner that agents see, or they would give the others away.
-        listed = arranged([*items.owed, *items.waiting, *(each for each in items.due if each.kind == "deadline")])
-        soon = (self._context.now() + DUE_SOON).timestamp()
-        return OpenItems(
-            owed=[each for each in listed if each.owner == ME],
-            waiting=[each for each in listed if each.owner != ME and each.kind != "deadline"],
-            due=[each for each in listed if due_at(each) <= soon],
-            older=arranged(items.older),
-        )
+        """An item's list and place follow from the date and owner that agents see, or they would give others away."""
+        return open_items(self._context.store.db, self._choosing, self._context.now(), self._load, others_unseen=True)
 
     def owed(self, first: datetime, last: datetime) -> list[Concept]:
         """What the user owes by a time in this span, soonest first. Unlike `open_items`, it reads no other item."""
@@ -111,13 +94,13 @@ class View:
         ]
 
     def holding(self, words: Sequence[str], limit: int) -> list[int]:
-        """The newest concepts that still stand and hold all these words."""
-        return self._store.holding(words, replace(self._where, statuses=["open"]), limit)
+        """The newest concepts that still stand and hold all these words. Load them with `awake`."""
+        return self._store.holding(words, replace(self._choosing, statuses=["open"]), limit)
 
     def awake(self, ids: Collection[int]) -> list[Concept]:
         """Those of these concepts that are not snoozed."""
-        now, found = self._context.now(), self._context.store.concepts.by_ids(ids, self._where).values()
-        return self._concepts([each for each in found if not (each.snoozed_until and each.snoozed_until > now)])
+        now = self._context.now()
+        return [each for each in self._load(ids).values() if not each.is_snoozed(now)]
 
     def people(self, name: str) -> list[Person]:
         """Only by a name or address that a visible source holds, so that guessing links no others to them."""
@@ -146,12 +129,18 @@ class View:
 
     def briefing(self, days: int) -> Briefing:
         recent = replace(self._where, since=self._context.now() - timedelta(days=days), statuses=["open"])
-        decisions = self._memory.concepts(replace(recent, kind="decision"), 0)
-        concerns = self._memory.concepts(replace(recent, kind="concern"), 0)
-        return Briefing(self.open_items(), self._concepts(decisions), self._concepts(concerns))
+
+        def listed(kind: Kind) -> ConceptList:
+            return ConceptList(lambda: self._context.store.concepts.ids(replace(recent, kind=kind)), self._load)
+
+        return Briefing(self.open_items(), listed("decision"), listed("concern"))
 
     def has_unread(self, source: Source) -> bool:
         return bool(self._context.store.messages.unread(replace(self._where, sources=[source.id]), 1))
+
+    def _load(self, ids: Collection[int]) -> dict[int, Concept]:
+        found = self._context.store.concepts.by_ids(ids, self._where)
+        return {concept.id: concept for concept in self._concepts(list(found.values()))}
 
     def _source_named(self, name: str) -> Source:
         for source in self.sources:

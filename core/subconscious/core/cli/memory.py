@@ -17,6 +17,10 @@ commands.add_typer(concepts, name="concepts")
 OfKind = Annotated[Kind | None, typer.Option("--kind", help="deadline finds all that has a due date.")]
 Sources = Annotated[list[str] | None, typer.Option("--source", metavar="SOURCE", help="May be repeated.")]
 Since = Annotated[str | None, typer.Option(metavar="DATE", help="An ISO date or time, or days back as in 7d.")]
+InEachList = Annotated[
+    int | None,
+    typer.Option(min=0, help=f"The most in each list; 0 is all. By default {DEFAULT_LIMIT}, or all as JSON."),
+]
 
 _WIDTH = 110
 
@@ -84,23 +88,24 @@ def messages(
     show_list(as_json, found, lambda each: _message_line(each, app, one_line(each.text, _WIDTH)), "No messages.")
 
 
-def loops_text(app: App) -> str:
-    items = app.memory.open_items()
-    deadlines = [concept for concept in items.due if concept.kind == "deadline"]
-    lists = {"I owe": items.owed, "I am waiting for": items.waiting, "Deadlines": deadlines, "Older": items.older}
-    return "\n\n".join(
-        "\n".join([title, *(concept_line(concept, app) for concept in listed)])
-        for title, listed in lists.items()
-        if listed
-    )
+def loops_text(app: App, limit: int = 0) -> str:
+    items, parts = app.memory.open_items(), []
+    lists = {"I owe": items.owed, "I am waiting for": items.waiting, "Deadlines": items.deadlines, "Older": items.older}
+    for title, listed in lists.items():
+        if lines := [concept_line(concept, app) for concept in listed[: limit or None]]:
+            more = [f"       {len(listed) - limit:,} more; --limit 0 shows all."] if 0 < limit < len(listed) else []
+            parts.append("\n".join([title, *lines, *more]))
+    return "\n\n".join(parts)
 
 
 @commands.command()
-def loops(context: typer.Context, as_json: Json = False) -> None:
+def loops(context: typer.Context, limit: InEachList = None, as_json: Json = False) -> None:
     """Show what you owe, what you are waiting for, and what is due."""
     app = app_of(context)
-    lists = {name: [each.json() for each in listed] for name, listed in vars(app.memory.open_items()).items()}
-    show(as_json, lists, loops_text(app) or "Nothing is open.")
+    if as_json:
+        show(True, app.memory.open_items().json(limit or 0), "")
+    else:
+        show(False, None, loops_text(app, DEFAULT_LIMIT if limit is None else limit) or "Nothing is open.")
 
 
 @concepts.callback()

@@ -5,22 +5,13 @@ from collections.abc import Collection
 from datetime import date
 from typing import Any
 
-from subconscious.core.records import (
-    ME,
-    Concept,
-    Draft,
-    Filter,
-    Message,
-    Receipt,
-    parse_due,
-)
+from subconscious.core.records import Concept, Draft, Filter, Message, Receipt, parse_due
 from subconscious.core.store.database import Database, Row, moment
-from subconscious.core.store.filters import concept_conditions, message_conditions, page
+from subconscious.core.store.filters import concept_conditions, few_messages, message_conditions, message_join, page
 from subconscious.core.words import one_line
 
-_FROM = "FROM concepts c JOIN messages m ON m.id = c.message_id"
-_SELECT = f"""SELECT c.*, m.timestamp, m.subject, m.source_type, s.name AS source
-              {_FROM} JOIN sources s ON s.id = m.source_id"""
+_SELECT = """SELECT c.*, m.timestamp, m.subject, m.source_type, s.name AS source
+             FROM concepts c JOIN messages m ON m.id = c.message_id JOIN sources s ON s.id = m.source_id"""
 
 
 def _concept(row: Row, rows: list[Row]) -> Concept:
@@ -82,24 +73,22 @@ class ConceptStore:
         return found[0] if found else None
 
     def by_ids(self, ids: Collection[int], where: Filter | None = None) -> dict[int, Concept]:
+        """Newest first."""
         found = self._find(where or Filter(), "c.id IN (SELECT value FROM json_each(:ids))", {"ids": ids})
         return {concept.id: concept for concept in found}
 
     def find(self, where: Filter, limit: int = 0, offset: int = 0) -> list[Concept]:
         """Newest first."""
-        return self._find(where, "1", {}, page(limit, offset))
+        return list(self.by_ids(self.ids(where, limit, offset), Filter(sources=where.sources)).values())
+
+    def ids(self, where: Filter, limit: int = 0, offset: int = 0) -> list[int]:
+        """Newest first."""
+        return self._select("c.id", where, f"ORDER BY c.at DESC, c.id DESC {page(limit, offset)}")
 
     def count(self, where: Filter) -> int:
         if where == Filter():
             return int(self._db.value("SELECT count(*) FROM concepts"))
-        conditions, values = concept_conditions(where)
-        return int(self._db.value(f"SELECT count(*) {_FROM} WHERE {conditions}", values))
-
-    def open_loops(self, where: Filter) -> list[Concept]:
-        """Open items that are the user's to do or to wait for, and open deadlines."""
-        mine = """c.status = 'open' AND c.kind IN ('action_item', 'deadline')
-                  AND (c.kind = 'deadline' OR :me IN (c.owner, c.counterpart))"""
-        return self._find(where, mine, {"me": ME})
+        return self._select("count(*)", where)[0]
 
     def due_between(self, first: date, last: date, where: Filter) -> list[Concept]:
         """Open items due on these days, as their writers count days."""
@@ -115,6 +104,15 @@ class ConceptStore:
     def set_body(self, concept: Concept, body: str | None) -> None:
         """None keeps the quote as the body, for good."""
         self.update(concept.id, body=one_line(body) if body else concept.quote, phrased=True)
+
+    def _select(self, column: str, where: Filter, order: str = "") -> list[int]:
+        conditions, values = concept_conditions(where)
+        index = ""
+        if (few := few_messages(self._db, where)) is not None:
+            index, values["few"] = "INDEXED BY concepts_by_message", few
+            conditions += " AND c.message_id IN (SELECT value FROM json_each(:few))"
+        sql = f"SELECT {column} FROM concepts c {index} {message_join(where)} WHERE {conditions} {order}"
+        return self._db.values(sql, values)
 
     def _find(self, where: Filter, extra: str, extra_values: Row, paging: str = "") -> list[Concept]:
         conditions, values = concept_conditions(where)

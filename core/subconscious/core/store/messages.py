@@ -8,7 +8,7 @@ from typing import Any
 from subconscious.core.records import Filter, Message, iso
 from subconscious.core.sources.protocol import Credit, Item, Party, SourceType
 from subconscious.core.store.database import Database, Row, moment
-from subconscious.core.store.filters import message_conditions, page
+from subconscious.core.store.filters import few_messages, message_conditions, page
 from subconscious.core.store.state import StateStore
 
 # A message that fails to be indexed this often is left, searchable, without concepts.
@@ -128,7 +128,7 @@ class MessageStore:
         return True
 
     def get(self, message_id: int) -> Message | None:
-        return next(iter(self.find(Filter(message=message_id))), None)
+        return self.by_ids([message_id]).get(message_id)
 
     def by_ids(self, ids: Collection[int]) -> dict[int, Message]:
         rows = self._db.rows(f"{_SELECT} WHERE m.id IN (SELECT value FROM json_each(?))", [ids])
@@ -136,9 +136,16 @@ class MessageStore:
 
     def find(self, where: Filter, limit: int = 0, offset: int = 0) -> list[Message]:
         """Newest first."""
+        ids = self.ids(where, limit, offset)
+        return list(filter(None, map(self.by_ids(ids).get, ids)))
+
+    def ids(self, where: Filter, limit: int = 0, offset: int = 0) -> list[int]:
+        """Newest first."""
         conditions, values = message_conditions(where)
-        sql = f"{_SELECT} WHERE {conditions} ORDER BY m.at DESC, m.id DESC {page(limit, offset)}"
-        return [_message(row) for row in self._db.rows(sql, values)]
+        if (few := few_messages(self._db, where)) is not None:
+            conditions, values["few"] = f"m.id IN (SELECT value FROM json_each(:few)) AND {conditions}", few
+        sql = f"SELECT m.id FROM messages m WHERE {conditions} ORDER BY m.at DESC, m.id DESC {page(limit, offset)}"
+        return self._db.values(sql, values)
 
     def before(self, message: Message, limit: int) -> list[Message]:
         """The messages just before this one in its conversation, oldest first."""

@@ -13,6 +13,22 @@ from subconscious.core.store.state import StateStore
 
 Role = Literal["sender", "recipient", "mentioned"]
 
+_FIRST_ALIAS = "SELECT rowid FROM appearances WHERE {} ORDER BY person_id, name, address_key LIMIT 1"
+# It steps through the index from one alias to the next, where DISTINCT would read every appearance.
+_EVERY_ALIAS = f"""WITH RECURSIVE aliases (person_id, name, address_key) AS (
+    VALUES (0, '', '')
+    UNION ALL SELECT a.person_id, a.name, a.address_key FROM aliases p JOIN appearances a ON a.rowid = coalesce(
+        ({_FIRST_ALIAS.format("person_id = p.person_id AND name = p.name AND address_key > p.address_key")}),
+        ({_FIRST_ALIAS.format("person_id = p.person_id AND name > p.name")}),
+        ({_FIRST_ALIAS.format("person_id > p.person_id")}))
+) SELECT * FROM aliases"""
+
+
+def _person(person_id: int, seen: Counter[Party]) -> Person | None:
+    aliases = tuple(alias for alias, _ in seen.most_common())
+    best = max(aliases, key=lambda alias: (bool(full_name_key(alias.name)), bool(alias.name)), default=None)
+    return Person(person_id, best.label, aliases) if best else None
+
 
 class PeopleStore:
     def __init__(self, db: Database, state: StateStore) -> None:
@@ -57,26 +73,29 @@ class PeopleStore:
         return min(self._matching(full_name_key(party.name), address_key(party.address)), default=None)
 
     def get(self, person_id: int, where: Filter) -> Person | None:
-        conditions, values = message_conditions(where)
-        rows = self._db.rows(
-            f"""SELECT name, address, count(*) AS times FROM appearances a JOIN messages m ON m.id = a.message_id
-                WHERE person_id = :id AND {conditions} GROUP BY 1, 2 ORDER BY times DESC""",
-            values | {"id": person_id},
-        )
-        aliases = tuple(Party(row["name"], row["address"]) for row in rows)
-        best = max(aliases, key=lambda alias: (bool(full_name_key(alias.name)), bool(alias.name)), default=None)
-        return Person(person_id, best.label, aliases) if best else None
+        return _person(person_id, self._aliases(person_id, where))
 
     def called(self, name: str, where: Filter) -> list[Person]:
         """Everyone whose address it is, or whose name holds all its words. Most often seen first."""
         words, address = set(name_words(name)), address_key(name)
-        seen: Counter[int] = Counter()
-        for row in self._db.rows(
-            "SELECT person_id, name, address_key, count(*) AS times FROM appearances GROUP BY 1, 2, 3"
-        ):
-            if (address and row["address_key"] == address) or (words and words <= set(name_words(row["name"]))):
-                seen[row["person_id"]] += row["times"]
-        return [person for person_id, _ in seen.most_common() if (person := self.get(person_id, where))]
+        known = {
+            row["person_id"]
+            for row in self._db.rows(_EVERY_ALIAS)
+            if (address and row["address_key"] == address) or (words and words <= set(name_words(row["name"])))
+        }
+        seen = {person_id: self._aliases(person_id, where) for person_id in sorted(known)}
+        ranked = sorted(seen, key=lambda person_id: -seen[person_id].total())
+        return [person for person_id in ranked if (person := _person(person_id, seen[person_id]))]
+
+    def _aliases(self, person_id: int, where: Filter) -> Counter[Party]:
+        conditions, values = message_conditions(where)
+        join = "CROSS JOIN messages m ON m.id = a.message_id" if values else ""
+        rows = self._db.rows(
+            f"""SELECT name, address, count(*) AS times FROM appearances a {join}
+                WHERE person_id = :id AND {conditions} GROUP BY 1, 2""",
+            values | {"id": person_id},
+        )
+        return Counter({Party(row["name"], row["address"]): row["times"] for row in rows})
 
     def _matching(self, name: str, address: str) -> set[int]:
         return {

@@ -1,7 +1,9 @@
 """What was asked, promised, decided or feared, and the people behind it."""
 
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from functools import partial
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from subconscious.core.app import App
@@ -95,8 +97,8 @@ def _person_page(app: App, person: Person) -> Detail:
     items, messages = app.memory.open_items(theirs), app.memory.messages(theirs, MAX_LISTED)
     names = {name for alias in person.aliases for name in (alias.name, alias.address)}
 
-    def linked(concepts: list[Concept]) -> list[Block]:
-        between_us = [each for each in concepts if {each.owner, each.counterpart} & names]
+    def linked(concepts: Iterable[Concept]) -> list[Block]:
+        between_us = (each for each in concepts if {each.owner, each.counterpart} & names)
         return [
             Block(
                 "quote",
@@ -104,7 +106,7 @@ def _person_page(app: App, person: Person) -> Detail:
                 joined(_standing(each, now)[0], each.source, moment(each.timestamp, now)),
                 link=Ref("concept", each.id),
             )
-            for each in between_us[:MAX_LISTED]
+            for each in islice(between_us, MAX_LISTED)
         ]
 
     blocks = [

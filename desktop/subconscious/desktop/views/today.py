@@ -12,8 +12,12 @@ from subconscious.desktop.content import Action, Empty, Listing, Row, grouped
 from subconscious.desktop.details.approvals import approval_row
 from subconscious.desktop.details.concepts import concept_row
 from subconscious.desktop.details.insights import thread_row
+from subconscious.desktop.row_list import PAGE
 from subconscious.desktop.theme import Tone
 from subconscious.desktop.views.page import ListPage, nothing_yet
+
+# Rows past these are read when they are scrolled to.
+SHOWN_AT_ONCE = 3 * PAGE
 
 _TONES: dict[Rank, Tone] = {
     Rank.APPROVAL: "accent",
@@ -35,16 +39,27 @@ class TodayPage(ListPage):
 def _today(app: App) -> Listing:
     found, now = today(app), app.context.now()
     lists = {"You owe": found.owed, "You are waiting for": found.waiting, "Older": found.older}
-    rows = grouped(
-        ("Needs you", [_pick_row(pick, now) for pick in found.picks]),
-        *((f"{name} ({len(items):,})", [concept_row(each, now) for each in items]) for name, items in lists.items()),
-    )
+    groups = [(Row(f"{name} ({len(items):,})"), items) for name, items in lists.items() if items]
+    picks = grouped(("Needs you", [_pick_row(pick, now) for pick in found.picks]))
+    total = len(picks) + sum(1 + len(items) for _, items in groups)
+
+    def page(offset: int, size: int = PAGE) -> list[Row]:
+        rows, start = picks[offset : offset + size], len(picks)
+        for heading, items in groups:
+            first, end = offset - start, offset + size - start
+            rows += [heading] if first <= 0 < end else []
+            rows += [concept_row(each, now) for each in items[max(first - 1, 0) : max(end - 1, 0)]]
+            start += 1 + len(items)
+        return rows
+
+    rows = page(0, SHOWN_AT_ONCE)
     browse = Action("See All That Was Found", lambda window: window.turn_to("Search"))
     clear = Empty("Nothing needs you", "No approvals, nothing due and nothing owed.", browse)
     if not app.settings.me:
         introduce = Action("Open Settings", lambda window: window.turn_to("Settings"))
         clear = Empty("Who are you?", "Give your names and addresses, so that it can tell what you owe.", introduce)
-    return Listing(rows, clear if rows else nothing_yet(app, clear), f"{now:%A} {now.day} {now:%B}")
+    empty = clear if rows else nothing_yet(app, clear)
+    return Listing(rows, empty, f"{now:%A} {now.day} {now:%B}", total, page if total > SHOWN_AT_ONCE else None)
 
 
 def _pick_row(pick: Pick, now: datetime) -> Row:
