@@ -46,14 +46,22 @@ def test_a_related_word_finds_the_passage_of_a_long_mail_and_is_asked_for_once(d
 def test_mail_without_a_cue_is_read_while_there_is_time_and_on_run_now(desk, world, task):
     world.receive("The van broke down.")
     desk.tick()
-    use_up(desk, 10)
+    use_up(desk, 15)
     world.receive("The ferry was missed.")
     assert "Not read" not in desk.tick(task, manual=True).result
     assert len(read(desk)) == 2
 
 
+def test_a_long_mail_without_a_cue_is_given_up_before_a_short_one(desk, world, task):
+    use_up(desk, 5)
+    world.receive("The van broke down.")
+    world.receive(CHATTER * 2)
+    assert "Not read: 1 message" in desk.tick(task).result
+    assert ["van" in text for text in read(desk)] == [True]
+
+
 def test_what_is_passed_over_is_counted_and_stays_in_the_log(desk, world, task):
-    use_up(desk, 10)
+    use_up(desk, 15)
     world.receive("The van broke down.")
     world.receive("Our spring range is here.", bulk=True)
     entry = desk.tick(task)
@@ -66,7 +74,7 @@ def test_what_is_passed_over_is_counted_and_stays_in_the_log(desk, world, task):
 
 
 def test_bulk_mail_with_a_cue_is_read_however_short_the_time(desk, world, task):
-    use_up(desk, 10)
+    use_up(desk, 15)
     message = world.receive("Your parcel is stuck at the depot.", bulk=True)
     assert desk.tick(task).messages == (message.id,)
 

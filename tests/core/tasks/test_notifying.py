@@ -87,3 +87,12 @@ def test_what_was_gathered_is_not_told_once_it_is(desk, world, how):
 def test_a_task_with_a_schedule_is_never_delayed(desk, world):
     desk.add("Remind me every 15 minutes to stretch")
     assert list(minutes_of_notices(desk, world, (), 1)) == [0, 15, 30, 45, 60]
+
+
+def test_a_list_tells_only_of_what_has_joined_it(desk, world):
+    desk.add("What do I owe?")
+    world.receive("Could you send me the budget?")
+    minutes_of_notices(desk, world, (), 0)
+    (notice,) = minutes_of_notices(desk, world, (0,), 1, "Could you book the van?").values()
+    assert notice.text.startswith("1 more result")
+    assert "budget" not in notice.text

@@ -7,6 +7,7 @@ text of permitted notes: no concept, since a due date or a status may stem from 
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 
 from subconscious.core.records import Message
 from subconscious.core.tasks.asking import Asker
@@ -122,8 +123,14 @@ class Escalation:
     def _items(self) -> list[Line]:
         items = self._situation.items
         seen = {line.quote for line in self._seen}
-        concepts = {each.id: each for each in (*items.due, *items.owed, *items.waiting) if each.quote not in seen}
-        return self._situation.lines(list(concepts.values())[:LINES_PER_LOOK_UP])
+        concepts = []
+        for concept in self._situation.in_words(chain(items.due, items.owed, items.waiting)):
+            if concept.quote not in seen:
+                seen.add(concept.quote)
+                concepts.append(concept)
+            if len(concepts) == LINES_PER_LOOK_UP:
+                break
+        return self._situation.lines(concepts)
 
     def _unseen(self, messages: list[Message]) -> list[Line]:
         seen = {line.message.id for line in self._seen}

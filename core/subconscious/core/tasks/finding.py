@@ -35,6 +35,8 @@ class Line:
     looked_up: bool = False
     # The model picked it, and nothing bears that out. It never interrupts, and no grant covers it.
     unsure: bool = False
+    # An earlier run listed it, so it stands in the list and is no news.
+    known: bool = False
 
     @property
     def evidence(self) -> Evidence:

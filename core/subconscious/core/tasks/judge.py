@@ -18,8 +18,11 @@ from subconscious.models.language import Question
 
 # The decision is about the best few.
 MAX_WEIGHED = 2
-# Once this share of the day's model time is used, a message is read only if it has a cue.
-SPARE_SHARE = 0.2
+# A message without a cue is read until this share of the day's model time is used. Most ways of saying a thing
+# have no cue, so a short one, of which the passage shows much, is given up late.
+LONG_SHARE = 0.15
+SHORT_SHARE = 0.6
+SHORT_CHARACTERS = 600
 
 _BULK = re.compile(r"\b(?:newsletters?|bulk|mailing lists?|advert\w*|ads|promo\w*|marketing|spam|automated)\b", re.I)
 # Such a task is about the open items too, and a date that draws near is news to it.
@@ -67,7 +70,7 @@ def judge(
         build_report(situation, (), 0, items=False)
         return nothing()
     asker = local()
-    passages, unread = _worth_reading(situation, asker, messages, thrifty=not manual and _is_time_short(situation))
+    passages, unread = _worth_reading(situation, asker, messages, 0 if manual else _time_used(situation))
     report = build_report(situation, passages, len(messages), asker.count, items=about_items or bool(passages))
     if beyond := len(passages) - len(report.new):
         unread.append(f"{counted(beyond, 'lower-ranked message')} beyond the context budget")
@@ -90,24 +93,28 @@ def judge(
     )
 
 
-def _is_time_short(situation: Situation) -> bool:
+def _time_used(situation: Situation) -> float:
+    """As a share of the day's budget."""
     context = situation.context
-    used = context.store.state.usage(situation.now.date()).seconds
-    return used >= SPARE_SHARE * context.settings.model_minutes_per_day * 60
+    budget = context.settings.model_minutes_per_day * 60
+    return context.store.state.usage(situation.now.date()).seconds / budget if budget else 1
 
 
 def _worth_reading(
-    situation: Situation, asker: Asker, messages: Sequence[Message], *, thrifty: bool
+    situation: Situation, asker: Asker, messages: Sequence[Message], used: float
 ) -> tuple[list[Line], list[str]]:
     """A passage of each message that is to be read, the likeliest first, and words for those that are not."""
     cues = own_cues(situation)
+    costly = {
+        each.id for each in messages if used >= (LONG_SHARE if len(each.body) > SHORT_CHARACTERS else SHORT_SHARE)
+    }
     # A short message that is read anyway is read whole, and then nothing needs finding.
-    if cues and (thrifty or any(each.bulk or len(each.body) > PASSAGE_CHARACTERS for each in messages)):
+    if cues and (costly or any(each.bulk or len(each.body) > PASSAGE_CHARACTERS for each in messages)):
         cues |= roots(related_words(situation, asker))
     passages = [best_passage(situation, message, cues) for message in situation.ranked(messages)]
     uncued = [each.line.message for each in passages if cues and not each.cues]
     bulk = set() if _BULK.search(situation.plan.drawn_on) else {each.id for each in uncued if each.bulk}
-    spared = {each.id for each in uncued if thrifty} - bulk
+    spared = {each.id for each in uncued if each.id in costly} - bulk
     unread = [
         f"{counted(len(ids), noun)} with none of this task's words, nor related ones{why}"
         for ids, noun, why in ((bulk, "bulk message", ""), (spared, "message", ", to save the day's model time"))

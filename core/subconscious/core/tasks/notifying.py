@@ -29,7 +29,7 @@ class Notifier:
 
         What was already there never interrupts. At a time that the user set, the count of it does.
         """
-        news = [line for line in finding.lines if not (line.message.history or line.unsure)]
+        news = [line for line in finding.lines if not (line.message.history or line.unsure or line.known)]
         if task.schedule.timed or silent or not news:
             self._post(task, entry, finding, news, silent=silent or not task.schedule.timed)
         elif self._tasks.held(task.id) or (not manual and self._is_pausing(task)):

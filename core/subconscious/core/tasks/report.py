@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
+from itertools import chain, islice
 
 from subconscious.core.records import Concept
 from subconscious.core.tasks.finding import Line, day_words
@@ -95,5 +96,8 @@ def build_report(
 
 def _open_items(situation: Situation) -> list[Concept]:
     items = situation.items
-    ordered = (*situation.coming_due(), *items.due, *items.owed, *items.waiting)
+    # Each item can stand in three of these.
+    ordered = islice(
+        situation.in_words(chain(situation.coming_due(), items.due, items.owed, items.waiting)), 3 * MAX_OPEN_ITEMS
+    )
     return list({concept.id: concept for concept in ordered}.values())[:MAX_OPEN_ITEMS]

@@ -1,6 +1,7 @@
 """The tasks that code does alone: watches, urgent mail, lists and reminders."""
 
 import re
+from collections.abc import Collection
 from dataclasses import replace
 from datetime import timedelta
 
@@ -19,6 +20,8 @@ from subconscious.core.tasks.urgency import (
 from subconscious.core.words import counted, one_line
 
 MAX_LISTED = 30
+# So many of the Older list are counted.
+MAX_OLDER = 1000
 # A request that leaves less time than this is urgent by itself. It covers "by tomorrow".
 SHORT_NOTICE = timedelta(hours=40)
 
@@ -135,31 +138,43 @@ def listing(situation: Situation) -> Finding:
         lists = {name: [each for each in listed if each.id in dated] for name, listed in lists.items()}
     concepts = list({concept.id: concept for listed in lists.values() for concept in listed}.values())
     told = {f"listed:{concept.id}": concept.message_id for concept in concepts}
-    owners = {True: "owed", False: "waiting"}
-    older = sum(owners[concept.owner == ME] in lists for concept in situation.items.older)
-    remarks = [f"Not listed: {counted(older, 'older item')} that nobody has mentioned for weeks."] * bool(older)
     if not concepts:
-        return replace(nothing("The list is empty."), remarks=remarks)
+        return replace(nothing("The list is empty."), remarks=_older(situation, lists))
     if not situation.task.schedule.timed and told.keys() <= situation.told:
         return nothing("Nothing has joined the list.")
     counts = [f"{counted(len(listed), 'item')} {HEADINGS[name]}" for name, listed in lists.items() if listed]
+    known = {
+        each.id for each in concepts if f"listed:{each.id}" in situation.told and not situation.task.schedule.timed
+    }
     return Finding(
         headline=f"{', '.join(counts)}:",
-        lines=[_with_party(line) for line in situation.lines(concepts)],
+        lines=[
+            replace(_with_party(line), known=bool(line.concept and line.concept.id in known))
+            for line in situation.lines(concepts)
+        ],
         shown=MAX_LISTED,
-        remarks=remarks,
+        remarks=_older(situation, lists),
         told=told,
     )
+
+
+def _older(situation: Situation, lists: Collection[ListName]) -> list[str]:
+    if "owed" not in lists and "waiting" not in lists:
+        return []
+    older = situation.items.older
+    count = sum(("owed" if each.owner == ME else "waiting") in lists for each in situation.in_words(older[:MAX_OLDER]))
+    words = "at least " * (len(older) > MAX_OLDER) + counted(count, "older item")
+    return [f"Not listed: {words} that nobody has mentioned for weeks."] * bool(count)
 
 
 def _listed(situation: Situation, name: ListName) -> list[Concept]:
     items, zone, now = situation.items, situation.zone, situation.now
     if name in ("decision", "concern"):
         found = [each for message in situation.new for each in situation.concepts_of(message) if each.kind == name]
-        return list(filter(situation.is_in_words, found))
+        return list(situation.in_words(found))
     if name in ("owed", "waiting"):
-        return items.owed if name == "owed" else items.waiting
-    moments = [(concept, concept.due_moment(zone) or now) for concept in items.due]
+        return list(situation.in_words(items.owed if name == "owed" else items.waiting))
+    moments = [(concept, concept.due_moment(zone) or now) for concept in situation.in_words(items.due)]
     if name == "overdue":
         return [concept for concept, moment in moments if moment < now]
     ahead = situation.plan.days_ahead

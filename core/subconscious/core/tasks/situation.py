@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -11,10 +11,11 @@ from subconscious.core.context import Context
 from subconscious.core.health import machine_problems, source_problems
 from subconscious.core.identity import name_words
 from subconscious.core.index.sentences import is_prose, sentence_spans
-from subconscious.core.memory import Memory, OpenItems
+from subconscious.core.memory import Memory
 from subconscious.core.records import ME, Concept, Filter, Message
 from subconscious.core.sources.protocol import Party
 from subconscious.core.store.approvals import ApprovalStore
+from subconscious.core.store.open_items import OpenItems
 from subconscious.core.store.tasks import TaskStore
 from subconscious.core.tasks.audience import may_read, readers
 from subconscious.core.tasks.finding import MAX_QUOTE_CHARACTERS, Line, day_words
@@ -95,8 +96,8 @@ class Situation:
 
     @cached_property
     def items(self) -> OpenItems:
-        items = Memory(self.context).open_items(self.where)
-        return OpenItems(*(list(filter(self.is_in_words, listed)) for listed in vars(items).values()))
+        """Of its sources, and read only as far as they are used. `in_words` narrows them to the task."""
+        return Memory(self.context).open_items(self.where)
 
     @cached_property
     def failing_sources(self) -> list[str]:
@@ -137,7 +138,7 @@ class Situation:
             )
             if concerns_me and abs(left) <= DAY and due_key(concept) not in self.told and not self.is_snoozed(concept):
                 found.append(concept)
-        return sorted(filter(self.is_in_words, found), key=lambda concept: concept.due_moment(self.zone) or self.now)
+        return sorted(self.in_words(found), key=lambda concept: concept.due_moment(self.zone) or self.now)
 
     def is_snoozed(self, concept: Concept) -> bool:
         return concept.snoozed_until is not None and concept.snoozed_until > self.now
@@ -231,7 +232,10 @@ class Situation:
         # Slack may refuse our mark, and then a post comes back as the user's own.
         return not (message.from_me and ApprovalStore(self.context.store.db).was_sent(words_fingerprint(message.body)))
 
-    def is_in_words(self, concept: Concept) -> bool:
+    def in_words(self, concepts: Iterable[Concept]) -> Iterator[Concept]:
+        return filter(self._is_in_words, concepts)
+
+    def _is_in_words(self, concept: Concept) -> bool:
         plan = self.plan
         parties = [Party(name, name.lower() * ("@" in name)) for name in (concept.owner, concept.counterpart) if name]
         narrowed = plan.places or plan.people or self._readers

@@ -9,7 +9,7 @@ from subconscious.core.records import Message
 from subconscious.core.tasks.asking import Asker
 from subconscious.core.tasks.finding import Finding, Line, nothing
 from subconscious.core.tasks.report import build_report, rough_tokens
-from subconscious.core.tasks.situation import Situation
+from subconscious.core.tasks.situation import DAY, Situation
 from subconscious.core.tasks.wording import shortened
 from subconscious.core.words import counted
 
@@ -60,7 +60,12 @@ def _spread(messages: list[Message]) -> list[Message]:
 
 def _due_today(situation: Situation) -> list[Line]:
     zone, now = situation.zone, situation.now
+    near = situation.context.store.concepts.due_between((now - DAY).date(), (now + DAY).date(), situation.where)
+    listed = set(situation.items.due.ids())
     today = [
-        each for each in situation.items.due if (each.due_moment(zone) or now).astimezone(zone).date() == now.date()
+        each
+        for each in near
+        if each.id in listed and (each.due_moment(zone) or now).astimezone(zone).date() == now.date()
     ]
-    return situation.lines(today[:MAX_DUE_LINES])
+    today.sort(key=lambda each: each.due_moment(zone) or now)
+    return situation.lines(list(situation.in_words(today))[:MAX_DUE_LINES])

@@ -40,7 +40,7 @@ def monitor_health(situation: Situation, entry: int) -> Finding:
 def review(situation: Situation, entry: int) -> Finding:
     """New items go into the log. The user is interrupted only for one that is about to fall due."""
     context, now, zone = situation.context, situation.now, situation.zone
-    owed = {concept.id for concept in situation.items.owed} if situation.new else set()
+    owed = set(situation.items.owed.ids()) if situation.new else set()
     new = [
         concept
         for message in situation.new
