@@ -9,7 +9,7 @@ import httpx
 
 from subconscious.models.answers import checked
 from subconscious.models.language import Answer, ModelError, Question
-from subconscious.models.network import is_this_machine, tls_context
+from subconscious.models.network import https_context, is_this_machine
 from subconscious.models.patience import within
 
 CONNECT_TIMEOUT_SECONDS = 10
@@ -107,7 +107,7 @@ class Endpoint:
         try:
             # A proxy or a redirect would carry a local question off the machine.
             with httpx.Client(
-                timeout=timeout, verify=tls_context(), trust_env=not self._loopback, follow_redirects=False
+                timeout=timeout, verify=https_context(), trust_env=not self._loopback, follow_redirects=False
             ) as client:
                 return within(timeout_seconds, lambda: self._exchange(client, request))
         except (httpx.ReadTimeout, TimeoutError):

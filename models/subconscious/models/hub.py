@@ -16,7 +16,7 @@ import httpx
 
 from subconscious.models.catalogue import HubFile
 from subconscious.models.language import ModelError
-from subconscious.models.network import tls_context
+from subconscious.models.network import https_context
 from subconscious.models.patience import within
 from subconscious.models.progress import Reporter
 
@@ -65,7 +65,7 @@ def connect() -> Iterator["Hub"]:
         # httpx drops this header when a redirect leaves the hub.
         headers["Authorization"] = f"Bearer {token}"
     try:
-        with httpx.Client(headers=headers, timeout=seconds, verify=tls_context()) as client:
+        with httpx.Client(headers=headers, timeout=seconds, verify=https_context()) as client:
             yield Hub(client, endpoint, seconds)
     except httpx.HTTPStatusError as error:
         raise ModelError(

@@ -2,6 +2,7 @@
 
 import ipaddress
 import ssl
+from functools import cache
 
 import certifi
 
@@ -11,6 +12,12 @@ def tls_context() -> ssl.SSLContext:
     context = ssl.create_default_context()
     context.load_verify_locations(certifi.where())
     return context
+
+
+@cache
+def https_context() -> ssl.SSLContext:
+    """Shared, since the roots are slow to load. Not for mail: HTTP clients mark it with their protocol."""
+    return tls_context()
 
 
 def is_this_machine(host: str) -> bool:

@@ -14,7 +14,7 @@ import msal
 from subconscious.core.errors import SignInError, SourceError
 from subconscious.core.secrets import Secret
 from subconscious.core.sources.protocol import NETWORK_TIMEOUT_SECONDS
-from subconscious.models.network import tls_context
+from subconscious.models.network import https_context
 
 AUTHORITY = "https://login.microsoftonline.com/common"
 SCOPES = ["https://outlook.office.com/IMAP.AccessAsUser.All", "https://outlook.office.com/SMTP.Send"]
@@ -84,7 +84,7 @@ def access_token(options: Mapping[str, Any], secret: Secret) -> str:
 def _application(options: Mapping[str, Any], cache: msal.SerializableTokenCache) -> Iterator[Any]:
     try:
         # msal's own client would trust other roots than the rest of the app does.
-        with httpx.Client(verify=tls_context(), timeout=NETWORK_TIMEOUT_SECONDS, follow_redirects=True) as client:
+        with httpx.Client(verify=https_context(), timeout=NETWORK_TIMEOUT_SECONDS, follow_redirects=True) as client:
             yield msal.PublicClientApplication(
                 options["client_id"],
                 authority=AUTHORITY,

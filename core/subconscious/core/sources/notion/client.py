@@ -13,7 +13,7 @@ from subconscious.core.errors import SignInError, SourceError
 from subconscious.core.sources import web_api
 from subconscious.core.sources.protocol import NETWORK_TIMEOUT_SECONDS, Visit
 from subconscious.core.sources.web_api import Json, Pace, RequestError
-from subconscious.models.network import tls_context
+from subconscious.models.network import https_context
 from subconscious.models.patience import within
 
 # Later versions leave most properties out of search results, and change the Markdown.
@@ -26,7 +26,7 @@ _OVERLOADED = 529
 class Client:
     def __init__(self, visit: Visit) -> None:
         self._sdk = notion_client.Client(
-            client=httpx.Client(verify=tls_context()),
+            client=httpx.Client(verify=https_context()),
             auth=web_api.token("Notion", visit),
             base_url=web_api.base_url(visit, "https://api.notion.com").removesuffix("/v1"),
             notion_version=NOTION_VERSION,

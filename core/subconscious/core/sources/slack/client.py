@@ -15,7 +15,7 @@ from subconscious.core.errors import SignInError, SourceError
 from subconscious.core.sources import web_api
 from subconscious.core.sources.protocol import NETWORK_TIMEOUT_SECONDS, Visit
 from subconscious.core.sources.web_api import Json, Pace, RequestError
-from subconscious.models.network import tls_context
+from subconscious.models.network import https_context
 from subconscious.models.patience import within
 
 PAGE_SIZE = 200
@@ -42,7 +42,7 @@ class Client:
             token=web_api.token("Slack", visit),
             base_url=web_api.base_url(visit, WebClient.BASE_URL) + "/",
             timeout=NETWORK_TIMEOUT_SECONDS,
-            ssl=tls_context(),
+            ssl=https_context(),
             logger=web_api.SILENT,
             # The default handler repeats a request whose connection broke, which could post twice.
             retry_handlers=[],
