@@ -16,8 +16,8 @@ from subconscious.core.words import counted
 DAY = timedelta(days=1)
 # A shorter step forward is taken for a holiday.
 LEAP = 28 * DAY
-# A job that has started may store a later time than its start.
-LONGEST_RUN = timedelta(hours=1)
+# A corrected clock is not exact, and a job may store a later time than its start.
+SLACK = timedelta(hours=1)
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,10 @@ class _Jump:
     def ahead(self) -> bool:
         return self.landed > self.left
 
+    @property
+    def size(self) -> timedelta:
+        return abs(self.landed - self.left)
+
 
 class ClockWatch:
     def __init__(self, db: Database) -> None:
@@ -43,7 +47,7 @@ class ClockWatch:
         jump = self._jump()
         if not (jump and jump.doubted):
             return None
-        days = round(abs(jump.landed - jump.left) / DAY)
+        days = round(jump.size / DAY)
         moved = f"is {days} days on from the last run" if jump.ahead else f"has gone back {counted(days, 'day')}"
         return f"The clock {moved}. If it is right, rumination and erasing go on after a day."
 
@@ -58,16 +62,16 @@ class ClockWatch:
 
     def _follow(self, jump: _Jump | None, seen: datetime, now: datetime) -> _Jump | None:
         step = now - seen
-        if jump and now >= jump.left:
+        if jump and now >= jump.left - SLACK:
             if jump.ahead and step <= -DAY:
                 pull_back(self._db, now, -step)
                 return None
-            if jump.doubted and not jump.ahead and step >= DAY and now - jump.left < LEAP:
-                push_on(self._db, jump.landed, seen + LONGEST_RUN, jump.left - jump.landed)
+            if jump.doubted and not jump.ahead and step >= jump.size - SLACK and now - jump.left < LEAP:
+                push_on(self._db, jump.landed, seen + SLACK, jump.size)
                 return None
         if jump and jump.doubted and now - jump.landed >= DAY:
             if not jump.ahead:
-                pull_back(self._db, now, jump.left - jump.landed)
+                pull_back(self._db, now, jump.size)
             jump = replace(jump, doubted=False)
         if abs(step) < DAY:
             return jump

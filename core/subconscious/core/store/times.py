@@ -23,7 +23,7 @@ def pull_back(db: Database, now: datetime, by: timedelta) -> None:
     db.execute(
         """UPDATE approvals SET status = 'pending', settled = NULL, settled_at = NULL
            WHERE status = 'expired' AND settled_at > :wrong AND unixepoch(expires) > :now
-               AND unixepoch(timestamp) <= :now;
+               AND unixepoch(timestamp) <= :wrong;
            UPDATE tasks SET rounds = 0
            WHERE unixepoch(last_run) > :wrong AND unixepoch(schedule ->> 'once') BETWEEN :now AND :wrong
                AND id NOT IN (SELECT task_id FROM approvals)""",
