@@ -105,7 +105,7 @@ def test_items_that_each_have_a_word_of_their_own_stay_apart(world, conversation
         ("open", [REPORT, "I wrote to finance to get the totals."]),
         ("done", ["Can you send Omar a note about the lease?", "I sent Omar a note about the lease."]),
         ("done", [REPORT, "Sent the budget report to Omar to check."]),
-        ("probably_done", [ROOM, "ok", "all booked, 3pm in 4B"]),
+        ("done", [ROOM, "ok", "all booked, 3pm in 4B"]),
         ("probably_done", [ROOM, "Sadly I won't be able to help."]),
         ("probably_done", [ROOM, "Sorry, I can't, I'm at a wedding on Friday."]),
         ("probably_done", [ROOM, "I'm afraid I have to decline. I'm on leave."]),

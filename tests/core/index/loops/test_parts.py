@@ -23,8 +23,31 @@ def test_a_request_for_two_things_is_open_while_one_remains(world, channel, stat
 
 
 @pytest.mark.parametrize(
-    "asked", ["Can you sign the lease and send it back?", "Can you sign the lease and order form?"]
+    ("status", "lines"),
+    [
+        ("done", ["Can you sign the lease and send it back?", "Signed and sent."]),
+        ("done", ["Can you sign the lease and send it back?", "The signed lease is attached. +lease.pdf"]),
+        ("probably_done", ["Can you sign the lease and send it back?", "Signed the lease."]),
+        ("probably_done", ["Can you sign the lease and order form?", "Signed the lease."]),
+        ("open", ["Can you send me a map and a timetable?", "Map attached. +map.pdf"]),
+        ("open", ["Please send the map, timetable and menu.", "Here is the menu."]),
+        ("done", ["Can you send me a map and a timetable?", "Map attached. +map.pdf", "Here is the timetable."]),
+        ("done", ["Can you send me a map and a timetable?", "Both attached."]),
+    ],
 )
-def test_an_and_alone_makes_no_second_task(world, asked):
-    (item,) = talk(world, "mail", asked, "Signed the lease.")
-    assert item.status == "done"
+def test_one_verb_with_several_things_or_one_thing_with_several_steps(world, status, lines):
+    (item,) = talk(world, "mail", *lines)
+    assert item.status == status
+
+
+@pytest.mark.parametrize(
+    ("last", "dues"),
+    [
+        ("Please send the signed lease by Friday.", ["2026-03-13", "None"]),
+        ("Please send the lease summary.", ["None"] * 3),
+        ("Please review the lease.", ["None"] * 3),
+    ],
+)
+def test_a_mail_that_asks_for_one_thing_twice_holds_one_item(world, last, dues):
+    items = talk(world, "mail", f"Can you send me the lease? Can you book the van? {last}")
+    assert [str(item.due) for item in items] == dues

@@ -11,14 +11,16 @@ from typing import cast
 from subconscious.core.context import Context
 from subconscious.core.index.loops import cues
 from subconscious.core.index.loops.checkboxes import carried_over, is_logged_checkbox, tick
-from subconscious.core.index.loops.repeats import overturned, same_item
-from subconscious.core.index.loops.replies import Replies
-from subconscious.core.index.loops.scene import ANSWER_TURNS, CHATS, TURNS, Scene
+from subconscious.core.index.loops.decisions import overturned
+from subconscious.core.index.loops.repeats import same_item, without_twins
+from subconscious.core.index.loops.replies import effects_of
+from subconscious.core.index.loops.reply import CLOSING, Reply
+from subconscious.core.index.loops.scene import ANSWER_TURNS, TURNS, Scene
 from subconscious.core.index.loops.ties import Names, Ties, checkbox_tie, ties_of
-from subconscious.core.index.wording import plain
+from subconscious.core.index.wording import any_of, plain
 from subconscious.core.records import Concept, Draft, Filter, Message
 from subconscious.core.sources.protocol import DateOrder
-from subconscious.core.store.loops import Effect, LoopStore, Reading, Turn
+from subconscious.core.store.loops import Effect, LoopStore, Reading
 from subconscious.core.words import one_line
 
 # A reply says what it has to say about a task in its opening sentences.
@@ -26,6 +28,8 @@ MAX_SAID = 10
 # A chat fragment refers to what was said at most this long before.
 FRAGMENT_SPAN = timedelta(hours=12)
 MAX_CONTEXT_CHARACTERS = 160
+
+_IT = any_of(r"it|them|that|this|those")
 
 
 class Linker:
@@ -46,7 +50,7 @@ class Linker:
         if message.metadata.get("checkbox") is not None or message.agent_written:
             self._keep_apart(message, drafts)
             return
-        reading = Reading(said[:MAX_SAID], drafts)
+        reading = Reading(said[:MAX_SAID], without_twins(drafts))
         ties = ties_of(message, drafts, self._context.identity)
         self._loops.save(message, reading, ties.all)
         # Even a message that holds nothing may stand between a question and its answer.
@@ -90,7 +94,8 @@ class Linker:
         turns = loops.turns(message, ties.thread, TURNS)
         thread = loops.bearing(message, ties.thread)
         earlier = loops.loops(message, thread | loops.bearing(message, ties.people))
-        scene = Scene(message, Names(message, self._store.people), turns, thread, earlier)
+        order = cast(DateOrder | None, self._context.settings.date_order or None)
+        scene = Scene(message, Names(message, self._store.people), turns, thread, earlier, order)
         effects, fresh, heirs = self._judge(scene, reading)
         changed = loops.set_effects(message, effects)
         known = self._concepts_of(message)
@@ -101,8 +106,8 @@ class Linker:
             else:
                 concept_id, changed = self._store.concepts.add(message, draft), True
                 self.found += 1
-            if message.source_type in CHATS and draft.kind == "action_item":
-                changed |= self._explain(concept_id, draft, scene, turns, is_new=concept is None)
+            if scene.in_chat and draft.kind == "action_item":
+                changed |= self._explain(concept_id, draft, scene, is_new=concept is None)
         for gone in known.values():
             if gone.quote in heirs:
                 loops.hand_over(gone.id, heirs[gone.quote])
@@ -115,8 +120,9 @@ class Linker:
         """The receipts, the drafts that are new items, and for each other draft's quote the item that it is."""
         if not scene.candidates:
             return [], list(reading.drafts), {}
-        order = cast(DateOrder | None, self._context.settings.date_order or None)
-        effects = Replies(scene, order).effects(reading.said)
+        effects = effects_of(Reply(scene, reading.said))
+        closed = {each.loop.id for each in scene.tasks if each.loop.status in CLOSING}
+        reopened = {each.concept_id for each in effects.values() if each.status == "open"} & closed
         decided = {draft.quote for draft in reading.drafts if draft.kind == "decision"}
         for sentence in dict.fromkeys([*reading.said, *sorted(decided)]):
             effects |= {each.concept_id: each for each in overturned(sentence, sentence in decided, scene)}
@@ -124,9 +130,9 @@ class Linker:
         spent = {each.quote: each for each in effects.values() if each.role != "superseded"}
         fresh, heirs = [], {}
         for draft in reading.drafts:
-            used, same = spent.get(draft.quote), same_item(draft, scene)
+            used, same = spent.get(draft.quote), same_item(draft, scene, reopened)
             settled = effects.get(same.concept_id) if same else None
-            if settled and settled.status in ("done", "probably_done") and settled.quote != draft.quote:
+            if settled and settled.status in CLOSING and settled.quote != draft.quote:
                 same = None  # "Signed. I'll post it tomorrow" closes one task and opens another.
             if same:
                 heirs[draft.quote] = same.concept_id
@@ -138,14 +144,14 @@ class Linker:
                 fresh.append(draft)
         return list(effects.values()), fresh, heirs
 
-    def _explain(self, concept_id: int, draft: Draft, scene: Scene, turns: Sequence[Turn], is_new: bool) -> bool:
+    def _explain(self, concept_id: int, draft: Draft, scene: Scene, is_new: bool) -> bool:
         """Give "can you do it?" a body that says what "it" is."""
         context, about = None, draft.metadata.get("about")
-        if not about and not scene.topic(draft.quote).things and cues.IT.search(plain(draft.quote)):
+        if not about and not scene.topic(draft.quote).things and _IT.search(plain(draft.quote)):
             context = next(
                 (
                     (turn.message_id, sentence)
-                    for turn in turns[:ANSWER_TURNS]
+                    for turn in scene.turns[:ANSWER_TURNS]
                     if scene.message.timestamp - turn.at <= FRAGMENT_SPAN
                     for sentence in reversed(turn.said)
                     if scene.topic(sentence).things and not cues.is_pleasantry(sentence)

@@ -4,44 +4,62 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from subconscious.core.index.dates import find_due
 from subconscious.core.index.loops import cues
+from subconscious.core.index.loops.owner_cues import RESULTS, owner_cue
+from subconscious.core.index.loops.reply import Reply
 from subconscious.core.index.loops.scene import Candidate, Scene
 from subconscious.core.index.loops.topics import Topic
+from subconscious.core.index.loops.waiter_cues import waiter_cue
 from subconscious.core.index.wording import is_imperative, plain
-from subconscious.core.sources.protocol import DateOrder
 from subconscious.core.store.loops import Effect
 from subconscious.core.words import STOP_WORDS
 
 MAX_PARTS = 6
 _JOINT = re.compile(r"(?:,? and|,? then|[,;])(?: (?:also|then|please|can you|could you)){0,3} (?=([a-z]+) (\w+))")
 _OBJECT = re.compile(r"the|an?|my|our|your|his|her|their|some|me|us|him")
+_AND = re.compile(r",? (?:and|&|plus|as well as|along with) |, ")
+# "A bio and a photo" and "x, y and z" are surely lists. "Terms and conditions" may be one thing.
+_SURELY_A_LIST = re.compile(r" (?:and|plus|as well as|along with) (?:the|an?|my|our|your) |\w, (?:\w+ ){1,4}and ")
+_UP_TO_THE_VERB = re.compile(r"^.{0,80}?\b(?:you|please|i'll|we'll|will) ", re.I)
 
 
-def what_remains(
-    effect: Effect, each: Candidate, scene: Scene, said: Sequence[str], files: Topic, order: DateOrder | None
-) -> Effect:
-    """A closing receipt as it is, or one that keeps the item open and gives it the date of what is left."""
-    parts = _parts(each.loop.quote, scene)
-    if len(parts) < 2 or cues.ALL_OF_THEM.search(plain(effect.quote)):
+def what_remains(effect: Effect, each: Candidate, reply: Reply) -> Effect:
+    """A closing receipt as it is, or less sure, or one that keeps the item open with the date of what is left."""
+    if cues.ALL_OF_THEM.search(plain(effect.quote)):
         return effect
-    settled = _named(parts, [*_results(said, scene), files])
-    if not settled:
+    scene, quote = reply.scene, " ".join(each.loop.quote.split())
+    results = [*_results([one.words for one in reply.sentences], scene), reply.file_topic]
+    earlier = _results(each.loop.progress, scene)
+    tasks = _tasks(quote, scene)
+    parts = tasks if len(tasks) > 1 else _listed(quote, scene)
+    settled = _named(parts, results)
+    left = [text for text in parts if text not in settled | _named(parts, earlier)]
+    if len(parts) < 2 or not settled or not left or len(reply.files) >= len(parts):
         return effect
-    settled |= _named(parts, _results(each.loop.progress, scene))
-    left = [text for text in parts if text not in settled]
-    if not left:
-        return effect
-    asked = each.loop.written.astimezone(scene.message.timestamp.tzinfo)
-    dates = {text: due.value for text in parts if (due := find_due(text, asked, order))}
+    if len(tasks) < 2 and not _SURELY_A_LIST.search(_UP_TO_THE_VERB.sub("", quote)):
+        # "Sign it and send it back" is over when it is here.
+        came = reply.hands_over and all(not parts[text].things for text in left)
+        last = all(not parts[text].things for text in settled) and list(parts)[-1] in settled
+        return effect if came or last else replace(effect, status="probably_done")
+    dates = {text: due.value for text in parts if (due := scene.find_due(text, each.loop.written))}
     # A date that was moved since is the whole item's.
     upcoming = [dates[text] for text in left if text in dates and each.loop.due in dates.values()]
     return replace(effect, status="open", due=min(upcoming, key=lambda due: due.toordinal(), default=None))
 
 
-def _parts(quote: str, scene: Scene) -> dict[str, Topic]:
+def _listed(quote: str, scene: Scene) -> dict[str, Topic]:
+    """The things, or the steps, of one task."""
+    asked = cues.main_clause(_UP_TO_THE_VERB.sub("please ", quote))
+    pieces = _AND.split(asked)[:MAX_PARTS] if re.search(r" (?:and|&|plus|as well as|along with) ", asked) else []
+    topics = {piece: scene.topic(piece) for piece in pieces}
+    if pieces and not any(topics[piece].actions for piece in pieces[1:]):
+        # The verb is theirs in common.
+        topics[pieces[0]] = replace(topics[pieces[0]], actions=frozenset())
+    return {piece: topic for piece, topic in topics.items() if topic.things or topic.actions}
+
+
+def _tasks(text: str, scene: Scene) -> dict[str, Topic]:
     """Each has a verb and a thing of its own, so "sign it and send it back" is one task."""
-    text = " ".join(quote.split())
     joints = [joint for joint in _JOINT.finditer(text) if _opens_task(joint[1], joint[2])][: MAX_PARTS - 1]
     starts, ends = [0, *(joint.end() for joint in joints)], [*(joint.start() for joint in joints), len(text)]
     pieces = [text[start:end] for start, end in zip(starts, ends, strict=True)]
@@ -61,8 +79,7 @@ def _results(said: Sequence[str], scene: Scene) -> list[Topic]:
         scene.topic(clause)
         for sentence in said
         for clause in cues.clauses(sentence)
-        if cues.owner_cue(clause) in ("handed", "finished", "terse")
-        or cues.waiter_cue(clause) in ("received", "called_off")
+        if owner_cue(plain(clause)) in RESULTS or waiter_cue(plain(clause)) in ("received", "called_off")
     ]
 
 

@@ -1,11 +1,15 @@
-"""Whether something found in a message is an earlier item again: repeated, accepted, moved or overturned."""
+"""Whether something found in a message is an earlier item again: repeated, accepted or moved."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from subconscious.core.index.loops import cues
+from subconscious.core.index.loops.deadlines import same_deadline
+from subconscious.core.index.loops.decisions import same_decision
+from subconscious.core.index.loops.reply import speaks_of
 from subconscious.core.index.loops.scene import SAME_TOPIC, Candidate, Scene
-from subconscious.core.index.loops.topics import Topic
-from subconscious.core.index.wording import plain
+from subconscious.core.index.loops.topics import Topic, topic_of
+from subconscious.core.index.wording import any_of, plain
 from subconscious.core.records import Draft, ReceiptRole
 from subconscious.core.store.loops import Effect
 from subconscious.core.words import words_of
@@ -14,67 +18,50 @@ from subconscious.core.words import words_of
 SHARE_OF_LONGER = 1 / 3
 ENOUGH_THINGS = 3
 
+_ANOTHER_TRY = any_of(r"(?:the|an?) (?:\w+ ){1,2}(?:ones?|version|copy|file|link)")
 
-def same_item(draft: Draft, scene: Scene) -> Effect | None:
-    """The receipt that the draft is, if it is no item of its own."""
+
+def without_twins(drafts: Sequence[Draft]) -> list[Draft]:
+    """A message that asks for one thing twice, at its start and its end perhaps, holds one item."""
+    kept: list[Draft] = []
+    for draft in drafts:
+        twin = next((number for number, first in enumerate(kept) if _are_twins(first, draft)), None)
+        if twin is None:
+            kept.append(draft)
+        elif draft.due and not kept[twin].due:
+            phrase = {"due_phrase": draft.metadata["due_phrase"]}
+            kept[twin] = replace(kept[twin], due=draft.due, metadata={**kept[twin].metadata, **phrase})
+    return kept
+
+
+def _are_twins(first: Draft, second: Draft) -> bool:
+    if {first.kind, second.kind} != {"action_item"} or cues.IN_ADDITION.search(plain(second.quote)):
+        return False
+    if len({(draft.owner, draft.metadata["author"]) for draft in (first, second)}) > 1:
+        return False
+    if first.due and second.due and first.due != second.due:
+        return False
+    one, two = (topic_of(cues.main_clause(draft.quote)) for draft in (first, second))
+    # "The budget" is not "the budget slides".
+    extended = any(
+        kind in one.things & two.things and head in one.things ^ two.things
+        for kind, head in one.compounds | two.compounds
+    )
+    return bool(one.shared(two)) and not (one.rivals(two) or one.other_action(two) or extended)
+
+
+def same_item(draft: Draft, scene: Scene, reopened: Collection[int]) -> Effect | None:
+    """The receipt that the draft is, if it is no item of its own. The same message has `reopened` some items."""
     if copy := _original(draft, scene):
         return Effect(copy.loop.id, "repeated", draft.quote)
     if draft.kind == "action_item":
-        return _same_action(draft, scene)
+        return _same_action(draft, scene, reopened)
     if draft.kind == "deadline":
-        return _same_deadline(draft, scene)
+        return same_deadline(draft, scene)
     if draft.kind == "decision":
-        topic = scene.topic(draft.quote)
-        for each in _standing_decisions(scene):
-            things = topic.things | each.topic.things
-            if topic.shared(each.topic) == len(things) > 1 and not _reverses(draft.quote, topic, each):
-                return Effect(each.loop.id, "repeated", draft.quote)
+        return same_decision(draft, scene)
     # A concern that is voiced again stays a concern of its own: how often it comes up is a signal.
     return None
-
-
-def overturned(sentence: str, is_decision: bool, scene: Scene) -> list[Effect]:
-    """The earlier decisions that a sentence reverses."""
-    text = plain(sentence)
-    if cues.is_question(text) or not (is_decision or cues.OVERTURNED.search(text)):
-        return []
-    topic, standing = scene.topic(sentence), _standing_decisions(scene)
-    found = [each for each in standing if _reverses(sentence, topic, each)]
-    if not found and cues.OVERTURNED.search(text):
-        found = [each for each in scene.in_focus(standing) if each.answered]
-    best = max(found, key=lambda each: (len(topic.things & each.topic.things), each.loop.last_heard), default=None)
-    return [Effect(best.loop.id, "superseded", sentence, "done")] if best else []
-
-
-def _standing_decisions(scene: Scene) -> list[Candidate]:
-    """Those that the sender has a say in: they announced it, or are talking where or to whom it was."""
-    return [
-        each
-        for each in scene.candidates
-        if each.loop.kind == "decision"
-        and each.loop.status == "open"
-        and (each.in_thread or scene.names.is_sender(each.loop.author, False) or _tells_author(each, scene))
-    ]
-
-
-def _tells_author(each: Candidate, scene: Scene) -> bool:
-    return scene.message.from_me and scene.names.is_reader(each.loop.author, False)
-
-
-def _reverses(sentence: str, topic: Topic, earlier: Candidate) -> bool:
-    new, old = plain(sentence), plain(earlier.loop.quote)
-    common = topic.things & earlier.topic.things
-    close = len(common) >= SAME_TOPIC * max(1, min(len(topic.things), len(earlier.topic.things)))
-    if cues.REVERSED.search(new) and topic.things != earlier.topic.things:
-        return close or len(common) >= (1 if earlier.in_thread else 2)
-    if not close or topic.other_action(earlier.topic):
-        return False
-    if bool(cues.NEGATED.search(new)) != bool(cues.NEGATED.search(old)):
-        return True
-    # The same sentence with another day or figure.
-    values = [set(cues.VALUE.findall(text)) for text in (new, old)]
-    differing = (topic.things ^ earlier.topic.things) - values[0] - values[1]
-    return all(values) and values[0].isdisjoint(values[1]) and not differing
 
 
 def _original(draft: Draft, scene: Scene) -> Candidate | None:
@@ -90,19 +77,18 @@ def _original(draft: Draft, scene: Scene) -> Candidate | None:
     return None
 
 
-def _same_action(draft: Draft, scene: Scene) -> Effect | None:
+def _same_action(draft: Draft, scene: Scene, reopened: Collection[int]) -> Effect | None:
     text, topic = plain(draft.quote), scene.topic(draft.quote)
     promise = draft.metadata["label"] == "promise"
-    complains = not promise and cues.waiter_cue(draft.quote) == "missing"
     fitting = [
         each
-        for each in scene.candidates
-        if each.loop.kind == "action_item"
-        and ((each.loop.status != "done" and not each.loop.ticked_off) or (complains and each.answered))
+        for each in scene.tasks
+        if ((each.loop.status != "done" and not each.loop.ticked_off) or each.loop.id in reopened)
         and _same_parties(draft, each, scene)
     ]
     found = [each for each in scene.named(topic, fitting) if _same_task(draft, topic, each, scene)]
-    gist = scene.topic(cues.main_clause(draft.quote))
+    # After a wrong delivery, "the vector one" is what was asked for all along.
+    gist = scene.topic(_ANOTHER_TRY.sub("it", cues.main_clause(text)) if reopened else cues.main_clause(draft.quote))
     if not found and (not gist.things or (promise and cues.STALLING.search(text))):
         found = _meant(draft, gist, fitting, scene)
     if not found:
@@ -127,29 +113,18 @@ def _same_parties(draft: Draft, each: Candidate, scene: Scene) -> bool:
         return waiter or None in (draft.counterpart, loop.counterpart) or (each.in_thread and each.by_owner)
     if None not in (draft.owner, loop.owner):
         return False
-    if draft.owner and not loop.owner and not is_up_for_grabs(each, scene):
+    if draft.owner and not loop.owner and not scene.is_up_for_grabs(each):
         return False
     return waiter or (each.in_thread and draft.metadata["label"] == "promise" and not each.by_waiter)
 
 
-def is_up_for_grabs(each: Candidate, scene: Scene) -> bool:
-    """What is asked of everyone is still the user's to do when someone else has done it."""
-    return not each.loop.owner and (scene.message.from_me or not cues.EVERYONE.search(plain(each.loop.quote)))
-
-
-def speaks_of(text: str, topic: Topic, each: Candidate) -> bool:
-    """Whether words point at the item: by a thing, by its action or by "it"."""
-    pointed = cues.REFERS_BACK.search(plain(text)) or cues.POINTS_AT_TASK.search(plain(text))
-    return bool(topic.shared(each.topic) or topic.same_action(each.topic) or pointed)
-
-
 def _same_task(draft: Draft, topic: Topic, each: Candidate, scene: Scene) -> bool:
     text, loop = plain(draft.quote), each.loop
-    if topic.other_names(each.topic) or (cues.ASIDE.search(text) and topic.things - each.topic.things):
+    if topic.other_names(each.topic) or (cues.IN_ADDITION.search(text) and topic.things - each.topic.things):
         return False
     answers = each.in_thread and draft.metadata["label"] != loop.label
     chases = bool(cues.CHASED.search(text))
-    if answers and not cues.ASIDE.search(text):
+    if answers and not cues.IN_ADDITION.search(text):
         return topic.overlap(each.topic) >= SAME_TOPIC or topic.same_action(each.topic)
     if topic.other_action(each.topic) or topic.overlap(each.topic) < SAME_TOPIC:
         return False
@@ -158,7 +133,7 @@ def _same_task(draft: Draft, topic: Topic, each: Candidate, scene: Scene) -> boo
     if draft.due and loop.due and draft.due != loop.due and not (chases or cues.MOVED.search(text)):
         # The same chore for another day: last week's timesheet and this week's, or a second room.
         lapsed = loop.due.toordinal() < draft.due.toordinal() - 5
-        if cues.ASIDE.search(text) or (lapsed and not each.in_thread):
+        if cues.IN_ADDITION.search(text) or (lapsed and not each.in_thread):
             return False
     shared, longer = topic.shared(each.topic), max(len(topic.things), len(each.topic.things))
     return each.in_thread or chases or shared >= min(ENOUGH_THINGS, SHARE_OF_LONGER * longer)
@@ -167,7 +142,7 @@ def _same_task(draft: Draft, topic: Topic, each: Candidate, scene: Scene) -> boo
 def _meant(draft: Draft, topic: Topic, fitting: Sequence[Candidate], scene: Scene) -> list[Candidate]:
     """The item that "I'll do it tonight" or "could you send it today?" speaks of."""
     text = plain(draft.quote)
-    if cues.ASIDE.search(text):
+    if cues.IN_ADDITION.search(text):
         return []
     found = []
     for each in scene.in_focus(fitting):
@@ -179,39 +154,3 @@ def _meant(draft: Draft, topic: Topic, fitting: Sequence[Candidate], scene: Scen
         if answers or (near and not topic.other_action(each.topic)):
             found.append(each)
     return [each for each in found if topic.same_action(each.topic)] or found
-
-
-def _same_deadline(draft: Draft, scene: Scene) -> Effect | None:
-    topic = scene.topic(draft.quote)
-    fitting = [
-        each
-        for each in scene.candidates
-        if each.loop.status == "open"
-        and each.loop.kind in ("deadline", "action_item")
-        and (each.loop.due == draft.due or may_move(each, scene))
-    ]
-    text = plain(draft.quote)
-    again = cues.POSTPONED.search(text) or cues.CHASED.search(text)
-    found = [
-        each
-        for each in scene.named(topic, fitting)
-        if topic.overlap(each.topic) >= SAME_TOPIC and (again or not topic.rivals(each.topic))
-    ]
-    if not topic.things:
-        found = scene.in_focus(fitting)
-    if not found:
-        return None
-    loop = found[-1].loop
-    if loop.due == draft.due:
-        return Effect(loop.id, "repeated", draft.quote)
-    lapsed = loop.due is not None and loop.due.toordinal() < scene.message.timestamp.toordinal()
-    if lapsed and not (found[-1].in_thread or cues.POSTPONED.search(text)):
-        return None  # next month's rent
-    return Effect(loop.id, "moved", draft.quote, due=draft.due)
-
-
-def may_move(each: Candidate, scene: Scene) -> bool:
-    """A task's date is up to its two parties, and a deadline's to whoever announced it."""
-    if each.loop.kind == "deadline":
-        return scene.names.is_sender(each.loop.author, each.in_thread)
-    return each.by_owner or each.by_waiter

@@ -1,14 +1,17 @@
 """One message among the earlier items that it may bear on."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
-from datetime import timedelta
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 
+from subconscious.core.index.dates import Due, find_due
 from subconscious.core.index.loops import cues
+from subconscious.core.index.loops.asks import Ask, ask_of
 from subconscious.core.index.loops.ties import Names
 from subconscious.core.index.loops.topics import Topic, topic_of
-from subconscious.core.index.wording import plain
+from subconscious.core.index.wording import any_of, plain
 from subconscious.core.records import Message
+from subconscious.core.sources.protocol import DateOrder
 from subconscious.core.store.loops import Loop, Turn
 
 # So many earlier messages of a thread are looked at.
@@ -17,15 +20,18 @@ TURNS = 8
 ANSWER_TURNS = 4
 # In a chat, "it" no longer means an item after this long.
 CHAT_MEMORY = timedelta(days=7)
-CHATS = ("slack", "imessage", "whatsapp")
 # The share of its things that a sentence and an item must have in common to be about the same.
 SAME_TOPIC = 0.6
+
+_CHATS = ("slack", "imessage", "whatsapp")
+_EVERYONE = any_of(r"every(?:one|body)|(?:all|each) of you|you (?:all|each)|y'all")
 
 
 @dataclass(frozen=True)
 class Candidate:
     loop: Loop
     topic: Topic
+    ask: Ask
     in_thread: bool
     # The sender is to act on it, or is waiting for it.
     by_owner: bool
@@ -38,28 +44,62 @@ class Candidate:
     answered: bool
     # The chat has turned to something else since, which "it" may mean as well.
     drifted: bool
+    # A bare "it" surely means this item. A mail thread keeps to its subject, and a chat wanders.
+    near: bool
 
     @property
     def acknowledged(self) -> bool:
         """It has had its first answer, so what follows need not be about it."""
         return len(self.loop.messages) > 1
 
+    def is_meant_by(self, topic: Topic) -> bool:
+        return topic.overlap(self.topic) >= SAME_TOPIC or (not topic.things and self.near)
+
 
 class Scene:
     def __init__(
-        self, message: Message, names: Names, turns: Sequence[Turn], thread: Collection[int], loops: Sequence[Loop]
+        self,
+        message: Message,
+        names: Names,
+        turns: Sequence[Turn],
+        thread: Collection[int],
+        loops: Sequence[Loop],
+        order: DateOrder | None,
     ) -> None:
         self.message = message
         self.names = names
-        self._turns = turns
+        self.in_chat = message.source_type in _CHATS
+        # Newest first.
+        self.turns = turns
+        self._order = order
         self._thread = set(thread)
         parties = (message.sender, *message.recipients[:TURNS])
         self._people = topic_of(" ".join(party.label for party in parties)).things
         self.candidates = [self._candidate(loop) for loop in loops]
+        self.tasks = [each for each in self.candidates if each.loop.kind == "action_item"]
+        self.live = [each for each in self.tasks if each.loop.status != "done"]
 
     def topic(self, text: str) -> Topic:
         """Without the names of those who are talking."""
         return topic_of(text).without(self._people)
+
+    def find_due(self, text: str, written: datetime | None = None) -> Due | None:
+        """The date in this message's words, or in words that were `written` earlier."""
+        now = self.message.timestamp
+        return find_due(text, written.astimezone(now.tzinfo) if written else now, self._order)
+
+    def is_up_for_grabs(self, each: Candidate) -> bool:
+        """What is asked of everyone is still the user's to do when someone else has done it."""
+        return not each.loop.owner and (self.message.from_me or not _EVERYONE.search(plain(each.loop.quote)))
+
+    def may_move(self, each: Candidate) -> bool:
+        """A task's date is up to its two parties, and a deadline's to whoever announced it."""
+        if each.loop.kind == "deadline":
+            return self.names.is_sender(each.loop.author, each.in_thread)
+        return each.by_owner or each.by_waiter
+
+    def is_senders(self, turn: Turn) -> bool:
+        return turn.sender == (self.message.sender.address or self.message.sender.name)
 
     def named(self, topic: Topic, among: Sequence[Candidate]) -> list[Candidate]:
         """The items whose things the words name best. Outside its thread, an item needs most of them named."""
@@ -76,7 +116,7 @@ class Scene:
             for each in among
             if each.in_thread
             and self.message.source_type != "note"
-            and (self.message.source_type not in CHATS or self.message.timestamp - each.loop.last_heard <= CHAT_MEMORY)
+            and (not self.in_chat or self.message.timestamp - each.loop.last_heard <= CHAT_MEMORY)
         ]
         last = max((each.loop.last_heard for each in recent), default=None)
         return [each for each in recent if each.loop.last_heard == last]
@@ -89,23 +129,22 @@ class Scene:
             (in_thread and (self.message.group or other is None or not self.message.recipients))
             or self.names.is_reader(other, in_thread)
         )
-        distance = next((n for n, turn in enumerate(self._turns) if turn.message_id in loop.messages), None)
-        sender = self.message.sender.address or self.message.sender.name
+        distance = next((n for n, turn in enumerate(self.turns) if turn.message_id in loop.messages), None)
         answered = (
             distance is not None
             and distance < ANSWER_TURNS
             and not any(
-                turn.sender != sender and any(map(cues.is_question, turn.said)) for turn in self._turns[:distance]
+                not self.is_senders(turn) and any(map(cues.is_question, turn.said)) for turn in self.turns[:distance]
             )
         )
         topic = self.topic(loop.quote)
         if loop.about:
             about = self.topic(loop.about)
-            topic = Topic(topic.things | about.things, topic.actions or about.actions, topic.names)
-        drifted = self.message.source_type in CHATS and any(
-            self._changes_subject(turn, topic) for turn in self._turns[:distance]
-        )
-        return Candidate(loop, topic, in_thread, by_owner, by_waiter, heard, distance, answered, drifted)
+            topic = replace(topic, things=topic.things | about.things, actions=topic.actions or about.actions)
+        drifted = self.in_chat and any(self._changes_subject(turn, topic) for turn in self.turns[:distance])
+        near = answered and not drifted if self.in_chat else in_thread
+        ask = ask_of(loop.quote, topic)
+        return Candidate(loop, topic, ask, in_thread, by_owner, by_waiter, heard, distance, answered, drifted, near)
 
     def _changes_subject(self, turn: Turn, topic: Topic) -> bool:
         """ "It's for the board" goes on about the item."""

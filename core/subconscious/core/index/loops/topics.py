@@ -1,9 +1,11 @@
 """What a sentence is about: its things and its actions, without the words of asking, promising and dating."""
 
 import re
-from dataclasses import dataclass
+from collections import defaultdict
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from subconscious.core.calendar_words import MONTHS, NUMBERS, SHORT_WEEKDAYS, WEEKDAYS
 from subconscious.core.words import STOP_WORDS, fold, stem
 
 _IRREGULAR = dict(
@@ -11,14 +13,15 @@ _IRREGULAR = dict(
     for pair in """sent:send paid:pay bought:buy brought:bring wrote:write written:write made:make took:take
     taken:take gave:give given:give got:get spoke:speak spoken:speak told:tell found:find ran:run rang:ring
     built:build left:leave fed:feed met:meet did:do done:do went:go drew:draw chose:choose sold:sell
-    hung:hang""".split()  # noqa: SIM905
+    hung:hang dealt:deal lent:lend swept:sweep threw:throw drove:drive dug:dig spent:spend""".split()  # noqa: SIM905
 )
 IRREGULAR_PAST = "|".join(_IRREGULAR)
+_VERB_OF = {"payment": "pay", "approval": "approve", "confirmation": "confirm", "renewal": "renew"}
 
 
 def _root(word: str) -> str:
     """One form for "drop", "dropped" and "dropping"."""
-    word = _IRREGULAR.get(word, word)
+    word = _IRREGULAR.get(word) or _VERB_OF.get(word, word)
     return re.sub(r"([a-z])\1$", r"\1", stem(word).removesuffix("y"))
 
 
@@ -30,9 +33,10 @@ def _roots(text: str) -> frozenset[str]:
 _SAME_ACTION = {
     root: line.split()[0]
     for line in (
-        "send share forward email mail give provide attach upload post pass shoot resend return submit deliver",
+        "send share forward email mail give provide attach upload post pass shoot resend return submit deliver "
+        "dispatch circulate",
         "review look read check proofread glance",
-        "call ring phone speak talk",
+        "call ring phone speak talk chat",
         "pay transfer wire settle venmo",
         "book reserve schedule arrange",
         "buy order grab pick collect fetch",
@@ -48,12 +52,11 @@ _LIGHT = _roots(
     decide decision agree"""
 )
 _IMPERATIVES = _SAME_ACTION.keys() | _roots("sign approve confirm update renew cancel add bring print invite file")
-_CHATTER = _roots(
+_CHATTER = _roots(" ".join(WEEKDAYS + SHORT_WEEKDAYS)) | _roots(
     """hi hey hello dear thanks thank thx ty cheers pls plz kindly sorry sure ok okay yes yeah yep yup nope oh ah
     great good perfect fine cool awesome lovely brilliant alright right well really actually already still yet now
     soon asap later today tonight tomorrow tmrw tmr yesterday morning afternoon evening night noon midday lunch day
     week weekend month end next last first thing eod eow cob am pm hour minute min sec moment time early late latest
-    monday tuesday wednesday thursday friday saturday sunday mon tue tues wed thu thur thurs fri sat sun until till
     chance possible able quick quickly back ahead instead anymore longer never nevermind nvm worry problem prob np
     update news luck reminder gentle friendly one ones something everything stuff way bit few much many lot u ur ya
     gonna ill im ive can't cant won't wont didn't haven't hasn't couldn't doesn't wasn't there's here's what's
@@ -61,21 +64,26 @@ _CHATTER = _roots(
     promise request enclose below ready set delay apology apologies definitely absolutely course anyway btw fyi
     like love appreciate wonder hope bother forget ignore disregard scratch scrap myself rush hurry file copy link
     version new final due deadline extend postpone change till within straight shortly either whenever
-    unfortunately sadly afraid"""
+    unfortunately sadly afraid until fully finally successfully gone"""
 )
 _BEFORE_VERB = frozenset("you u please pls plz kindly to will i'll ill we'll can could should must gonna let's".split())  # noqa: SIM905
 _BETWEEN = frozenset("also just quickly then definitely maybe possibly still now go".split())  # noqa: SIM905
 _DETERMINERS = ("the", "a", "an", "my", "your", "our", "their", "his", "her")
-_MONTH = "january|february|march|april|june|july|august|september|october|november|december"
-_DATE = re.compile(
-    rf"\b(?:\d\d?(?:st|nd|rd|th)? (?:of )?(?:{_MONTH}|may)|(?:{_MONTH}|may) \d\d?(?:st|nd|rd|th)?"
-    r"|\d\d?(?:[:.]\d\d)? ?[ap]m|\d\d?:\d\d|\d\d?(?:st|nd|rd|th)|\d\d?/\d\d?|(?:by|at|before|until) \d\d?"
-    r"|\d+ (?:min|minute|hour|day|week)s?)\b|https?://\S+"
+_MONTH = "|".join(MONTHS)
+# Dates, links and the names that Slack gives emoji.
+_NO_TOPIC = re.compile(
+    rf"\b(?:\d\d?(?:st|nd|rd|th)? (?:of )?(?:{_MONTH})|(?:{_MONTH}) \d\d?(?:st|nd|rd|th)?"
+    r"|\d\d?(?:[:.]\d\d)? ?[ap]m|\d\d?:\d\d|\d\d?(?:st|nd|rd|th)|\d\d?/\d\d?"
+    rf"|(?:by|at|before|until) \d\d?(?! (?:{_MONTH}))"
+    r"|\d+ (?:min|minute|hour|day|week)s?)\b|https?://\S+|:[a-z+][\w+-]{0,30}:"
 )
 _WORD = re.compile(r"[^\W_]+(?:'[a-z]+)?")
 _CAPITALISED = re.compile(r"(?<=[a-z] )[A-Z]\w+")
-_IS_MONTH = re.compile(_MONTH).fullmatch
-_MONTHS = _roots(_MONTH.replace("|", " "))
+_MONTHS = _roots(" ".join(MONTHS))
+# Said of the very thing that was asked for, so they make no other kind of it.
+_SAME_KIND = _roots("full whole complete correct actual current finished clean sign original short usual") | _roots(
+    " ".join(NUMBERS)
+)
 
 
 @dataclass(frozen=True)
@@ -83,22 +91,54 @@ class Topic:
     things: frozenset[str]
     actions: frozenset[str]
     # Those of the things that are written with a capital.
-    names: frozenset[str] = frozenset()
+    names: frozenset[str]
+    # Things that stand next to each other: "sales" and "report".
+    compounds: frozenset[tuple[str, str]]
+    # The thing that is named first, and those that follow "to".
+    first: str
+    destinations: frozenset[str]
 
     def without(self, words: frozenset[str]) -> "Topic":
-        return Topic(self.things - words, self.actions, self.names - words)
+        return replace(self, things=self.things - words, names=self.names - words)
 
     def differs(self, other: "Topic") -> bool:
         """Whether they name different ones of a series: Q1 and Q2, March and April."""
-        for series in (_MONTHS.__contains__, _has_digit):
-            mine, theirs = set(filter(series, self.things)), set(filter(series, other.things))
-            if mine and theirs and not mine & theirs:
-                return True
-        return False
+        mine, theirs = self._series(), other._series()
+        return any(mine[series].isdisjoint(theirs[series]) for series in mine.keys() & theirs.keys())
+
+    def _series(self) -> dict[str, set[str]]:
+        """Figures are of one series if they have the same shape, or stand beside the same word."""
+        series: dict[str, set[str]] = defaultdict(set)
+        for thing in self.things:
+            if thing in _MONTHS or _has_digit(thing):
+                series["month" if thing in _MONTHS else re.sub(r"\d", "0", thing)].add(thing)
+        for first, second in self.compounds:
+            if _has_digit(second):
+                series[f"{first} 0"].add(second)
+        return series
 
     def other_names(self, other: "Topic") -> bool:
         """Whether each has a name that the other lacks: the report for Acme, and that for Globex."""
         return bool(self.names - other.things and other.names - self.things)
+
+    def other_kind(self, other: "Topic") -> bool:
+        """Whether they put different words before the same thing: the hiring plan and the marketing plan."""
+        mine, theirs = (
+            {head for kind, head in one.compounds if kind in one.things - two.things - two.actions - _SAME_KIND}
+            for one, two in ((self, other), (other, self))
+        )
+        return not mine.isdisjoint(theirs)
+
+    def leads_elsewhere(self, other: "Topic") -> bool:
+        """Whether the first thing named is not the other's: "the plan for the report" is no report."""
+        return self.first in self.things - other.things - other.actions - _SAME_KIND and not any(
+            kind == self.first and head in other.things for kind, head in self.compounds
+        )
+
+    def other_destination(self, other: "Topic") -> bool:
+        """To staging, where it was to go to production."""
+        mine, theirs = self.destinations & self.things, other.destinations & other.things
+        return bool(mine and theirs) and mine.isdisjoint(other.things) and theirs.isdisjoint(self.things)
 
     def rivals(self, other: "Topic") -> bool:
         """Whether each has a thing that the other lacks: the sales report and the expense report."""
@@ -130,27 +170,41 @@ def _has_digit(word: str) -> bool:
 
 @lru_cache(maxsize=2048)
 def topic_of(text: str) -> Topic:
-    things, actions = set(), set()
-    previous = ""
-    for word in _WORD.findall(_DATE.sub(" ", fold(text))):
+    things: list[str] = []
+    actions, compounds, destinations = set(), set(), set()
+    previous, last_thing = "", ("", -1)
+    for match in _WORD.finditer(_NO_TOPIC.sub(" . ", fold(text))):
+        word = match[0]
         root = _root(word)
         past = word in _IRREGULAR or (len(word) > 4 and word.endswith("ed") and not word.endswith("eed"))
         empty = word in STOP_WORDS or root in _LIGHT or (len(word) < 2 and not word.isdigit())
         chatter = root in _CHATTER and not (root in _IMPERATIVES and (past or previous in _BEFORE_VERB))
         # "The revised budget" is the budget.
         if not (empty or chatter or (past and previous in _DETERMINERS)):
-            if past or _is_verb(word, root, previous):
+            if past or (word not in _VERB_OF and _is_verb(word, root, previous)):
                 actions.add(_SAME_ACTION.get(root, root))
             else:
-                things.add(root)
+                things.append(root)
+                if previous == "to":
+                    destinations.add(root)
+                if last_thing[1] == match.start():
+                    compounds.add((last_thing[0], root))
+                last_thing = root, match.end() + 1
         previous = previous if word in _BETWEEN else word
-    names = things & {_root(fold(name)) for name in _CAPITALISED.findall(text)}
-    return Topic(frozenset(things), frozenset(actions), frozenset(names))
+    names = set(things) & {_root(fold(name)) for name in _CAPITALISED.findall(text)}
+    return Topic(
+        frozenset(things),
+        frozenset(actions),
+        frozenset(names),
+        frozenset(compounds),
+        next(iter(things), ""),
+        frozenset(destinations),
+    )
 
 
 def _is_verb(word: str, root: str, previous: str) -> bool:
     if root in ("send", "attach") or (root in _IMPERATIVES and word.endswith("ing")):
         return True
     if previous in ("", "and", "to", "a", "me"):
-        return root in _IMPERATIVES and (previous != "a" or root in _roots("look call ring"))
-    return previous in _BEFORE_VERB and not _has_digit(word) and not _IS_MONTH(word)
+        return root in _IMPERATIVES and (previous != "a" or root in _roots("look call ring chat"))
+    return previous in _BEFORE_VERB and not _has_digit(word) and word not in MONTHS
