@@ -6,7 +6,7 @@ from subconscious.core.inference import ModelResting
 from subconscious.core.jobs import Run
 from subconscious.core.records import Filter
 from subconscious.core.store.state import Usage
-from subconscious.models.language import ModelError, Question
+from subconscious.models.language import ModelError, Question, WorkerLost, WorkerStopped
 from tests.support.fakes import FakeModel
 
 QUESTION = Question(instructions="Answer.", text="Two words")
@@ -58,6 +58,26 @@ def test_a_failing_model_is_named_rested_and_tried_again(app, world, worker):
     world.advance(minutes=10)
     ask(app, SCHEDULED)
     assert app.status().problems == {}
+
+
+def test_quitting_in_mid_answer_is_no_failure(app, worker):
+    worker.language.replies = [WorkerStopped()]
+    with pytest.raises(ModelError):
+        ask(app, SCHEDULED)
+    assert app.status().problems == {}
+
+
+def test_a_message_that_always_ends_the_worker_is_listed_as_unsure_and_the_task_goes_on(app, world, worker):
+    def respond(question):
+        return WorkerLost("It crashed.") if "lighthouse" in question.text else question.choices[0]
+
+    worker.language.respond = respond
+    task = app.tasks.add("Keep track of who is away")
+    world.receive("I am away at the lighthouse.")
+    for _ in range(8):
+        app.run(["index", "tick"])
+    (entry,) = [entry for entry in app.tasks.log(task=task.id) if entry.state == "act"]
+    assert "lighthouse" in entry.result and app.status().problems == {}
 
 
 def test_a_remote_model_sees_only_notes_of_folders_marked_for_it(app, world, monkeypatch):

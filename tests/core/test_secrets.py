@@ -1,5 +1,6 @@
 import keyring
 import pytest
+from jaraco.functools import once
 from keyring.backends import fail
 from keyring.errors import KeyringLocked
 
@@ -25,6 +26,19 @@ def test_without_a_keyring_the_remedy_names_the_variable_that_serves(monkeypatch
         Secret("test", "my work").get()
     monkeypatch.setenv("SUBCONSCIOUS_SECRET_MY_WORK", "hunter2")
     assert Secret("test", "my work").get() == "hunter2"
+
+
+def test_a_keyring_that_starts_after_the_app_is_found(memory_keyring, monkeypatch):
+    memory_keyring.set_password("test", "work", "hunter2")
+    present = [fail.Keyring()]
+    monkeypatch.setattr("keyring.backend.get_all_keyring", once(lambda: list(present)))
+    monkeypatch.delenv("PYTHON_KEYRING_BACKEND", raising=False)
+    monkeypatch.setattr("keyring.core.load_config", lambda: None)
+    keyring.core.init_backend()
+    present.insert(0, memory_keyring)
+    with pytest.raises(SourceError, match="no keyring"):
+        Secret("test", "work").get()
+    assert Secret("test", "work").get() == "hunter2"
 
 
 def test_a_locked_keyring_is_not_a_missing_password(memory_keyring, monkeypatch):

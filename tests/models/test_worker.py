@@ -26,6 +26,11 @@ def ask(self, path, context_tokens, question):
         time.sleep(60)
     if order == "die":
         os.kill(os.getpid(), int(text))
+    if order == "windows":
+        try:
+            raise type("WindowsError", (OSError,), {"winerror": int(text)})
+        except OSError:
+            raise RuntimeError("Failed to load shared library")
     if order == "raise":
         raise ValueError(text)
     return {"text": text or str(os.getpid()), "prompt_tokens": 1, "generated_tokens": 1}
@@ -95,6 +100,15 @@ def test_a_crash_is_explained_and_survived(worker, number, words):
         ask(worker, "die", str(int(number)))
     assert not worker.running
     assert ask(worker, text="again") == "again"
+
+
+def test_an_illegal_instruction_on_windows_is_an_exit_status_or_an_exception(worker, monkeypatch):
+    with pytest.raises(ModelError, match="processor"):
+        ask(worker, "windows", str(0xC000001D - 2**32))
+    child = process.ChildProcess()
+    child.close()
+    monkeypatch.setattr(child._process, "returncode", 0xC000001D)
+    assert "processor" in str(child._explain_exit())
 
 
 def test_an_exception_does_not_quote_the_text(worker):
