@@ -1,6 +1,5 @@
 """Questions that outlive a tick. The next one asks the same again, and adopts what is answered or under way."""
 
-import threading
 from collections.abc import Callable, Collection
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
@@ -10,6 +9,7 @@ from subconscious.core.inference import Model, ModelResting
 from subconscious.core.jobs import Run
 from subconscious.models.answers import checked
 from subconscious.models.language import Answer, Question
+from subconscious.models.patience import started
 
 STOP_POLL_SECONDS = 0.1
 STOPPED = "A newer tick took over, or the app stopped. The next tick carries on."
@@ -47,8 +47,7 @@ class Asker:
         future = self._work.get(key)
         self._require_running()
         if future is None or (future.done() and isinstance(future.exception(), ModelResting)):
-            future = self._work[key] = Future()
-            threading.Thread(target=_fulfil, args=(future, work), daemon=True).start()
+            future = self._work[key] = started(work)
         while not wait([future], STOP_POLL_SECONDS).done:
             self._require_running()
         if future.exception():
@@ -60,10 +59,3 @@ class Asker:
     def _require_running(self) -> None:
         if self._run.stop.is_set():
             raise Interrupted(STOPPED)
-
-
-def _fulfil(future: Future[T], work: Callable[[], T]) -> None:
-    try:
-        future.set_result(work())
-    except Exception as error:
-        future.set_exception(error)
