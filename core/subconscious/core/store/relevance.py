@@ -4,6 +4,7 @@ This is BM25 with the words' weights handed in. SQLite's own counts every row th
 scores the first, which for a common word in a large store takes longer than all the rest of a search.
 """
 
+import json
 from math import log
 from typing import Any
 
@@ -18,14 +19,18 @@ def rarity(matches: int, rows: int) -> float:
     return log(1 + (rows - matches + 0.5) / (matches + 0.5))
 
 
-def relevance(api: apsw.FTS5ExtensionApi, *weights: Any) -> float:
-    """`weights` are one for each of the three columns of text, then one for each of the query's first phrases."""
-    if api.aux_data is None:
-        api.aux_data = api.column_total_size() / api.row_count
-    half = SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * api.column_size() / api.aux_data)
+def relevance(api: apsw.FTS5ExtensionApi, numbers: Any) -> float:
+    """`numbers` is JSON: a weight for each of the three columns of text, then for each of the query's first phrases."""
+    if (known := api.aux_data) is None:
+        one, two, three, *weights = json.loads(numbers)
+        per_word = SATURATION * LENGTH_EFFECT * api.row_count / api.column_total_size()
+        known = api.aux_data = one, two, three, list(enumerate(weights)), per_word
+    one, two, three, phrases, per_word = known
+    half = SATURATION * (1 - LENGTH_EFFECT) + per_word * api.column_size()
     score = 0.0
-    for phrase, weight in enumerate(weights[3:]):
+    for phrase, weight in phrases:
         first, second, third, _ = api.phrase_locations(phrase)
-        times = weights[0] * len(first) + weights[1] * len(second) + weights[2] * len(third)
-        score += weight * times / (times + half)
+        if first or second or third:
+            times = one * len(first) + two * len(second) + three * len(third)
+            score += weight * times / (times + half)
     return score

@@ -97,13 +97,13 @@ class _Index:
 
     def _newest(self, match: str, weights: Sequence[float], depth: int) -> dict[int, float]:
         """`weights` are those of the first terms in `match`."""
-        index, numbers = f"{self.name}_search", ", ".join(map(str, [*_COLUMNS[self.name], *weights]))
+        index, numbers = f"{self.name}_search", [*_COLUMNS[self.name], *weights]
         join = self._join.format(id=f"f.rowid & {ID_MASK}") if self._values else ""
         rows = self._db.rows(
-            f"""SELECT f.rowid AS key, relevance({index}, {numbers}) AS score FROM {index} f {join}
+            f"""SELECT f.rowid AS key, relevance({index}, :numbers) AS score FROM {index} f {join}
                 WHERE {index} MATCH :match AND f.rowid BETWEEN :first AND :last AND {self._conditions}
                 ORDER BY f.rowid DESC {page(depth)}""",
-            self._values | self._span | {"match": " AND ".join([f"({match})", *self._facets])},
+            self._values | self._span | {"numbers": numbers, "match": " AND ".join([f"({match})", *self._facets])},
         )
         return {row["key"]: row["score"] for row in rows}
 
@@ -166,9 +166,13 @@ class SearchIndex:
         scored: list[tuple[float, int, str]] = []
         for index in indexes:
             name, weight = index.name, _WEIGHTS[index.name]
-            if 0 < limit <= sum(score > weight for score, _, _ in scored):
+            to_beat = sorted(scored, reverse=True)[limit - 1][0] if 0 < limit <= len(scored) else 0
+            if to_beat > weight:
                 # Not even its best match would be among the results.
                 break
+            if to_beat > weight / 2:
+                # Only recent matches still could be.
+                depth = max(limit, RANKED_MATCHES // 4)
             scores = (index.matching_some if any_word else index.matching_all)(terms, depth)
             # The scores of two indexes can't be compared, so each is taken against its own best.
             best = max(scores.values(), default=0) or 1
@@ -176,6 +180,8 @@ class SearchIndex:
                 days = max(hour - (key >> ID_BITS), 0) / 24
                 recency = (1 + RECENCY_DAYS / (RECENCY_DAYS + days)) / 2
                 scored.append((weight * recency * score / best, key, name))
+        if not scored:
+            return []
         chosen = [(name, key & ID_MASK) for _, key, name in sorted(scored, reverse=True)[: limit or None]]
         found: dict[str, dict[int, Concept] | dict[int, Message]] = {
             # The sources decide which receipts are shown. The rest of the filter has been applied.
