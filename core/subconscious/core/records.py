@@ -1,9 +1,12 @@
-"""What the store holds, and its public JSON form."""
+"""What the store holds, and its public JSON form.
+
+The prompt hook imports this, and a named tuple takes a fraction of the time that a dataclass does to define.
+"""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, tzinfo
-from typing import Any, Literal, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 from subconscious.core.sources.protocol import Item, Party, SourceType
 
@@ -30,8 +33,7 @@ def parse_due(text: str | None) -> date | None:
     return datetime.fromisoformat(text) if "T" in text else date.fromisoformat(text)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Source:
+class Source(NamedTuple):
     id: int
     name: str
     kind: str
@@ -142,8 +144,7 @@ class Draft:
 ReceiptRole = Literal["repeated", "accepted", "moved", "delivered", "cancelled", "superseded"]
 
 
-@dataclass(frozen=True)
-class Receipt:
+class Receipt(NamedTuple):
     """A later message that bears on a concept."""
 
     role: ReceiptRole
@@ -206,15 +207,13 @@ class Concept(Draft):
         }
 
 
-@dataclass(frozen=True)
-class Person:
+class Person(NamedTuple):
     id: int
     name: str
     aliases: tuple[Party, ...]
 
 
-@dataclass(frozen=True)
-class Hit:
+class Hit(NamedTuple):
     """A search result. `marks` are the (start, end) of the matching words in `snippet`."""
 
     found: Concept | Message

@@ -33,9 +33,9 @@ def plant(world):
 
 def answers(world, name):
     """Each prompt, the key that it should bring up or "-", and those that it did."""
-    keys, view, now = plant(world), View(world.app.context), world.app.context.now()
+    keys, view = plant(world), View(world.app.context)
     return [
-        (prompt, wanted, [keys[each.id] for each in bearing_on(read_cues(prompt), view, now)[:MAX_PROMPT_LINES]])
+        (prompt, wanted, [keys[each.id] for each in bearing_on(read_cues(prompt), view)[:MAX_PROMPT_LINES]])
         for wanted, prompt in rows(f"{name}_prompts")
     ]
 

@@ -21,6 +21,13 @@ from tests.core.agents.prompts import answers
 PROGRAM = shutil.which("subconscious", path=Path(sys.executable).parent)
 START = json.dumps({"hook_event_name": "SessionStart", "session_id": "s", "source": "startup"}).encode()
 PROMPT = "Fix the VAT rounding on invoices"
+# Each costs every prompt some milliseconds, and none has a part in answering one.
+HEAVY = (
+    *("asyncio", "email", "filelock", "hashlib", "http", "keyring", "llama_cpp", "platformdirs", "psutil", "pydantic"),
+    *("PySide6", "rich", "sentencex", "socket", "subprocess", "tomlkit", "typer"),
+    *(f"subconscious.core.{name}" for name in ("app", "engine", "index", "inference", "logs", "notices", "tasks")),
+    *("subconscious.core.rumination.buffer", "subconscious.core.store.search", "subconscious.models"),
+)
 
 
 @pytest.fixture
@@ -228,6 +235,27 @@ def test_the_command_answers_without_heavy_imports_though_the_pipe_stays_open(ap
     assert "VAT rounding" in json.loads(reply)["hookSpecificOutput"]["additionalContext"]
     assert "apsw" in imports
     assert not [name for name in ("typer", "PySide6", "llama_cpp", "keyring", "pydantic") if name in imports]
+
+
+@pytest.mark.parametrize(
+    ("prompt", "spared"),
+    [
+        ("Why does this test fail?", ("apsw", "dataclasses", "datetime", "tomllib")),
+        ("Ask Zebulon about the Quokka parser", ("tzlocal", "logging")),
+        (PROMPT, ()),
+    ],
+)
+def test_a_prompt_imports_no_more_than_its_answer_takes(app, owed, prompt, spared):
+    if spared:
+        app.set_setting("timezone", "")
+    event = {"hook_event_name": "UserPromptSubmit", "prompt": prompt}
+    script = f"""import sys, subconscious.core.cli.entry, subconscious.core.agents.hook as hook
+print(bool(hook.respond({event!r}, sys.argv[1], sys.argv[2] or None)), *sys.modules)"""
+    now = "" if spared else app.context.now().isoformat()
+    command = [sys.executable, "-c", script, str(app.home.folder), now]
+    answered, *modules = subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stdout.split()
+    assert answered == str(not spared)
+    assert [name for name in modules if f"{name}.".startswith(tuple(f"{each}." for each in (*HEAVY, *spared)))] == []
 
 
 def test_it_gives_up_on_input_that_never_comes():

@@ -75,13 +75,13 @@ def at_start(context: Context, conversation: str, resumed: bool) -> str:
 
 
 def for_prompt(context: Context, conversation: str, cues: Cues) -> str:
-    journal, now = Journal(context), context.now()
+    journal = Journal(context)
     # The best are chosen before those already given are dropped, so asking twice doesn't dredge up weaker ones.
-    concepts = bearing_on(cues, View(context), now)[:MAX_PROMPT_LINES]
+    concepts = bearing_on(cues, View(context))[:MAX_PROMPT_LINES]
     told = journal.told(conversation) if concepts else set()
     if not (concepts := [concept for concept in concepts if concept.id not in told]):
         return ""
     title = "From Subconscious, what the user's mail, chat and notes hold on this"
-    text = paragraphs(DATA_NOTICE, section(title, [concept_line(concept, now) for concept in concepts]))
+    text = paragraphs(DATA_NOTICE, section(title, [concept_line(concept, context.now()) for concept in concepts]))
     journal.record(Given("prompt", conversation, [concept.id for concept in concepts]), text)
     return text

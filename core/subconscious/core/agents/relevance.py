@@ -29,7 +29,7 @@ NEAR_BEST = 0.6
 QUIET, STALE = timedelta(days=90), 1.0
 
 
-def bearing_on(cues: Cues, view: View, now: datetime) -> list[Concept]:
+def bearing_on(cues: Cues, view: View) -> list[Concept]:
     """Best first, and usually none."""
     if not view.sources:
         return []
@@ -45,7 +45,9 @@ def bearing_on(cues: Cues, view: View, now: datetime) -> list[Concept]:
     for ids in together:
         votes.update(dict.fromkeys(ids, PER_WORD))
     candidates = view.awake([number for number, _ in votes.most_common(MAX_CANDIDATES)])
-    scored = [(_score(cues, concept, common) - _staleness(cues, concept, now), concept) for concept in candidates]
+    scored = [
+        (_score(cues, concept, common) - _staleness(cues, concept, view.moment), concept) for concept in candidates
+    ]
     least = max(CLEAR, NEAR_BEST * max((score for score, _ in scored), default=0))
     scored.sort(key=lambda each: (each[0], each[1].timestamp), reverse=True)
     return [concept for score, concept in scored if score >= least]

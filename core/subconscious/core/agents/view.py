@@ -48,6 +48,8 @@ class View:
         self.sources = [source for source in sources if not shared_only or (source.share and not source.removed)]
         self._names = {source.id: source.name for source in self.sources}
         self._where = Filter(sources=list(self._names) if shared_only else None, until=context.horizon())
+        # Now, in no particular zone: finding the user's is slow, and a hook that says nothing needs none.
+        self.moment = context.horizon() or context.clock.now()
         # For choosing ids, which `_load` filters again: with every source in sight, there is none to look up.
         self._choosing = replace(self._where, sources=None) if self.sources == sources else self._where
 
@@ -65,7 +67,7 @@ class View:
         cleared = [(hit, next(concepts) if isinstance(hit.found, Concept) else next(messages)) for hit in hits]
         # One whose body held unshared words may have matched by them, so it stays only if it matches without.
         return [
-            replace(hit, found=found)
+            hit._replace(found=found)
             for hit, found in cleared
             if found.body == hit.found.body or (isinstance(found, Concept) and _matches(found, query))
         ]
@@ -99,8 +101,7 @@ class View:
 
     def awake(self, ids: Collection[int]) -> list[Concept]:
         """Those of these concepts that are not snoozed."""
-        now = self._context.now()
-        return [each for each in self._load(ids).values() if not each.is_snoozed(now)]
+        return [each for each in self._load(ids).values() if not each.is_snoozed(self.moment)]
 
     def people(self, name: str) -> list[Person]:
         """Only by a name or address that a visible source holds, so that guessing links no others to them."""
