@@ -10,6 +10,13 @@ def test_an_overdue_promise_is_kept_and_time_alone_promotes_nothing(days, world)
     assert (days.thread.tier, days.thread.title[:7], days.notices) == ("fresh", "Overdue", ["pending"])
 
 
+def test_a_promise_in_the_middle_of_a_long_mail_is_followed_too(days, world):
+    filler = "The hall was built long ago.\n\n"
+    world.send(f"{filler * 150}I'll send you the slides by Thursday.\n\n{filler * 60}")
+    days.live(7)
+    assert days.thread.title.startswith("Overdue")
+
+
 def test_closing_the_item_ends_its_thread_at_once(days, world):
     world.send("I'll send you the slides by Thursday.")
     days.live(4)

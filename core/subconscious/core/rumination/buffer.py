@@ -11,15 +11,13 @@ from subconscious.core.errors import StoreError
 from subconscious.core.home import Home, write_private
 from subconscious.core.rumination.quoting import DATA_NOTICE, day_name, quotation, quoted
 from subconscious.core.rumination.records import Thread
-from subconscious.core.store.database import BUSY_TIMEOUT_MS
+from subconscious.core.store.agents import AgentStore
 from subconscious.core.store.threads import ThreadStore
 
 HEADING = f"Subconscious has noticed the following for the user. {DATA_NOTICE}"
 MAX_QUOTATIONS = 2
 # Fewer than any common tokenizer gets from prose, so that the budget holds without loading one.
 BYTES_PER_TOKEN = 3.3
-# How long a reader waits to note that a thread was shown.
-WRITE_WAIT_MS = 20
 
 
 @dataclass(frozen=True)
@@ -91,11 +89,7 @@ def _note_shown(context: Context, thoughts: list[Thought]) -> None:
     if not thoughts:
         return
     db = context.store.db
-    db.execute(f"PRAGMA busy_timeout = {WRITE_WAIT_MS}")
-    try:
-        with suppress(StoreError), db.transaction():
-            context.echoes.record(block_of(thoughts), context.now())
-            for thought in thoughts:
-                ThreadStore(db).update(thought.thread.id, shown=True)
-    finally:
-        db.execute(f"PRAGMA busy_timeout = {BUSY_TIMEOUT_MS}")
+    with suppress(StoreError), AgentStore(db).brief_transaction():
+        context.echoes.record(block_of(thoughts), context.now())
+        for thought in thoughts:
+            ThreadStore(db).update(thought.thread.id, shown=True)

@@ -103,7 +103,7 @@ class Connections:
 
     def _pairs(self, cursor: Cursor, explained: set[int]) -> Iterator[Pair]:
         recent = self._recent
-        items = {(each.message_id, each.quote) for each in recent.concepts}
+        items = {(each.message_id, each.quote) for each in recent.concepts()}
         seeds = [
             line
             for line in recent.between(recent.now - FRESH, recent.now)

@@ -1,7 +1,10 @@
 """The English words by which code tells what a line is about, and what sort of thing it says."""
 
 import re
+import sys
+from functools import lru_cache
 
+from subconscious.core.calendar_words import MONTHS, SHORT_MONTHS, SHORT_WEEKDAYS, WEEKDAYS
 from subconscious.core.words import STOP_WORDS, key_words, stem, words_of
 
 # Mail is wrapped wherever a line is full.
@@ -149,9 +152,7 @@ UNWANTED = _cue(
 )
 
 _WHEN = """today tonight yesterday tomorrow morning afternoon evening night overnight daily nightly weekly monthly day
-    week month year weekend am pm monday tuesday wednesday thursday friday saturday sunday mon tue tues wed thu thur
-    thurs fri sat sun january february march april may june july august september october november december jan feb
-    mar apr jun jul aug sep sept oct nov dec last next now far utc"""
+    week month year weekend am pm last next now far utc"""
 # A log words the same routine result in many ways.
 _ROUTINE = """ok okay fine good done complete completed finished ran run went succeeded success successful successfully
     usual normal came come around approx roughly total still without zero nil none re fw fwd"""
@@ -165,7 +166,7 @@ _COMMONPLACE = """hi hello hey dear thanks thank regards best cheers sorry yes y
     can't won't didn't doesn't haven't hasn't wasn't aren't couldn't wouldn't shouldn't there's he's she's they're
     they've what's down through between during under per via same whole half either honestly actually probably
     pretty getting issue able cannot"""
-_NOT_SHAPE = key_words(f"{_WHEN} {_ROUTINE}")
+_NOT_SHAPE = key_words(" ".join([_WHEN, *WEEKDAYS, *SHORT_WEEKDAYS, *MONTHS, *SHORT_MONTHS, _ROUTINE]))
 _NOT_TOPIC = _NOT_SHAPE | key_words(_COMMONPLACE)
 # "Shop A" and "Shop B" differ in nothing else.
 _LETTER = re.compile(r"(?<=\w )[A-HJ-Z]\b(?!['’])")
@@ -174,12 +175,13 @@ _LETTER = re.compile(r"(?<=\w )[A-HJ-Z]\b(?!['’])")
 def shape_words(text: str) -> frozenset[str]:
     """What stays the same in a line that recurs: no figures, dates or ways of saying that all went well."""
     stems = {stem(word) for word in words_of(text) if word not in STOP_WORDS and len(word) > 1 and word[0].isalpha()}
-    return frozenset(stems - _NOT_SHAPE).union(_LETTER.findall(text))
+    return frozenset(map(sys.intern, stems - _NOT_SHAPE)).union(_LETTER.findall(text))
 
 
+@lru_cache(maxsize=256)
 def topic_words(text: str) -> frozenset[str]:
     """What a text is about, without the words that any text may hold."""
-    return frozenset(word for word in key_words(text) - _NOT_TOPIC if word[0].isalpha())
+    return frozenset(sys.intern(word) for word in key_words(text) - _NOT_TOPIC if word[0].isalpha())
 
 
 def has_stakes(text: str) -> bool:

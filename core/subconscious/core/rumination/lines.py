@@ -2,12 +2,12 @@
 
 import hashlib
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
-from functools import cached_property
 from itertools import pairwise
 
 from subconscious.core.errors import SourceError
@@ -16,12 +16,14 @@ from subconscious.core.records import Message
 from subconscious.core.rumination.cues import topic_words
 from subconscious.core.sources.note_dates import WrittenDate, find_date, resolve, settle_order
 from subconscious.core.sources.notes import TIME_OF_DAY
-from subconscious.core.sources.protocol import DateOrder
+from subconscious.core.sources.protocol import DateOrder, Party
 from subconscious.core.words import words_of
 
 # What comes later in a long message is left to search.
 MAX_CHARACTERS = 4000
 MAX_LINES = 60
+# The end is kept too, since a footer tells what sort of mail it is.
+FOOTER_CHARACTERS = 1000
 MAX_SUBJECT_CHARACTERS = 300
 # The share of a text's words that makes it a copy of another.
 NEAR_COPY = 0.85
@@ -47,8 +49,10 @@ def is_copy(text: str, original: str) -> bool:
     return shorter == longer or (len(shorter) >= MIN_COPIED_WORDS and len(shorter & longer) >= NEAR_COPY * len(shorter))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Line:
+    """A cycle holds many, so it keeps nothing that can be worked out again."""
+
     message: Message
     # Verbatim.
     text: str
@@ -60,11 +64,11 @@ class Line:
     def day(self) -> date:
         return self.when.date()
 
-    @cached_property
+    @property
     def mark(self) -> str:
         return mark_of(self.text, self.day)
 
-    @cached_property
+    @property
     def topic(self) -> frozenset[str]:
         return topic_words(self.text)
 
@@ -72,7 +76,7 @@ class Line:
     def history(self) -> bool:
         return self.message.history or self.message.timestamp - self.when > timedelta(days=2)
 
-    @cached_property
+    @property
     def channel(self) -> str:
         """Where a series is looked for: the notes, a group whoever posts there, or one sender."""
         message = self.message
@@ -81,6 +85,23 @@ class Line:
         if message.group and message.source_type != "mail":
             return f"{message.source_type}:{message.place}"
         return f"{message.source_type}:{message.sender.address or message.sender.name}"
+
+
+def abridged(message: Message, people: dict[Party, Party]) -> Message:
+    """Without what no signal reads. `people` are those met so far, so that each is held once."""
+    start, rest = message.body[:MAX_CHARACTERS], message.body[MAX_CHARACTERS:]
+    return replace(
+        message,
+        body=f"{start}\n{rest[-FOOTER_CHARACTERS:]}" if len(rest) > FOOTER_CHARACTERS else message.body,
+        sender=people.setdefault(message.sender, message.sender),
+        recipients=tuple(people.setdefault(party, party) for party in message.recipients),
+        source=sys.intern(message.source),
+        place=sys.intern(message.place),
+        metadata={sys.intern(name): value for name, value in message.metadata.items() if name != "references"},
+        copied=(),
+        link="",
+        variant="",
+    )
 
 
 def lines_of(message: Message, when: datetime) -> list[Line]:

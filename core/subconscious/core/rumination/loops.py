@@ -69,12 +69,12 @@ def loop_anchors(line: Line) -> frozenset[str]:
 def open_loops(recent: Recent) -> Iterator[Loop]:
     """What the user owes or is waiting for, where something about it is recent."""
     unread = [lines[0].when for lines in recent.lines_by_message.values() if not recent.is_indexed(lines[0])]
-    for concept in recent.concepts:
+    for concept in recent.concepts("action_item"):
         due = concept.due_moment(recent.zone)
-        if concept.kind != "action_item" or ME not in (concept.owner, concept.counterpart):
+        if ME not in (concept.owner, concept.counterpart):
             continue
-        line = recent.line(concept.message_id, concept.quote)
-        if line is None or recent.now - max(concept.touched, due or concept.touched) > NEWS_WINDOW:
+        lately = recent.now - max(concept.touched, due or concept.touched) <= NEWS_WINDOW
+        if not lately or (line := recent.line(concept.message_id, concept.quote)) is None:
             continue
         said = [(each.role, found) for each in concept.receipts if (found := recent.line(each.message_id, each.quote))]
         chases = [found for role, found in said if role == "repeated" and _is_chase(found, line, concept)]
@@ -111,17 +111,20 @@ def _progress(recent: Recent, concept: Concept, line: Line, receipts: list[Line]
     since = max(each.when for each in (line, *receipts))
     message = line.message
     topic = line.topic - cues.topic_words(f"{concept.owner} {concept.counterpart}")
-    words = [
-        each
-        for each in recent.about(topic, since)
-        if (each.author == concept.owner or cues.THANKS.search(each.text)) and not is_copy(each.text, line.text)
-    ]
+
+    def is_news(each: Line) -> bool:
+        return each.message.id not in counted and not is_copy(each.text, line.text)
+
+    def is_theirs_or_thanks(each: Line) -> bool:
+        return (each.author == concept.owner or bool(cues.THANKS.search(each.text))) and is_news(each)
+
+    def is_between_them(each: Line) -> bool:
+        return each.author == concept.owner and is_to(each, concept.counterpart) and is_news(each)
+
+    anywhere = recent.latest_about(topic, since, 2, is_theirs_or_thanks)
     # Between the two of them, in whatever channel, one word of it is enough.
-    words += [
-        each
-        for each in recent.about(topic, since, 1)
-        if each.author == concept.owner and is_to(each, concept.counterpart) and not is_copy(each.text, line.text)
-    ]
+    direct = recent.latest_about(topic, anywhere.when if anywhere else since, 1, is_between_them)
+    words = [each for each in (anywhere, direct) if each]
     if message.source_type not in ("note", "notion"):
         # A chat moves on to other things, so there it has to follow soon or touch on the matter.
         words += [
@@ -129,9 +132,10 @@ def _progress(recent: Recent, concept: Concept, line: Line, receipts: list[Line]
             for each in recent.conversation(message.conversation)
             if each.author == concept.owner
             and each.when >= since
+            and each.message.id not in counted
             and (message.source_type == "mail" or each.topic & topic or _answers(each, since, concept))
         ]
-    return max((each for each in words if each.message.id not in counted), key=lambda each: each.when, default=None)
+    return max(words, key=lambda each: each.when, default=None)
 
 
 def is_to(line: Line, name: str | None) -> bool:

@@ -5,9 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from subconscious.core.calendar_words import MONTH
+
 MAX_FIGURES = 12
 
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b"
+_MONTH = rf"{MONTH}\b"
 # Digits that measure nothing: links, dates, times, versions, and the numbers that things are known by.
 _NOT_A_FIGURE = re.compile(
     rf"""https?://\S+ | \b\d{{4}}-\d\d-\d\d(?:T[\d:.+Z-]+)?
@@ -61,7 +63,7 @@ _NAME = re.compile(r"[a-zA-Z]+[-_]?\d\d?")
 _WORD = re.compile(r"[^\W\d_]{2}")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Figure:
     value: float
     # "money", "percent", "size", "time", "energy", "degrees", or empty for a count.

@@ -1,25 +1,28 @@
 """Raw recent memory, as one cycle sees it. It holds no earlier thought."""
 
+from array import array
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
+from itertools import chain, groupby
 from typing import cast
 
 from subconscious.core.context import Context
 from subconscious.core.index.intake import IMPORT_NEWS
 from subconscious.core.records import Concept, Filter, Kind, Message, Source
-from subconscious.core.rumination.lines import MAX_CHARACTERS, Line, lines_of, row_dates
+from subconscious.core.rumination.lines import MAX_CHARACTERS, Line, abridged, lines_of, row_dates
 from subconscious.core.rumination.rhythm import MIN_OCCURRENCES
-from subconscious.core.sources.protocol import DateOrder
+from subconscious.core.sources.protocol import DateOrder, Party
 from subconscious.core.words import words_of
 
 # Long enough to learn a monthly rhythm.
 WINDOW = timedelta(days=130)
 MAX_MESSAGES_PER_SOURCE = 3000
 MAX_CONCEPTS = 10_000
+READ_AT_ONCE = 25
 # Nothing older starts a thread.
 NEWS_WINDOW = timedelta(days=21)
 
@@ -43,26 +46,20 @@ class Recent:
         self._store = context.store
         self._titles = [" ".join(words_of(title)) for title in titles]
         self._ours: dict[tuple[int, str], bool] = {}
+        self._spread: dict[str, int] = {}
         self.now = context.now()
         self.zone = context.settings.zone
         # Read first: what is indexed while we load waits for the next cycle.
         self.cursor = Cursor(self._store.messages.last_seq(), self.now.timestamp())
         self.sources = {source.id: source for source in self._store.sources.all()}
-        self.messages = {
-            message.id: message
-            for source in self.sources
-            for message in self._store.messages.find(
-                Filter(sources=[source], since=self.now - WINDOW, until=self.now), MAX_MESSAGES_PER_SOURCE
-            )
-            if not (message.own_output or _is_list_talk(message)) and message.source_id in self.sources
-        }
-        dates = row_dates(self.messages.values(), cast(DateOrder | None, context.settings.date_order or None), self.now)
-        times = [(dates.get(each.id) or self.local(each.timestamp), each.id) for each in self.messages.values()]
+        messages = {message.id: message for message in self._messages()}
+        dates = row_dates(messages.values(), cast(DateOrder | None, context.settings.date_order or None), self.now)
+        times = [(dates.get(each.id) or self.local(each.timestamp), each.id) for each in messages.values()]
         # By message, oldest first. It includes what is stored but not indexed yet.
         self.lines_by_message = {
             number: lines
             for when, number in sorted(times)
-            if self.now - WINDOW <= when <= self.now and (lines := lines_of(self.messages[number], when))
+            if self.now - WINDOW <= when <= self.now and (lines := lines_of(messages[number], when))
         }
         self.lines = [line for lines in self.lines_by_message.values() for line in lines]
 
@@ -85,27 +82,42 @@ class Recent:
         return self._ours[key]
 
     @cached_property
-    def repeating(self) -> list[list[Line]]:
-        """The lines of each message that could belong to a series: its channel is heard from on several days."""
-        days = defaultdict(set)
-        for first, *_ in self.lines_by_message.values():
-            days[first.channel].add(first.day)
-        return [lines for lines in self.lines_by_message.values() if len(days[lines[0].channel]) >= MIN_OCCURRENCES]
+    def repeating(self) -> list[list[list[Line]]]:
+        """Where a series could be: each channel that is heard from on several days, as its messages' lines."""
+        channels = defaultdict(list)
+        for lines in self.lines_by_message.values():
+            channels[lines[0].channel].append(lines)
+        return [each for each in channels.values() if len({lines[0].day for lines in each}) >= MIN_OCCURRENCES]
 
-    def about(self, topic: frozenset[str], since: datetime, shared: int = 2) -> list[Line]:
-        """Lines since then that have so many of these words, or all if there are fewer. Oldest first."""
-        needed = min(shared, len(topic))
-        found = {line for word in topic for line in self._by_word.get(word, ()) if line.when >= since}
-        close = [line for line in found if len(line.topic & topic) >= needed and not self.is_ours(line)]
-        return sorted(close, key=lambda line: (line.when, line.message.id, line.text))
+    def about(
+        self, topic: frozenset[str], since: datetime, shared: int = 2, wanted: Callable[[Line], object] = bool
+    ) -> list[Line]:
+        """Lines since then that have so many of these words, or all if there are fewer. Oldest first.
+
+        What is not `wanted` is spared the check for our own words, which is slow.
+        """
+        close = (self.lines[position] for position in self._holding(topic, since, shared))
+        return sorted((line for line in close if wanted(line) and not self.is_ours(line)), key=_in_order)
+
+    def latest_about(
+        self, topic: frozenset[str], since: datetime, shared: int, wanted: Callable[[Line], object]
+    ) -> Line | None:
+        """Of the lines that `about` gives, the first of the latest time. It looks at none that is older."""
+        close = (self.lines[position] for position in sorted(self._holding(topic, since, shared), reverse=True))
+        for _, lines in groupby(filter(wanted, close), key=lambda line: line.when):
+            if theirs := [line for line in lines if not self.is_ours(line)]:
+                return min(theirs, key=_in_order)
+        return None
 
     def spread(self, word: str) -> int:
         """In how many messages of the last weeks people used it."""
-        return len({line.message.id for line in self._by_word.get(word, ()) if not line.message.bulk})
+        if word not in self._spread:
+            messages = (self.lines[position].message for position in self._by_word.get(word, ()))
+            self._spread[word] = len({message.id for message in messages if not message.bulk})
+        return self._spread[word]
 
     def between(self, first: datetime, last: datetime) -> Iterator[Line]:
-        start = bisect_left(self.lines, first, key=lambda line: line.when)
-        return iter(self.lines[start : bisect_right(self.lines, last, key=lambda line: line.when)])
+        return iter(self.lines[self._position(first) : bisect_right(self.lines, last, key=lambda line: line.when)])
 
     def conversation(self, conversation: str) -> list[Line]:
         return self._by_conversation.get(conversation, [])
@@ -113,20 +125,19 @@ class Recent:
     def line(self, message_id: int, quote: str) -> Line | None:
         """A concept's or receipt's quote. None if its message is out of the window, or the words are ours."""
         lines = self.lines_by_message.get(message_id)
-        if not lines or quote not in lines[0].message.text:
+        if not lines or not (quote in lines[0].message.text or self._holds(message_id, quote)):
             return None
         author = next((each.author for each in lines if each.text == quote), lines[0].message.writer)
         line = Line(lines[0].message, quote, lines[0].when, author)
         return None if self.is_ours(line) else line
 
-    @cached_property
-    def concepts(self) -> list[Concept]:
-        """Open and not snoozed, oldest first."""
-        return [concept for concept in self._all_concepts if self._is_open(concept)]
+    def concepts(self, kind: Kind | None = None) -> Iterator[Concept]:
+        """Open and not snoozed, oldest first. They are read anew each time, so as not to be held."""
+        return (concept for concept in self._every_concept(kind) if self._is_open(concept))
 
     def is_put_away(self, message: Message, kind: Kind) -> bool:
         """It holds such a concept, which is closed or snoozed."""
-        return (message.id, kind) in self._put_away
+        return not all(map(self._is_open, self._store.concepts.find(Filter(message=message.id, kind=kind))))
 
     def synced_until(self, message: Message) -> datetime:
         """When its source was last read. Nothing is known of it after that."""
@@ -149,17 +160,18 @@ class Recent:
         kept_up = source.added <= newest + IMPORT_NEWS
         return min(self.local(max(newest, self.synced_until(message)) if kept_up else newest), self.now)
 
+    def _holds(self, message_id: int, quote: str) -> bool:
+        whole = self._store.messages.get(message_id)
+        return whole is not None and quote in whole.text
+
     def _is_open(self, concept: Concept) -> bool:
-        return concept.status == "open" and not (concept.snoozed_until and concept.snoozed_until > self.now)
+        return concept.status == "open" and not concept.is_snoozed(self.now)
 
-    @cached_property
-    def _all_concepts(self) -> list[Concept]:
-        found = self._store.concepts.find(Filter(since=self.now - WINDOW, until=self.now), MAX_CONCEPTS)
-        return [concept for concept in reversed(found) if concept.kind != "person"]
-
-    @cached_property
-    def _put_away(self) -> set[tuple[int, Kind]]:
-        return {(each.message_id, each.kind) for each in self._all_concepts if not self._is_open(each)}
+    def _every_concept(self, kind: Kind | None) -> Iterator[Concept]:
+        ids = self._store.concepts.ids(Filter(since=self.now - WINDOW, until=self.now, kind=kind), MAX_CONCEPTS)[::-1]
+        for start in range(0, len(ids), READ_AT_ONCE):
+            found = self._store.concepts.by_ids(ids[start : start + READ_AT_ONCE]).values()
+            yield from (concept for concept in reversed(found) if concept.kind != "person")
 
     @cached_property
     def _by_conversation(self) -> dict[str, list[Line]]:
@@ -169,12 +181,36 @@ class Recent:
         return index
 
     @cached_property
-    def _by_word(self) -> dict[str, list[Line]]:
-        index = defaultdict(list)
-        for line in self.between(self.now - 2 * NEWS_WINDOW, self.now):
-            for word in line.topic:
-                index[word].append(line)
+    def _by_word(self) -> dict[str, "array[int]"]:
+        """Positions in `lines`, in order."""
+        index: dict[str, array[int]] = defaultdict(lambda: array("I"))
+        for position in range(self._position(self.now - 2 * NEWS_WINDOW), len(self.lines)):
+            for word in self.lines[position].topic:
+                index[word].append(position)
         return index
+
+    def _holding(self, topic: frozenset[str], since: datetime, shared: int) -> list[int]:
+        needed, start = min(shared, len(topic)), self._position(since)
+        holding = (self._by_word[word] for word in topic if word in self._by_word)
+        counts = Counter(chain.from_iterable(each[bisect_left(each, start) :] for each in holding))
+        return [position for position, count in counts.items() if count >= needed]
+
+    def _position(self, since: datetime) -> int:
+        return bisect_left(self.lines, since, key=lambda line: line.when)
+
+    def _messages(self) -> Iterator[Message]:
+        people: dict[Party, Party] = {}
+        for source in self.sources:
+            where = Filter(sources=[source], since=self.now - WINDOW, until=self.now)
+            ids = self._store.messages.ids(where, MAX_MESSAGES_PER_SOURCE)
+            for start in range(0, len(ids), READ_AT_ONCE):
+                for message in self._store.messages.by_ids(ids[start : start + READ_AT_ONCE]).values():
+                    if not (message.own_output or _is_list_talk(message)) and message.source_id in self.sources:
+                        yield abridged(message, people)
+
+
+def _in_order(line: Line) -> tuple[datetime, int, str]:
+    return line.when, line.message.id, line.text
 
 
 def _is_list_talk(message: Message) -> bool:

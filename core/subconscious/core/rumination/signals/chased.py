@@ -55,7 +55,11 @@ def _first_unanswered(recent: Recent, chase: Line) -> Line | None:
     message = chase.message
     topic = cues.topic_words(message.text[:OPENING_CHARACTERS]) - cues.topic_words(chase.author)
     in_thread = recent.conversation(message.conversation)
-    related = recent.about(topic, chase.when - NEWS_WINDOW) if len(topic) > 1 else []
+    related = (
+        recent.about(topic, chase.when - NEWS_WINDOW, wanted=lambda each: each.author == chase.author)
+        if len(topic) > 1
+        else []
+    )
     related += [each for each in in_thread if message.source_type == "mail" or each.topic & topic]
     earlier = [
         each

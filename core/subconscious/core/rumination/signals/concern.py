@@ -33,7 +33,7 @@ MAX_NAMED = 3
 SPOTTED, TROUBLED, HINTED = 2, 1, 0
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class _Worry:
     line: Line
     topic: frozenset[str]
@@ -66,10 +66,10 @@ def concern_candidates(recent: Recent) -> Iterator[Candidate]:
 
 def _worries(recent: Recent) -> Iterator[_Worry]:
     """One for each message, oldest first."""
-    spotted = {(each.message_id, each.quote) for each in recent.concepts if each.kind == "concern"}
+    spotted = {(each.message_id, each.quote) for each in recent.concepts("concern")}
     for number, lines in recent.lines_by_message.items():
         message = lines[0].message
-        if message.bulk or message.metadata.get("long_term") or recent.is_put_away(message, "concern"):
+        if message.bulk or message.metadata.get("long_term"):
             continue
         if recent.now - lines[0].when > SPAN or not recent.is_indexed(lines[0]):
             continue
@@ -79,7 +79,11 @@ def _worries(recent: Recent) -> Iterator[_Worry]:
             key=lambda pair: pair[0],
             default=(HINTED, None),
         )
-        if line and not any(cues.says_settled(each.text) for each in lines):
+        if (
+            line
+            and not any(cues.says_settled(each.text) for each in lines)
+            and not recent.is_put_away(message, "concern")
+        ):
             words = message.text if len(message.body) <= SHORT_MESSAGE else f"{message.subject} {line.text}"
             names = " ".join(party.name for party in (message.sender, *message.recipients))
             topic = cues.topic_words(cues.FEELING.sub("", words)) - cues.topic_words(names)
@@ -119,10 +123,8 @@ def _group(recent: Recent, word: str, worries: Sequence[_Worry], busy: bool) -> 
     if len(originals) < 2 or max(worry.clarity for worry in originals) < (SPOTTED if busy else TROUBLED):
         return []
     # What was said before it was put right is over.
-    fixes = [
-        line.when for line in recent.about(_shared(originals), originals[0].line.when) if cues.says_settled(line.text)
-    ]
-    return [worry for worry in originals if not fixes or worry.line.when > fixes[-1]]
+    fixes = recent.about(_shared(originals), originals[0].line.when, wanted=lambda line: cues.says_settled(line.text))
+    return [worry for worry in originals if not fixes or worry.line.when > fixes[-1].when]
 
 
 def _occasion(line: Line, lines: Sequence[Line]) -> object:
@@ -142,7 +144,7 @@ def _candidate(recent: Recent, group: Sequence[_Worry]) -> Candidate:
     # One discussion is one occasion, however many join in.
     occasions = {_occasion(line, lines) for line in lines}
     words = " ".join(f"{line.message.subject} {line.text}" for line in lines)
-    answers = [line for line in recent.about(topic, lines[-1].when) if line.author == ME and line not in lines]
+    answers = recent.about(topic, lines[-1].when, wanted=lambda line: line.author == ME and line not in lines)
     spotted = any(worry.clarity == SPOTTED for worry in group)
     return Candidate(
         signal="concern",

@@ -33,7 +33,7 @@ PETTY_CASH = 100
 _FILLER = re.compile(r"(?: (?:…|today|tonight|yesterday|so far|is|was|were|are|at|of|came to))+$", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class _Reading:
     line: Line
     figure: Figure
@@ -42,7 +42,7 @@ class _Reading:
 class Figures:
     def __init__(self, recent: Recent) -> None:
         self._recent = recent
-        self._series = gather(self._readings(), MIN_USUAL + 1)
+        self._series = [each for channel in recent.repeating for each in gather(self._readings(channel), MIN_USUAL + 1)]
 
     def candidates(self) -> Iterator[Candidate]:
         for series in self._series:
@@ -70,26 +70,36 @@ class Figures:
                     back.append(None if usual.departure(values[-1]) else readings[-1].line)
         return back[0] if back and all(back) else None
 
-    def _readings(self) -> Iterator[tuple[Shape, date, _Reading]]:
-        columns: dict[str, list[str]] = {}
-        # In the order they were stored, a table's headings come before its rows.
-        found = []
-        for lines in sorted(self._recent.repeating, key=lambda lines: lines[0].message.id):
+    def _readings(self, channel: list[list[Line]]) -> Iterator[tuple[Shape, date, _Reading]]:
+        """Oldest first."""
+        messages = [lines for lines in channel if self._recent.is_indexed(lines[0])]
+        columns = self._columns(messages)
+        for lines in messages:
+            message = lines[0].message
+            if message.metadata.get("checkbox") is False:
+                continue
+            heading = cues.shape_words(message.subject or message.metadata.get("heading", ""))
             seen: Counter[object] = Counter()
-            for line in filter(self._recent.is_indexed, lines):
-                message = line.message
-                figures = figures_in(line.text, columns.get(message.conversation, ()))
-                if not figures and "|" in line.text and line.when == self._recent.local(message.timestamp):
-                    columns[message.conversation] = cells_of(line.text)
-                heading = message.subject or message.metadata.get("heading", "")
-                for figure in figures if message.metadata.get("checkbox") is not False else ():
-                    words = cues.shape_words(figure.label) or cues.shape_words(heading)
+            for line in lines:
+                for figure in figures_in(line.text, columns.get(line, ())):
+                    words = cues.shape_words(figure.label) or heading
                     # "None" and a bare 0 may stand for any unit.
                     sort = figure.measure if figure.value or figure.measure else None
                     seen[words, figure.measure] += 1
-                    setting = cues.shape_words(heading), seen[words, figure.measure]
-                    found.append((Shape(line.channel, words, sort, setting), line.day, _Reading(line, figure)))
-        return iter(sorted(found, key=lambda entry: entry[2].line.when))
+                    setting = heading, seen[words, figure.measure]
+                    yield Shape(words, sort, setting), line.day, _Reading(line, figure)
+
+    def _columns(self, messages: list[list[Line]]) -> dict[Line, list[str]]:
+        """The headings over each row of a table. In the order they were stored, they come before it."""
+        latest: dict[str, list[str]] = {}
+        columns = {}
+        for lines in sorted(messages, key=lambda lines: lines[0].message.id):
+            message = lines[0].message
+            for line in (line for line in lines if "|" in line.text):
+                columns[line] = latest.get(message.conversation, [])
+                if not figures_in(line.text) and line.when == self._recent.local(message.timestamp):
+                    latest[message.conversation] = cells_of(line.text)
+        return columns
 
     def _candidate(self, series: Series[_Reading], readings: Sequence[_Reading], shift: Shift) -> Candidate:
         before, run = readings[: shift.onset], readings[shift.onset :]

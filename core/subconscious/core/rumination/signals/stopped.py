@@ -81,14 +81,15 @@ class Stopped:
 
     def _recurring_lines(self) -> Iterator[_Regular]:
         # A failure notice in much the same words is no occurrence of the success.
-        entries = (
-            (Shape(line.channel, cues.shape_words(line.text), cues.tells_of_trouble(line.text)), line.day, line)
-            for lines in self._recent.repeating
-            for line in lines
-            if _may_recur(line)
-        )
-        for series in gather(entries, MIN_OCCURRENCES):
-            yield _Regular(series.members, _usual_topic(series.members))
+        for channel in self._recent.repeating:
+            entries = (
+                (Shape(cues.shape_words(line.text), cues.tells_of_trouble(line.text)), line.day, line)
+                for lines in channel
+                for line in lines
+                if _may_recur(line)
+            )
+            for series in gather(entries, MIN_OCCURRENCES):
+                yield _Regular(series.members, _usual_topic(series.members))
 
     def _senders(self) -> Iterator[_Regular]:
         days: dict[str, dict[date, Line]] = defaultdict(dict)
