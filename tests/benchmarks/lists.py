@@ -3,11 +3,14 @@
 import time
 from collections.abc import Callable
 
+from subconscious.core.agents.tools import Tools
 from subconscious.core.records import Filter
+from subconscious.core.today import Today, today
 from tests.benchmarks.bench import SEED, Bench, Figures
 from tests.benchmarks.big_store import Writer, big_app
 
 ROUNDS = 2
+ROWS = 200
 
 
 def measure(bench: Bench) -> Figures:
@@ -22,11 +25,17 @@ def measure(bench: Bench) -> Figures:
             "concepts of a small source": lambda: memory.concepts(notes),
             "messages of a small source": lambda: memory.messages(notes),
             "a person by name": lambda: memory.people(name),
-            "open items": memory.open_items,
+            "Today": lambda: _first_rows(today(app)),
+            "open items, as an agent gets them": Tools(app.context).open_items,
+            "a briefing": Tools(app.context).briefing,
             "an idle index run": lambda: app.run(["index"]),
             "an idle tick": lambda: app.run(["tick"]),
         }
         return {what: f"{min(_seconds(read) for _ in range(ROUNDS)) * 1000:,.0f} ms" for what, read in reads.items()}
+
+
+def _first_rows(found: Today) -> object:
+    return [list(listed[:ROWS]) for listed in (found.owed, found.waiting, found.older)]
 
 
 def _seconds(read: Callable[[], object]) -> float:

@@ -1,6 +1,14 @@
+import shutil
+from contextlib import closing
+
 import pytest
 
+from subconscious.core.app import App
 from subconscious.core.errors import UserError
+from subconscious.core.home import Home
+from subconscious.core.sources.protocol import Party
+from subconscious.core.store.database import Database
+from subconscious.core.store.migrate import MIGRATIONS, migrate
 
 
 def lists(app):
@@ -89,3 +97,23 @@ def test_loops_shows_the_start_of_a_long_list_but_all_of_it_as_json(app, world, 
     assert "1 more; --limit 0 shows all." in cli("loops").out
     assert cli("loops", "--limit", "0").out.count("action item") == 3
     assert [len(cli.json("loops", *options)["owed"]) for options in ((), ("--limit", "1"))] == [3, 1]
+
+
+def test_a_store_from_before_the_index_of_open_items_is_upgraded(tmp_path):
+    home, earlier = Home(tmp_path / "old"), tmp_path / "migrations"
+    home.create()
+    shutil.copytree(MIGRATIONS, earlier, ignore=lambda _, names: [name for name in names if name >= "006"])
+    with closing(Database(home.database)) as db:
+        migrate(db, home.backups, earlier)
+    with closing(App(home)) as app:
+        assert lists(app) == {}
+
+
+def test_people_are_found_by_each_of_their_names_and_addresses(app, world):
+    parties = [Party("Ines Roy", "ines@example.com"), Party("Ines Roy", "roy@example.net")]
+    parties += [Party("Ines Duval", "roy@example.net"), Party("Ines Kay", "kay@example.com")]
+    for party in parties:
+        world.receive("Hello.", sender=party)
+    world.index()
+    assert [len(each.aliases) for each in app.memory.people("ines")] == [3, 1]
+    assert [len(app.memory.people(key)) for party in parties for key in (party.name, party.address)] == [1] * 8

@@ -11,8 +11,6 @@ from subconscious.core.errors import UserError
 from subconscious.core.records import Concept, Filter, Hit, Message, Person, Status, parse_due
 from subconscious.core.store.open_items import OpenItems, open_items
 
-__all__ = ["EVERYTHING", "Memory", "OpenItems"]
-
 MORNING = time(8)
 
 EVERYTHING = Filter()

@@ -139,3 +139,12 @@ def test_a_word_in_the_subject_or_in_a_short_text_counts_for_more(app, world):
     world.receive("The lease ends.")
     world.receive("The lease ends, " + "and so on, " * 20)
     assert [text[:15] for text in texts(app, "lease")] == ["See below.", "The lease ends.", "The lease ends,"]
+
+
+def test_a_short_page_is_the_start_of_a_longer_one(app, world):
+    for thing in ("lease", "budget", "slides", "permit"):
+        world.receive(f"Could you finish the harbour {thing}?")
+    world.receive("The harbour.", subject="Harbour")
+    world.index()
+    whole = app.memory.search("harbour")
+    assert [app.memory.search("harbour", limit=limit) for limit in range(1, 9)] == [whole[:n] for n in range(1, 9)]
