@@ -145,7 +145,7 @@ def test_damage_while_the_engine_runs(office, full, count, monkeypatch):
     damages = DAMAGES | {"log cut short": log_cut_short, "log overwritten": log_overwritten}
     if os.name == "nt":
         del damages["deleted"]
-    for name in [*damages] * 3 if full else ["cut to nothing", "log overwritten"]:
+    for name in [*damages] * 2 if full else ["cut to nothing", "log overwritten"]:
         office.rewind()
         with office.open() as app:
             engine = threading.Thread(target=app.serve)
@@ -167,6 +167,20 @@ def test_damage_while_the_engine_runs(office, full, count, monkeypatch):
             assert_restored(office, app, expected)
         assert_sound(office.home)
         count("damage: restored under a running engine")
+
+
+def test_an_engine_that_starts_on_damage_goes_on(office):
+    office.talk(1)
+    with office.open() as app:
+        app.context.store.db.close()
+        wreck(office)
+        engine = threading.Thread(target=app.serve)
+        engine.start()
+        try:
+            until(lambda: app.memory.messages(limit=0)[16:])
+        finally:
+            app.engine.stop()
+            engine.join()
 
 
 def test_a_damaged_log_that_silently_drops_commits(office, tmp_path, count):

@@ -79,6 +79,8 @@ class Office:
     def __init__(self, home, folder, slack, smtp, now):
         self.home, self.slack, self.smtp, self.now = home, slack, smtp, now
         self.environment = {"SUBCONSCIOUS_SECRET_CHAT": slack.token, "SUBCONSCIOUS_SECRET_POST": PASSWORD}
+        # Loading the world's certificates would take most of each sending, and so draw most of the kills.
+        self.environment["SSL_CERT_FILE"] = smtp.ca_file
         self._inbox, self._saved = folder / "inbox", folder / "saved"
         self._inbox.mkdir()
         self._dana = slack.add_user("Dana Reyes")
@@ -163,5 +165,6 @@ def furnished(home, folder, monkeypatch, now=NOW):
         office = Office(home, folder, slack, smtp, now)
         for name, value in office.environment.items():
             monkeypatch.setenv(name, value)
+        monkeypatch.setattr("certifi.where", lambda: smtp.ca_file)
         office.furnish()
         yield office

@@ -5,6 +5,8 @@ import os
 import time
 from functools import cache
 
+import certifi
+
 from subconscious.core.home import Home
 from subconscious.models import catalogue, download
 from subconscious.models.worker import Worker
@@ -26,7 +28,7 @@ _LAZY = (
 
 _processes = multiprocessing.get_context("spawn" if os.name == "nt" else "forkserver")
 if os.name != "nt":
-    _processes.set_forkserver_preload([__name__, *(f"subconscious.core.{name}" for name in _LAZY)])
+    _processes.set_forkserver_preload(["pytest", __name__, *(f"subconscious.core.{name}" for name in _LAZY)])
 
 
 class Victim:
@@ -64,6 +66,8 @@ class Victim:
 
 def _live(pipe, environment, work, arguments):
     os.environ.update(environment)
+    if roots := environment.get("SSL_CERT_FILE"):
+        certifi.where = lambda: roots
     work(lambda: pipe.send("began"), *arguments)
     pipe.send("ended")
 

@@ -5,7 +5,7 @@ restore that is cut off, or that Windows holds up because the old file is open, 
 """
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from datetime import datetime
 from pathlib import Path
@@ -55,10 +55,14 @@ class Restorer:
         self._choices = ChoiceFiles(home.backups)
         self._successor = successor_of(home.database)
 
-    def mend(self) -> str | None:
-        """Call it with this process's connections closed. A false alarm changes nothing."""
+    def mend(self, let_go: Callable[[], None] = lambda: None) -> str | None:
+        """A false alarm changes nothing. `let_go` closes this process's connections.
+
+        It is called last: once all are closed SQLite drops a damaged log, and the rest would pass for sound.
+        """
         with self._copies.lock():
             if self._successor.exists():
+                let_go()
                 return self._swap()
             if not self._is_damaged():
                 Database(self._home.database).suspicion.unlink(missing_ok=True)
@@ -71,6 +75,7 @@ class Restorer:
             except DiskFullError as error:
                 remedy = "The disk is full: free some space, and it will be restored from a backup."
                 raise DamagedError(self._home.database, remedy) from error
+            let_go()
             return self._swap()
 
     def start_empty(self) -> str:

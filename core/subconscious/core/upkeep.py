@@ -57,9 +57,9 @@ class Upkeep:
                 if self._store.choices.match(db):
                     return False
                 return self._tell(self._restorer().reconcile(db))
+        told = self._tell(self._restorer().mend(db.let_go))
+        # This thread holds nothing of the old file, so it starts afresh.
         db.close()
-        db.let_go()
-        told = self._tell(self._restorer().mend())
         return told or (not self._store.choices.match(db) and self._tell(self._restorer().reconcile(db)))
 
     def tend(self) -> None:
