@@ -119,7 +119,7 @@ class Connections:
             connection.create_scalar_function("searchable", cast(Any, searchable), 1, deterministic=True)
             # If the file is damaged this says so, where the next line would blame FTS5.
             connection.execute("SELECT count(*) FROM sqlite_schema").fetchall()
-            connection.register_fts5_function("relevance", relevance)
+            connection.register_fts5_function("relevance", cast(Any, relevance))
             connection.pragma("foreign_keys", True)
             # Sorting and vacuuming must not spill messages into a shared temporary folder.
             connection.pragma("temp_store", "memory")
