@@ -67,3 +67,8 @@ def test_another_try_after_a_wrong_delivery_is_the_same_item(world, channel, lin
 )
 def test_something_less_or_something_else_is_not_done(world, status, lines):
     assert talk(world, "slack", *lines)[0].status == status
+
+
+def test_asking_whether_the_request_arrived_is_a_chase(world):
+    (item,) = talk(world, "mail", REPORT, "> Just checking that you received this.")
+    assert (item.status, [each.role for each in item.receipts]) == ("open", ["repeated"])

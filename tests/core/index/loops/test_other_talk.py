@@ -134,3 +134,12 @@ def test_a_promise_with_a_condition_is_no_second_item(world, text):
 def test_a_chase_that_names_nothing_is_a_receipt(world, text):
     (item,) = talk(world, "mail", REPORT, f"> {text}")
     assert [each.role for each in item.receipts] == ["repeated"]
+
+
+def test_a_link_under_a_list_post_delivers_nothing(world):
+    group = {"conversation": "list", "group": True, "recipients": ()}
+    world.receive("Can someone please mend the wiki?", **group)
+    world.advance(hours=1)
+    world.receive("Wikis are a fad.\n\nI prefer plain files.\n\nhttps://example.org/omar", sender=OMAR, **group)
+    world.index()
+    assert [item.status for item in world.items()] == ["open"]

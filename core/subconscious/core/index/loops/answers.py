@@ -56,7 +56,8 @@ _PLACED = re.compile(
 # A statement that has one of these and none of the next reads like a result.
 _RESULT = re.compile(rf"\bnow\b|\bas of\b|\bcount (?:me|us) in\b|{_PLACED.pattern}")
 _NO_RESULT_YET = any_of(
-    r"not|never|no(?! more| longer)|\w+n't|nope|\w+'d|would|could|should|might|may|needs?|want|thought|if|when|after",
+    r"not|never|no(?! more| longer)|\w+n't|nope|\w+'d|could|should|might|may|needs?|want|thought|if|when|after",
+    r"would(?! come to| cost)",
     r"until|till|sorry|unfortunately|ugh|keeps|why|next|let's|please|consider it|(?:'s|is|are|'re) (?:on|in|at) my",
     _UNDER_WAY.pattern,
 )

@@ -36,7 +36,8 @@ NEW_SUBJECT = any_of(
 )
 IN_ADDITION = any_of(_NEW_SUBJECT, r"also|another|a (?:different|separate)|other news|as well|too(?! \w)")
 CHASED = any_of(
-    r"any (?:update|news|progress|luck|word)s?|follow(?:ing)?[ -]up|remind(?:er|ing)|checking in|circling back",
+    r"any (?:update|news|progress|luck|word)s?|follow(?:ing)?[ -]up|remind(?:er|ing)|circling back",
+    r"checking in|just checking",
     r"bump(?:ing)?|nudge|chasing|still (?:need|wait)\w*|(?:had|get|got) a chance|did you|have you|were you able",
     r"heard back|again|eta|where are we|status|don'?t forget",
     r"top of your (?:inbox|list|pile)|resurfacing|touching base|(?:gentle|friendly|quick) ping|pinging",
@@ -61,7 +62,7 @@ COURTESY = any_of(
 _CLAUSE_BREAK = re.compile(
     r";|,? \b(?:but|though|although|however)\b,?"
     r"|(?:,| and| so| [-–—]) (?=(?:i|we|it|they|you)?['’]?(?:ll| ?will| ?should)\b)"
-    r"|,(?=(?: \w+){1,4}\?)",
+    r"|,(?=(?: \w+){1,4}\?| waiting )",
     re.I,
 )
 _WHEN_OR_WHY = r"(?:after|before|once|when|because|since|as soon as|so that|so (?=i|we)|if|until)"

@@ -11,6 +11,8 @@ from subconscious.core.index.loops.topics import topic_of
 from subconscious.core.index.wording import any_of, plain
 from subconscious.core.store.loops import Effect
 
+FEW_STATEMENTS = 5
+
 # What people do on the way to a result, unless it is the very thing that was asked.
 _STEP = any_of(
     r"logged|escalated|raised|put (?:the|your|this) \w+ to|\w+ed (?:\w+ ){0,2}for (?:approval|review|sign-?off)",
@@ -43,7 +45,8 @@ def deliveries(clause: Remark, reply: Reply, among: Sequence[Candidate]) -> Iter
     named = scene.named(topic, among) or (scene.named(reply.file_topic, among) if handed else [])
     focus = [] if clause.aside or clause.from_owner == "terse" else scene.in_focus(among)
     doing = [each for each in among if each.in_thread and topic.same_action(each.topic)]
-    if len(doing) == 1 and not (topic.things or clause.aside):
+    # In a mail thread, "ten reams ordered" is about the paper.
+    if len(doing) == 1 and not clause.aside and not (topic.things and (scene.in_chat or focus)):
         focus = doing
     for each in named or focus:
         # In a mail thread, "the spring list" may well be "the price list".
@@ -118,6 +121,9 @@ def _delivers_named(clause: Remark, reply: Reply, each: Candidate) -> bool | Non
 def _delivers_unnamed(clause: Remark, reply: Reply, each: Candidate) -> bool | None:
     text, topic, handed = clause.text, clause.topic, clause.from_owner == "handed"
     fits, done_with_it = _action_fits(clause, each), bool(DONE_WITH_IT.search(text))
+    # A long discussion is full of past tenses and links, and a stranger to the task has less reason to report on it.
+    if len(reply.statements) > (FEW_STATEMENTS if each.by_owner else 1) and not (done_with_it or reply.files):
+        return None
     if not topic.things:
         if cues.URL.fullmatch(text):
             expected = each.ask.sending or not (reply.scene.in_chat and each.acknowledged)

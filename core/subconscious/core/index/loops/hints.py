@@ -77,7 +77,9 @@ def _shows_it_came(said: Remark, reply: Reply, each: Candidate, named: bool) -> 
     praised = PRAISE.search(reply.text)
     if _NOT_YET.search(text) or GOODWILL.search(reply.text) or cues.PARTIAL.search(reply.text) or reply.hands_over:
         return False
-    if not (praised or THANKS.search(reply.text) or _HAS_SEEN.search(text)) or said.topic.other_kind(each.topic):
+    if not (praised or THANKS.search(reply.text) or _HAS_SEEN.search(text)) or (
+        scene.in_chat and said.topic.other_kind(each.topic)
+    ):
         return False
     late = scene.message.timestamp - each.loop.last_heard >= TIME_TO_ACT
     if named or (said.topic.same_action(each.topic) and each.answered and "thank" in text):

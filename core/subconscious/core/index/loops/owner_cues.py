@@ -16,7 +16,7 @@ _TICK = r"[✅✔☑]|:(?:\w{1,12}_)?(?:check_mark|check|done|tick|shipped|merge
 
 # These close an item whatever else the sentence names.
 DONE_WITH_IT = any_of(
-    rf"{OPENER}(?:all |that's |it's )?(?:done|sorted)",
+    rf"{OPENER}(?:all |that's |it's )?(?:done|sorted)|{OPENER}all set",
     rf"{OPENER}(?:(?:i|we)(?:'ve| have)? )?{_ADVERB}{PAST}"
     r"(?=[,.!:]| [-–—]| (?:and|it|them|him|her|for|just|this|that)\b)",
     r"here (?:you go|you are|it is|they are)|as (?:requested|promised)",
@@ -71,7 +71,7 @@ _PENDING = any_of(
     r"haven'?t|hasn'?t|have not|has not|didn'?t|did not|isn'?t|aren'?t|still|working on|in progress|almost|nearly",
     r"half ?way|looking into|no luck|no answer|yet to|started|tried|forgot|couldn'?t|could not|running (?:late|behind)",
     r"no idea|don'?t (?:know|have)|need (?:more|another|a (?:few|couple|bit)|to|until|your)|delayed|blocked|pending",
-    r"on hold|gave up|last time|\d\d ?% \w+",
+    r"to the (?:backlog|queue|to-?do list)|on hold|gave up|last time|\d\d ?% \w+",
     r"slipped|swamped|bear with|once|as soon as|to follow|(?:is|are) outstanding|(?:i|we) (?:have|need) to",
 )
 _FUTURE = any_of(

@@ -21,14 +21,17 @@ CLOSING: tuple[Status, ...] = ("done", "probably_done")
 _DECORATION = ("image0", "logo", "signature", "smime", "winmail", "outlook-", "att0")
 _POINT_BACK = (DONE_WITH_IT, DROP_IT, cues.REFERS_BACK)
 _POINTS_AT_TASK = any_of(
-    cues.STALLING.pattern, r"(?:do|get|handle|sort|on|to|of|with|need) (?:that|this|those|these)|(?:take|have) a look"
+    cues.STALLING.pattern,
+    r"(?:do|get|handle|sort|on|to|of|with|need) (?:that|this|those|these)|(?:take|have) a look",
+    r"try again",
 )
-_WHATEVER_IS_NAMED = any_of(r"myself|ourselves|off the hook")
+_WHATEVER_IS_NAMED = any_of(r"myself|ourselves|off the hook|no need(?: now| any ?more)?(?=\W*$)")
 # These go with a new date, and with any small talk too.
 _FILLER = any_of(r"now|actually")
 # What is said along with a result, and leaves nothing of it to do.
 _AFTERCARE = any_of(
     r"keep (?:an eye|watching)|monitor\w*|be (?:around|available)|(?:invoice|bill|receipt|certificate) to follow",
+    r"^waiting (?:to hear|for (?:a|his|her|their) (?:reply|answer))",
     r"^(?:sorry|apologies) (?:\w+ ){0,2}(?:didn'?t|did not|couldn'?t|forgot|slipped)",
 )
 

@@ -10,7 +10,8 @@ WaiterCue = Literal["called_off", "received", "missing", "chased"]
 
 # These call an item off whatever else the sentence names.
 DROP_IT = any_of(
-    rf"{cues.OPENER}(?:actually\W{{1,3}})?(?:never ?mind|nvm|no need|don'?t bother|stand down)(?=[,.!]| [-–—])",
+    rf"{cues.OPENER}(?:actually\W{{1,3}})?"
+    r"(?:never ?mind|nvm|no need|don'?t (?:bother|worry)|stand down)(?=[,.!]| [-–—])",
     r"(?:scratch|scrap|cancel|forget|ignore|disregard|need|about) (?:that|this|it|them)|(?:ignore|disregard) my",
     r"you(?:'re| are) off the hook",
 )
@@ -20,11 +21,12 @@ PRAISE = any_of(
     r"much better|what an? \w+|went (?:down )?(?:\w+ )?well|delighted|thrilled|got it|owe you",
 )
 THANKS = any_of(r"thanks?|thx|ty|ta|cheers|obliged|appreciated?|grateful|🙏|:pray:")
-# Thanks that are for something other than a result.
+# Thanks and receipts that are for something other than a result.
 GOODWILL = any_of(
     r"(?:thanks|thank you|thx|ty|cheers)(?: \w+){0,2} for (?:"
     r"(?:offer|agree|do|handl|look|try|lett|tak|understand|volunteer|gett|com|check|chas|be|work|start)\w*ing"
     r"|(?:the|your) (?:\w+ )?(?:update|heads|offer|reminder|time|patience|e-?mail|message|note|reply|response|call))",
+    r"(?:you|u)(?:'ve| have)? (?:received|got)",
     r"in advance|look(?:ing)? forward|can'?t wait|got your (?:note|message|e-?mail|text|voicemail)",
 )
 # "The current one" is the thing that was asked for, and says that what came was not.
