@@ -12,6 +12,7 @@ from subconscious.core.cli.common import Invocation
 from subconscious.core.cli.main import run
 from subconscious.core.clock import Clock
 from subconscious.core.errors import StoreError
+from subconscious.core.logs import log
 from subconscious.core.records import Filter
 from subconscious.core.store.database import Database
 from tests.support.fakes import FakeWorker
@@ -93,6 +94,10 @@ class Office:
     def command(self, capsys, *arguments):
         """Runs `subconscious` in this process. Returns its exit code, its output and its errors."""
         capsys.readouterr()
+        # A new process would not have the last one's log, with what it could not write.
+        while log.handlers:
+            with suppress(OSError):
+                log.handlers.pop().close()
         code = run(list(map(str, arguments)), Invocation(lambda home, clock: App(home, Clock(self.now), FakeWorker())))
         return code, *capsys.readouterr()
 
