@@ -1,5 +1,6 @@
 """Raw recent memory, as one cycle sees it. It holds no earlier thought."""
 
+import re
 from array import array
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
@@ -46,6 +47,7 @@ class Recent:
         self._store = context.store
         self._titles = [" ".join(words_of(title)) for title in titles]
         self._ours: dict[tuple[int, str], bool] = {}
+        self._saying: dict[re.Pattern[str], list[Line]] = {}
         self._spread: dict[str, int] = {}
         self.now = context.now()
         self.zone = context.settings.zone
@@ -118,6 +120,12 @@ class Recent:
 
     def between(self, first: datetime, last: datetime) -> Iterator[Line]:
         return iter(self.lines[self._position(first) : bisect_right(self.lines, last, key=lambda line: line.when)])
+
+    def saying(self, cue: re.Pattern[str], first: datetime, last: datetime) -> Iterator[Line]:
+        """Each line is tried once, however many findings ask."""
+        if cue not in self._saying:
+            self._saying[cue] = [line for line in self.lines if cue.search(line.text)]
+        return (line for line in self._saying[cue] if first <= line.when <= last)
 
     def conversation(self, conversation: str) -> list[Line]:
         return self._by_conversation.get(conversation, [])

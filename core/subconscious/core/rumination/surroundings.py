@@ -1,6 +1,8 @@
 """What was said around the time that something stopped or shifted."""
 
+import re
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -41,18 +43,18 @@ class Surroundings:
 def surroundings(recent: Recent, topic: frozenset[str], own: set[Line], last: Line, onset: datetime) -> Surroundings:
     """`own` are the lines of the series, `last` its last usual one, and `onset` when it first went wrong."""
     end_of_onset = onset.replace(hour=23, minute=59)
-    around = [
-        line
-        for line in recent.between(last.when - NOTICE_LEAD, end_of_onset)
-        if line not in own and (not line.message.bulk or line.topic & topic)
-    ]
+
+    def around(cue: re.Pattern[str], lead: timedelta) -> Iterator[Line]:
+        lines = recent.saying(cue, last.when - lead, end_of_onset)
+        return (line for line in lines if line not in own and (not line.message.bulk or line.topic & topic))
+
     money = cues.MONEY.search(last.text)
     # A change to some system may be the cause without a word in common, if a system is what went wrong.
     technical = money or last.message.bulk or cues.JOB.search(last.text)
     changes = [
         (bool(line.topic & topic or (money and cues.MONEY.search(line.text))), line)
-        for line in around
-        if line.when >= last.when - CHANGE_LEAD and cues.CHANGE.search(line.text) and not line.text.endswith("?")
+        for line in around(cues.CHANGE, CHANGE_LEAD)
+        if not line.text.endswith("?")
     ]
     changes = [
         (related, line)
@@ -62,7 +64,8 @@ def surroundings(recent: Recent, topic: frozenset[str], own: set[Line], last: Li
     related, change = max(changes, key=lambda pair: (pair[0], pair[1].when), default=(False, None))
     spoken = [line for line in recent.about(topic, last.when - NOTICE_LEAD, 1 + len(topic) // 3) if line not in own]
     announced = [line for line in spoken if cues.ON_PURPOSE.search(line.text) and not cues.tells_of_trouble(line.text)]
-    announced += [line for line in around if _explains_absence(line, last, topic) and not recent.is_ours(line)]
+    away = around(cues.AWAY, NOTICE_LEAD)
+    announced += [line for line in away if _explains_absence(line, last, topic) and not recent.is_ours(line)]
     since = [line for line in spoken if line.day >= onset.date()]
     failures = _failure_notices(since, last)
     remarks = [line for line in since if line.author == ME and line not in failures and _remarks_on(line)]

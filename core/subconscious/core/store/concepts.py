@@ -107,10 +107,10 @@ class ConceptStore:
 
     def _select(self, column: str, where: Filter, order: str = "") -> list[int]:
         conditions, values = concept_conditions(where)
-        index = ""
         if (few := few_messages(self._db, where)) is not None:
-            index, values["few"] = "INDEXED BY concepts_by_message", few
-            conditions += " AND c.message_id IN (SELECT value FROM json_each(:few))"
+            conditions, values["few"] = f"c.message_id IN (SELECT value FROM json_each(:few)) AND {conditions}", few
+        # Left to itself, SQLite would go through all of a kind.
+        index = "INDEXED BY concepts_by_message" if few is not None or where.message or where.person else ""
         sql = f"SELECT {column} FROM concepts c {index} {message_join(where)} WHERE {conditions} {order}"
         return self._db.values(sql, values)
 
