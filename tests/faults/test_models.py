@@ -128,12 +128,14 @@ def failing_checks(app):
 
 @pytest.mark.parametrize("own", [False, True], ids=["catalogue", "own file"])
 def test_a_damaged_or_missing_model(bench, own, full, count):
+    if own and not full:
+        pytest.skip("only with --full")
     path = catalogue.model_path(NAME)
     if own:
         path = path.rename(bench.scratch / "mine.gguf")
         catalogue.receipt_path(NAME).unlink()
     bench.app.set_setting("model", str(path) if own else NAME)
-    for name in DAMAGE if full else ["missing" if own else "flipped"]:
+    for name in DAMAGE if full else ["flipped"]:
         bench.worker.close()
         DAMAGE[name](path)
         bench.request()

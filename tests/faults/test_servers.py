@@ -221,7 +221,9 @@ def test_the_model_hub(stack, tmp_path, monkeypatch, full, count):
 
 
 @pytest.mark.parametrize("manner", ["refuses", "prompts", "crashes"])
-def test_a_locked_keyring(app, world, connect, memory_keyring, manner, monkeypatch, count):
+def test_a_locked_keyring(app, world, connect, memory_keyring, manner, monkeypatch, full, count):
+    if manner != "prompts" and not full:
+        pytest.skip("only with --full")
     _, write, slack = connect("slack", "chat")
     write("Hello.")
     world.source("work")
