@@ -33,7 +33,13 @@ class SettingsFile:
         written = [other for other in self._table(text) if other.lower().replace("-", "_") == name]
         document = tomlkit.parse(text)
         document[written[0] if written else name] = list(value) if isinstance(value, tuple) else value
-        write_private(self.path, tomlkit.dumps(document))
+        text = tomlkit.dumps(document)
+        try:
+            # A file that can't be read back would stop every command.
+            tomllib.loads(text.encode().decode())
+        except ValueError:
+            raise UserError(f"{name} holds a character that can't be saved.", "Type it again.") from None
+        write_private(self.path, text)
 
     def add_me(self, entries: Iterable[str]) -> None:
         me = self.current.me
