@@ -8,11 +8,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from subconscious.models.spotter import LABELS
+from subconscious.models.spotter import CLASSES
+from training import mail
 
 Part = Literal["train", "dev", "held-out"]
 
 EXAMPLES_FOLDER = Path(__file__).parent / "examples"
+LABELS_FOLDER = Path(__file__).parent / "labels"
 SPLIT_SEED = "spotter"
 HELD_OUT_SHARE = 0.2
 DEV_SHARE = 0.08
@@ -29,7 +31,7 @@ class Example:
     text: str
 
 
-def read_tsv(path: Path, labels: Sequence[str] = LABELS) -> list[Example]:
+def read_tsv(path: Path, labels: Sequence[str] = CLASSES) -> list[Example]:
     """Reads lines of a label, a tab and a sentence."""
     examples = []
     for number, line in enumerate(path.read_text(encoding="utf-8-sig").split("\n"), start=1):
@@ -50,6 +52,21 @@ def own_examples() -> dict[Part, list[Example]]:
 def parakweet(data: Path) -> dict[Part, list[Example]]:
     examples = read_tsv(data / "labelled" / "parakweet" / "Ask0729-fixed.txt", ("Yes", "No"))
     return split(examples, HELD_OUT_SHARE)
+
+
+def relabelled(examples: Sequence[Example]) -> list[Example]:
+    """Parakweet's sentences with our finer label, where we gave one."""
+    labels = _labels("parakweet")
+    return [Example(labels.get(mail.key(example.text), example.label), example.text) for example in examples]
+
+
+def real_mail(data: Path) -> list[Example]:
+    labels = _labels("mail")
+    return [Example(label, text) for text in mail.sentences(data) if (label := labels.get(mail.key(text)))]
+
+
+def _labels(name: str) -> dict[str, str]:
+    return {row.text: row.label for row in read_tsv(LABELS_FOLDER / f"{name}.tsv", (*CLASSES, "doubtful"))}
 
 
 def bc3(data: Path) -> list[Example]:

@@ -7,7 +7,7 @@ import gguf
 import torch
 from transformers import BertModel, PreTrainedTokenizerBase
 
-from subconscious.models.spotter import ENCODER_FILE, HEAD_FILE, LABELS, WEIGHTS_FOLDER, Spotter
+from subconscious.models.spotter import CLASSES, ENCODER_FILE, HEAD_FILE, WEIGHTS_FOLDER, Spotter
 
 # Quantisation alone moves a probability by far less than this on average.
 MAX_MEAN_DIFFERENCE = 0.02
@@ -34,7 +34,7 @@ def export(
 
     rows = {
         label: {"bias": round(bias, HEAD_DECIMALS), "weight": [round(x, HEAD_DECIMALS) for x in weight]}
-        for label, weight, bias in zip(LABELS, head.weight.tolist(), head.bias.tolist(), strict=True)
+        for label, weight, bias in zip(CLASSES, head.weight.tolist(), head.bias.tolist(), strict=True)
     }
     (WEIGHTS_FOLDER / HEAD_FILE).write_text(json.dumps(rows) + "\n", encoding="utf-8")
     _verify(expected)

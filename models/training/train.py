@@ -2,14 +2,14 @@
 
 import argparse
 import random
-import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import torch
 from transformers import AutoModel, AutoTokenizer, get_linear_schedule_with_warmup
 
-from subconscious.models.spotter import LABELS, WEIGHTS_FOLDER, choose, prepare
+from subconscious.models.spotter import CLASSES, WEIGHTS_FOLDER, choose, prepare
 from training import corpus
 from training.corpus import Example
 from training.export import export
@@ -17,11 +17,13 @@ from training.metrics import report
 
 BASE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 SEED = 0
-EPOCHS = 2
+EPOCHS = 3
 PLAIN_EPOCHS = 2
-LEARNING_RATE = 1.5e-4
+LEARNING_RATE = 1.8e-4
 PLAIN_LEARNING_RATE = 1e-4
 HEAD_LEARNING_RATE = 1e-3
+# Each layer learns this much slower than the one above it, which keeps more of what the encoder knew.
+LAYER_DECAY = 0.85
 WARM_UP_SHARE = 0.1
 BATCH_SENTENCES = 32
 SLICE_SENTENCES = 11
@@ -33,19 +35,22 @@ SMOOTHING = 0.04
 
 Credit = Mapping[str, Mapping[str, float]]
 
-# How far each answer satisfies a label. Parakweet's Yes takes in courtesies and adverts. Its No takes
-# in many promises, and says nothing about decisions and concerns.
+
+class Recipe(NamedTuple):
+    credit: Credit
+    rate: float
+    layer_decay: float = 1
+    smoothing: float = 0
+
+
+# How far each answer satisfies a label. Parakweet's No says nothing about decisions and concerns.
 CREDIT: Credit = {
-    **{label: {label: 1.0} for label in LABELS},
-    "Yes": {"request": 1.0, "promise": 0.7, "nothing": 0.03},
-    "No": {"nothing": 1.0, "promise": 0.2, "decision": 0.2, "concern": 0.2, "request": 0.02},
+    **{label: {label: 1.0} for label in CLASSES},
+    "hint": {"hint": 1.0, "request": 0.05},
+    "doubtful": {"hint": 1.0, "nothing": 1.0},
+    "No": {"nothing": 1.0, "decision": 0.1, "concern": 0.1, "hint": 0.03},
 }
 PLAIN_CREDIT: Credit = {"Yes": {"request": 1.0}, "No": {"nothing": 1.0}}
-
-# Parakweet often says Yes to these courtesies, which would contradict our examples.
-BOILERPLATE = re.compile(
-    r"any (?:\w+ )?questions|have questions|feel free|hesitate|look(?:ing)? forward|unsubscribe", re.IGNORECASE
-)
 
 # None of these changes what a sentence does, so none may become a cue for a label.
 OPENERS = ("Hi Sam, ", "Maria - ", "ok ", "Also, ", "btw ", "FYI, ", "So ", "- ", "@lee ", "And ", "hey ")
@@ -61,7 +66,7 @@ class Classifier:
         self.encoder = AutoModel.from_pretrained(BASE_MODEL, add_pooling_layer=False)
         # Half of all the weights, and a few thousand sentences would move only some of them.
         self.encoder.embeddings.word_embeddings.requires_grad_(False)
-        self.head = torch.nn.Linear(self.encoder.config.hidden_size, len(LABELS))
+        self.head = torch.nn.Linear(self.encoder.config.hidden_size, len(CLASSES))
 
     def logits(self, texts: Sequence[str]) -> torch.Tensor:
         rows = self.tokenizer([prepare(text) for text in texts], truncation=True, max_length=MAX_TOKENS)
@@ -98,17 +103,20 @@ def batches(examples: Sequence[Example], dice: random.Random) -> list[list[Examp
     return groups
 
 
-def fit(model: Classifier, steps: Sequence[Sequence[Example]], credit: Credit, rate: float, smoothing: float) -> None:
+def fit(model: Classifier, steps: Sequence[Sequence[Example]], recipe: Recipe) -> None:
+    credit, rate, decay, smoothing = recipe
+    from_top = [*reversed(model.encoder.encoder.layer), model.encoder.embeddings]
     groups = [
-        {"params": [weight for weight in model.encoder.parameters() if weight.requires_grad]},
-        {"params": list(model.head.parameters()), "lr": HEAD_LEARNING_RATE},
+        {"params": [weight for weight in layer.parameters() if weight.requires_grad], "lr": rate * decay**depth}
+        for depth, layer in enumerate(from_top)
     ]
-    optimiser = torch.optim.AdamW(groups, lr=rate, fused=True)
+    groups.append({"params": list(model.head.parameters()), "lr": HEAD_LEARNING_RATE})
+    optimiser = torch.optim.AdamW(groups, fused=True)
     schedule = get_linear_schedule_with_warmup(optimiser, int(WARM_UP_SHARE * len(steps)), len(steps))
     model.encoder.train()
     for step, batch in enumerate(steps, start=1):
         log_chance = model.logits([example.text for example in batch]).log_softmax(-1)
-        earned = torch.tensor([[credit[row.label].get(label, 0.0) for label in LABELS] for row in batch])
+        earned = torch.tensor([[credit[row.label].get(label, 0.0) for label in CLASSES] for row in batch])
         loss = -(log_chance + earned.log()).logsumexp(-1).mean() - smoothing * log_chance.mean()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(model.encoder.parameters(), 1.0)
@@ -127,7 +135,7 @@ def show(model: Classifier, name: str, examples: Sequence[Example]) -> None:
 def train_plain(model: Classifier, data: Path, dice: random.Random) -> None:
     parakweet = corpus.parakweet(data)
     steps = [batch for _ in range(PLAIN_EPOCHS) for batch in batches(parakweet["train"], dice)]
-    fit(model, steps, PLAIN_CREDIT, PLAIN_LEARNING_RATE, smoothing=0)
+    fit(model, steps, Recipe(PLAIN_CREDIT, PLAIN_LEARNING_RATE))
     show(model, "Parakweet dev", parakweet["dev"])
     show(model, "Parakweet held-out", parakweet["held-out"])
     show(model, "BC3", corpus.bc3(data))
@@ -135,11 +143,11 @@ def train_plain(model: Classifier, data: Path, dice: random.Random) -> None:
 
 def train_spotter(model: Classifier, data: Path, dice: random.Random) -> None:
     parakweet, own = corpus.parakweet(data), corpus.own_examples()
-    usable = [row for row in parakweet["train"] if row.label == "No" or not BOILERPLATE.search(row.text)]
+    examples = own["train"] + corpus.relabelled(parakweet["train"]) + corpus.real_mail(data)
     steps = []
     for _ in range(EPOCHS):
-        steps += batches([vary(example, dice) for example in own["train"] + usable], dice)
-    fit(model, steps, CREDIT, LEARNING_RATE, SMOOTHING)
+        steps += batches([vary(example, dice) for example in examples], dice)
+    fit(model, steps, Recipe(CREDIT, LEARNING_RATE, LAYER_DECAY, SMOOTHING))
     texts = [example.text for example in own["dev"]]
     export(model.encoder, model.tokenizer, model.head, dict(zip(texts, model.probabilities(texts), strict=True)))
     print(f"Wrote the weights to {WEIGHTS_FOLDER}.")
@@ -149,7 +157,7 @@ def train_spotter(model: Classifier, data: Path, dice: random.Random) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds labelled/parakweet and labelled/bc3")
+    parser.add_argument("data", type=Path, help="the folder that holds labelled/ and mail/")
     parser.add_argument(
         "--plain", action="store_true", help="score a plain fine-tune on Parakweet alone, and write nothing"
     )

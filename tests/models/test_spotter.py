@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from subconscious.models import spotter as module
 from subconscious.models.language import ModelError
-from subconscious.models.spotter import LABELS, MAX_CHARACTERS, THRESHOLDS, Spot, Spotter, choose, prepare
+from subconscious.models.spotter import CLASSES, MAX_CHARACTERS, THRESHOLDS, Spot, Spotter, choose, prepare
 from training import corpus
 from training.corpus import Example
 
@@ -24,6 +24,8 @@ CASES = [
     ("I posted the forms last week.", "nothing"),
     ("We haven't decided on a cover yet.", "nothing"),
     ("Don't worry, the glaze is fine.", "nothing"),
+    ("Buy now and get a second pair free!", "nothing"),
+    ("You still owe me the receipts.", "request"),
     ("Könntest du mir morgen die Unterlagen bringen?", "nothing"),
     ("请明天把合同寄给我。", "nothing"),
 ]
@@ -37,11 +39,6 @@ def spotter():
 @pytest.mark.parametrize(("sentence", "label"), CASES)
 def test_labels_plain_sentences(spotter, sentence, label):
     assert spotter.spot([sentence])[0].label == label
-
-
-@pytest.mark.xfail(strict=True, reason="The shipped weights take this advert's imperative for a request.")
-def test_an_advert_is_nothing(spotter):
-    assert spotter.spot(["Buy now and get a second pair free!"])[0].label == "nothing"
 
 
 def test_cases_are_not_trained_on():
@@ -85,11 +82,15 @@ def test_prepare_evens_out_typography():
 
 
 def verdict(**chances):
-    return choose([chances.get(label, 0.0) for label in LABELS])
+    return choose([chances.get(label, 0.0) for label in CLASSES])
 
 
 def test_request_and_promise_pool_their_chances():
     assert verdict(request=0.4, promise=0.5, nothing=0.1) == Spot("promise", pytest.approx(0.9))
+
+
+def test_a_hint_is_a_weak_request():
+    assert verdict(hint=1.0) == Spot("request", module.HINT_WEIGHT)
 
 
 def test_a_doubtful_label_becomes_nothing():

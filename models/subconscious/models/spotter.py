@@ -9,7 +9,8 @@ from typing import Literal, get_args
 from subconscious.models.language import ModelError
 
 Label = Literal["request", "promise", "decision", "concern", "nothing"]
-LABELS: tuple[Label, ...] = get_args(Label)
+# What the encoder tells apart. A hint is a suggestion, a passing question or an instruction for whoever cares.
+CLASSES: tuple[str, ...] = (*get_args(Label), "hint")
 
 WEIGHTS_FOLDER = Path(__file__).parent / "weights"
 ENCODER_FILE = "spotter.gguf"
@@ -23,7 +24,9 @@ BATCH_TOKENS = 128
 CHUNK_SENTENCES = 256
 
 # The confidence at which a sentence is worth storing, chosen on the dev parts. The index may ask for more.
-THRESHOLDS: Mapping[Label, float] = {"request": 0.5, "promise": 0.5, "decision": 0.6, "concern": 0.6}
+THRESHOLDS: Mapping[Label, float] = {"request": 0.3, "promise": 0.5, "decision": 0.5, "concern": 0.5}
+# A hint counts as this much of a request: enough to pass the threshold, but not the index's higher ones.
+HINT_WEIGHT = 0.6
 
 _PLAIN_QUOTES = str.maketrans("‘’ʼ´“”", "''''\"\"")
 
@@ -44,8 +47,9 @@ def prepare(sentence: str) -> str:
 
 
 def choose(probabilities: Sequence[float]) -> Spot:
-    """Turns one probability for each of `LABELS` into a verdict."""
-    chance = dict(zip(LABELS, probabilities, strict=True))
+    """Turns one probability for each of `CLASSES` into a verdict."""
+    chance = dict(zip(CLASSES, probabilities, strict=True))
+    chance["request"] += HINT_WEIGHT * chance["hint"]
     label = max(THRESHOLDS, key=chance.__getitem__)
     # "Let's talk on Monday" is an action item even if it is split between request and promise.
     is_action = label in ("request", "promise")
@@ -80,15 +84,15 @@ class Spotter:
             raise ModelError(
                 f"The spotter's weights in {WEIGHTS_FOLDER} are missing or damaged. Reinstall Subconscious."
             ) from error
-        self._weight = np.array([head[label]["weight"] for label in LABELS]).T
-        self._bias = np.array([head[label]["bias"] for label in LABELS])
+        self._weight = np.array([head[label]["weight"] for label in CLASSES]).T
+        self._bias = np.array([head[label]["bias"] for label in CLASSES])
 
     def spot(self, sentences: Sequence[str]) -> list[Spot]:
         """One verdict for each sentence, in order."""
         return [choose(row) for row in self.probabilities(sentences)]
 
     def probabilities(self, sentences: Sequence[str]) -> list[list[float]]:
-        """For each sentence, the probability of each of `LABELS`."""
+        """For each sentence, the probability of each of `CLASSES`."""
         import numpy as np
 
         rows: list[list[float]] = []

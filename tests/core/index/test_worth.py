@@ -38,6 +38,7 @@ def spot_all(worker, label="request", confidence=0.95):
         ("request", "Feel free to drop by."),
         ("request", "You don't need to bring anything."),
         ("request", "If we moved, we would need a bigger van."),
+        ("request", "If we got the grant we could hire two people."),
         ("decision", "Miles driven: 1,204"),
         ("promise", "I won't be at the meeting."),
         ("promise", "I'll be away next week."),
@@ -67,6 +68,14 @@ def test_a_short_direct_task_needs_only_the_spotters_word(world, worker, label, 
     spot_all(worker, label, 0.55)
     world.receive(text)
     assert quotes(world) == [text]
+
+
+def test_a_hint_counts_only_if_a_mail_says_nothing_else(world, worker):
+    spot_all(worker, confidence=0.6)
+    world.receive("We should have lunch.", source_type="slack")
+    world.receive("The ferry was late again. Let's look at other routes.")
+    world.receive("Which room is the audit in?")
+    assert quotes(world) == ["Which room is the audit in?"]
 
 
 def test_forwarded_words_need_more_confidence(world, worker):

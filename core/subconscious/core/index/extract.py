@@ -23,8 +23,7 @@ from subconscious.models.spotter import Spot
 # A message with more than this is a document, and only its surest items are kept.
 MAX_CONCEPTS = 8
 MAX_FORWARDED = 2
-# A message of so few sentences, greetings aside, is all about them.
-FEW_SENTENCES = 2
+# A sentence of no more words may be only a greeting.
 GREETING_WORDS = 3
 
 _NEEDED = any_of(r"need\w*|due|deadline|by|before|latest|ideally|would be (?:great|good|ideal)")
@@ -57,11 +56,11 @@ class Extractor:
     def drafts(self, spotted: Sequence[tuple[Sentence, Spot]]) -> list[Draft]:
         if self._message.metadata.get("checkbox") is not None:
             return [self._checkbox()] if self._message.body.strip() else []
-        alone = sum(len(sentence.text.split()) > GREETING_WORDS for sentence, _ in spotted) <= FEW_SENTENCES
+        sentences = sum(len(sentence.text.split()) > GREETING_WORDS for sentence, _ in spotted)
         found: dict[str, Draft] = {}
         previous, follows = None, False
         for sentence, spot, frame in read_lists(spotted):
-            draft = self._draft(sentence, spot, alone, frame)
+            draft = self._draft(sentence, spot, sentences, frame)
             last = next(reversed(found.values()), None)
             joined = self._joined(last, sentence, draft, follows) if last and not sentence.listed else None
             if joined:
@@ -90,9 +89,10 @@ class Extractor:
             return replace(last, due=due.value, metadata={**last.metadata, "due_phrase": due.phrase})
         return last if draft and draft.due in (None, last.due) else None
 
-    def _draft(self, sentence: Sentence, spot: Spot, alone: bool, frame: Sequence[str]) -> Draft | None:
+    def _draft(self, sentence: Sentence, spot: Spot, sentences: int, frame: Sequence[str]) -> Draft | None:
         voice = sentence.voice
-        kind = _KINDS[spot.label] if is_worth_keeping(sentence, spot, alone) else None
+        in_mail = self._message.source_type == "mail"
+        kind = _KINDS[spot.label] if is_worth_keeping(sentence, spot, sentences, in_mail) else None
         find = find_due if kind == "action_item" else find_deadline
         due = next(filter(None, (find(text, voice.written, self._order) for text in (sentence.text, *frame))), None)
         if kind is None and not (due and is_live_deadline(sentence, due.value, self._message.timestamp)):

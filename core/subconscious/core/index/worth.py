@@ -10,8 +10,12 @@ from subconscious.models.spotter import Spot
 
 # The confidence that is needed, by how a sentence is worded: (in a short message, among other sentences, in
 # forwarded, long or broadcast text). The spotter's own threshold holds throughout.
-PLAINLY_WORDED = (0.0, 0.65, 0.8)
-LOOSELY_WORDED = (0.0, 0.92, 0.97)
+PLAINLY_WORDED = (0.0, 0.7, 0.8)
+LOOSELY_WORDED = (0.0, 0.9, 0.97)
+# A mere hint ("we should catch up", "which room is it?") scores less. It counts only if a mail says nothing else.
+ABOVE_A_HINT = 0.7
+# A message of so few sentences, greetings aside, is all about them.
+FEW_SENTENCES = 2
 # In distant text, a deadline is near and is said in few words. Other dates there are background.
 DISTANT_DEADLINE_DAYS = 45
 DISTANT_DEADLINE_WORDS = 25
@@ -53,6 +57,7 @@ _ABSENT = re.compile(
 _SUPPOSES = any_of(
     r"(?:i|we|you|they) would (?:need|have)|(?:i|we)(?:'d| would) have \w+(?:ed|en|t)|would have been|what if|imagine",
     r"hypothetical\w*|in theory|if (?:i|we) (?:were|had|ever)|suppose (?:we|i|you|that)|some ?day|one day",
+    r"^if (?:i|we|they) \w+ [^?]{0,80}(?:i|we|they)(?:'d| would| could| might)",
 )
 _ASKS_OR_COMMITS = any_of(
     r"please|pls|plz|kindly|(?:can|could|would|will) (?:you|u|someone|anyone)",
@@ -80,19 +85,21 @@ _FIGURE = re.compile(r"[^:]{1,40}: [^a-z]+")
 _REPORTED = re.compile(r"[\"”] ?,? (?:[\w.]+ ){0,3}(?:said|says|wrote)\b")
 
 
-def is_worth_keeping(sentence: Sentence, spot: Spot, alone: bool) -> bool:
-    """`alone` says that its writer said little else, as in a chat."""
+def is_worth_keeping(sentence: Sentence, spot: Spot, sentences: int, in_mail: bool) -> bool:
+    """`sentences` is how many its message has, greetings aside."""
     text = plain(sentence.text)
     if spot.label == "nothing" or _REPORTED.search(text) or _FIGURE.fullmatch(text):
         return False
     is_task = spot.label in ("request", "promise")
     if is_task and _is_no_task(text, spot.label):
         return False
+    if is_task and spot.confidence < ABOVE_A_HINT and (sentences > 1 or not in_mail):
+        return False
     if sentence.distant and (text.endswith(":") or _is_conditional(text)):
         return False
     worded = _WORDINGS[spot.label].search(text) or (is_task and (is_imperative(text) or named_actor(sentence.text)))
     floors = PLAINLY_WORDED if worded else LOOSELY_WORDED
-    return spot.confidence >= floors[2 if sentence.distant else 0 if alone else 1]
+    return spot.confidence >= floors[2 if sentence.distant else 0 if sentences <= FEW_SENTENCES else 1]
 
 
 def is_live_deadline(sentence: Sentence, due: date, received: date) -> bool:
