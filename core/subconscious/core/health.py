@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from subconscious.core.backups import Backups
+from subconscious.core.clock_watch import ClockWatch
 from subconscious.core.context import Context
 from subconscious.core.errors import DamagedError, DiskFullError, UserError
 from subconscious.core.inference import find_model
@@ -110,6 +111,8 @@ def machine_problems(context: Context) -> dict[str, str]:
         problems["backup"] = lack
     if failed := context.store.messages.failed():
         problems["unreadable"] = next(iter(failed.values())) + (f" ({len(failed) - 1} more.)" * (len(failed) > 1))
+    if doubt := ClockWatch(context.store.db).doubt():
+        problems["clock"] = doubt
     if error := context.store.state.get("spotter_failure"):
         problems["spotter"] = f"Messages can't be indexed. {error}"
     return problems
@@ -211,13 +214,11 @@ def _check_model(context: Context) -> str:
     if not context.settings.inference:
         return "Inference is off."
     name = model_name(context)
-    if name is None:
-        return "None yet, so bodies stay quotes. `subconscious model get` fetches one."
-    if name in catalogue.CATALOGUE and catalogue.installed_path(name):
+    if name and name in catalogue.CATALOGUE and catalogue.installed_path(name):
         verify(name)
     if error := context.inference.error():
         raise UserError(error)
-    return name
+    return name or "None yet, so bodies stay quotes. `subconscious model get` fetches one."
 
 
 def _check_source(sources: SourceManager, name: str) -> str:
