@@ -63,7 +63,8 @@ class ClockWatch:
     def _follow(self, jump: _Jump | None, seen: datetime, now: datetime) -> _Jump | None:
         step = now - seen
         if jump and now >= jump.left - SLACK:
-            if jump.ahead and step <= -DAY:
+            # A step longer than the jump doesn't undo it: that jump may have been a weekend with the machine off.
+            if jump.ahead and DAY <= -step <= jump.size + SLACK:
                 pull_back(self._db, now, -step)
                 return None
             if jump.doubted and not jump.ahead and step >= jump.size - SLACK and now - jump.left < LEAP:
