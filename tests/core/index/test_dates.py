@@ -75,3 +75,24 @@ def test_any_answer_is_quoted_and_not_in_the_past(sentence):
     if due := find_due(sentence, TUESDAY):
         assert due.phrase in sentence
         assert due.value.toordinal() >= TUESDAY.toordinal()
+
+
+@pytest.mark.parametrize(
+    ("sentence", "expected"),
+    [
+        ("Send it by 10:30, definitely", "2026-03-10T10:30:00+01:00"),
+        ("Book it by 11:15 with United", "2026-03-10T11:15:00+01:00"),
+        ("Send it by 11 tonight", "2026-03-10T23:00:00+01:00"),
+        ("Send it by 12 tonight", "2026-03-10T23:59:00+01:00"),
+        ("Send it Friday night at 12", "2026-03-13T23:59:00+01:00"),
+        ("Send it by 12 today", "2026-03-10T12:00:00+01:00"),
+    ],
+)
+def test_only_a_word_for_a_late_part_of_the_day_moves_an_hour(sentence, expected):
+    assert iso(find_due(sentence, TUESDAY)) == expected
+
+
+@pytest.mark.parametrize("weekend", ["this weekend", "next weekend", "the weekend after next"])
+def test_before_a_weekend_is_that_weekends_friday(weekend):
+    sunday, friday = (find_due(f"Send it {word} {weekend}", TUESDAY).value for word in ("by", "before"))
+    assert (sunday - friday).days == 2

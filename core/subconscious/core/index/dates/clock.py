@@ -59,6 +59,9 @@ _BARE_HOUR_ENDS = re.compile(
     r"|at the latest|latest)\b"
 )
 _BEFORE_DAY = re.compile(rf" (?:today|tonight|tomorrow|this (?:morning|afternoon|evening)|(?:on )?{WEEKDAY})\b")
+_LATE_IN_THE_DAY = re.compile(r"\b(?:(?:to|over)?night|nite|evening|afternoon)")
+_NIGHT = rf"(?:tonight|{WEEKDAY} night|tomorrow night)"
+_TWELVE_AT_NIGHT = re.compile(rf"(?:12|twelve)(?::00)? (?:on )?{_NIGHT}$|^{_NIGHT},? (?:at|by) (?:12|twelve)(?::00)?$")
 _QUARTERS = ("00", "15", "30", "45")
 _SCALED = re.compile(r"\b(?:increas|reduc|cut|rais|lower|multipl|divid|bump|cap|set|look|off|start|pric)\w* ")
 
@@ -79,7 +82,9 @@ class Clock:
         if self.at is None:
             return day
         at = self.at
-        if self.either_half and re.search(r"night|nite|evening|afternoon", words):
+        if at == time(12) and _TWELVE_AT_NIGHT.search(words):
+            at = _LAST_MINUTE
+        elif self.either_half and _LATE_IN_THE_DAY.search(words):
             at = at.replace(hour=at.hour % 12 + 12)
         elif self.either_half and "morning" in words:
             at = at.replace(hour=at.hour % 12)

@@ -61,7 +61,7 @@ def _period(match: Match, context: Context) -> date | None:
     steps = 2 if match["tail"] == " after next" else steps_ahead(match["which"])
     if weekend:
         if before.endswith("before "):
-            return cal.coming(today, cal.FRIDAY)
+            return cal.in_week(today, cal.FRIDAY, steps) if steps else cal.coming(today, cal.FRIDAY)
         return cal.in_week(today, 0, steps + 1) - timedelta(days=not before.endswith("after "))
     if unit == "week":
         weekday = {"start": int(bool(match["edge"])), "middle": 2, "end": cal.FRIDAY}[_part(match)]
