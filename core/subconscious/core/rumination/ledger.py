@@ -9,8 +9,7 @@ from subconscious.core.rumination.lifecycle import News, State
 from subconscious.core.rumination.lines import Line, digest, mark_of
 from subconscious.core.rumination.quoting import inert
 from subconscious.core.rumination.recent import Cursor, Recent
-from subconscious.core.rumination.records import Evidence, Thread
-from subconscious.core.rumination.service import notice_key
+from subconscious.core.rumination.records import Evidence, Thread, notice_key
 from subconscious.core.store.insights import InsightStore
 from subconscious.core.store.threads import Earlier, ThreadStore
 

@@ -127,3 +127,7 @@ class Thread:
             "feedback": self.feedback,
             "concept": self.concept_id,
         }
+
+
+def notice_key(thread_id: int) -> str:
+    return f"insight:{thread_id}"

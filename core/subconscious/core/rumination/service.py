@@ -5,13 +5,9 @@ from subconscious.core.errors import UserError
 from subconscious.core.jobs import Outcome, Run
 from subconscious.core.rumination.buffer import write_buffer_file
 from subconscious.core.rumination.lifecycle import Ending, end
-from subconscious.core.rumination.records import Feedback, Insight, Thread
+from subconscious.core.rumination.records import Feedback, Insight, Thread, notice_key
 from subconscious.core.store.insights import InsightStore
 from subconscious.core.store.threads import ThreadStore
-
-
-def notice_key(thread_id: int) -> str:
-    return f"insight:{thread_id}"
 
 
 class Rumination:

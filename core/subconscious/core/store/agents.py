@@ -19,7 +19,7 @@ from subconscious.core.store.filters import (
     page,
     without_others,
 )
-from subconscious.core.store.migrate import MIGRATIONS
+from subconscious.core.store.migrate import MIGRATIONS, steps_in
 from subconscious.core.words import searchable
 
 KEPT_ENTRIES = 500
@@ -50,7 +50,7 @@ def is_ready(path: Path) -> bool:
             version = connection.pragma("user_version")
     except apsw.Error:
         return False
-    return bool(version == max(int(step.name.partition("_")[0]) for step in MIGRATIONS.glob("*.sql")))
+    return bool(version == max(steps_in(MIGRATIONS)))
 
 
 class AgentStore:

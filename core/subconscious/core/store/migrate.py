@@ -10,9 +10,14 @@ APPLICATION_ID = 0x53554243  # "SUBC"
 MIGRATIONS = Path(__file__).parent / "migrations"
 
 
+def steps_in(folder: Path) -> dict[int, Path]:
+    """In order, by the version that each brings a database to."""
+    return {int(path.name.partition("_")[0]): path for path in sorted(folder.glob("*.sql"))}
+
+
 def migrate(db: Database, backups: Path | None, folder: Path = MIGRATIONS) -> None:
     """A database with anything in it is first copied to `backups`, unless that is None."""
-    steps = {int(path.name.partition("_")[0]): path for path in sorted(folder.glob("*.sql"))}
+    steps = steps_in(folder)
     # One statement, so that all three are read from the same moment.
     version, application, tables = db.rows(
         "SELECT * , (SELECT count(*) FROM sqlite_schema) FROM pragma_user_version, pragma_application_id"

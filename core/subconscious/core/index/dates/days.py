@@ -92,10 +92,7 @@ def _month_and_day(match: Match, context: Context) -> date | None:
     )
 
 
-@_rule(
-    rf"{ON}(?P<year>(?:19"
-    rf"|20)\d\d)(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)(?:t(?=\d)|\b)(?!-\d)"
-)
+@_rule(rf"{ON}(?P<year>(?:19|20)\d\d)(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)(?:t(?=\d)|\b)(?!-\d)")
 def _year_first(match: Match, context: Context) -> date | None:
     if LABEL.search(context.before(match.start())):
         return None

@@ -8,7 +8,8 @@ from subconscious.core.calendar_words import WEEKDAY
 from subconscious.core.index.dates.arithmetic import in_week
 from subconscious.core.index.dates.phrases import Phrase, find_phrases
 from subconscious.core.index.dates.spelling import respelled
-from subconscious.core.index.dates.vocabulary import Context, Order
+from subconscious.core.index.dates.vocabulary import Context
+from subconscious.core.sources.protocol import DateOrder
 
 # Text past this is not read: no sentence is so long.
 MAX_CHARS = 2000
@@ -99,7 +100,7 @@ class Due:
     phrase: str
 
 
-def find_due(sentence: str, written: datetime, order: Order | None = None) -> Due | None:
+def find_due(sentence: str, written: datetime, order: DateOrder | None = None) -> Due | None:
     """When the thing asked or promised in this sentence is due."""
     context, spans = _prepare(sentence, written, order)
     phrase = _choose(context)
@@ -108,7 +109,7 @@ def find_due(sentence: str, written: datetime, order: Order | None = None) -> Du
     return Due(phrase.value, sentence[spans[phrase.start][0] : spans[phrase.end - 1][1]])
 
 
-def find_deadline(sentence: str, written: datetime, order: Order | None = None) -> Due | None:
+def find_deadline(sentence: str, written: datetime, order: DateOrder | None = None) -> Due | None:
     """The date by which a sentence states that something is due, expires, closes, ends or renews."""
     context, _ = _prepare(sentence, written, order)
     text = context.text
@@ -121,7 +122,7 @@ def find_deadline(sentence: str, written: datetime, order: Order | None = None) 
     return None
 
 
-def _prepare(sentence: str, written: datetime, order: Order | None) -> tuple[Context, list[tuple[int, int]]]:
+def _prepare(sentence: str, written: datetime, order: DateOrder | None) -> tuple[Context, list[tuple[int, int]]]:
     typed, spans = respelled(sentence[:MAX_CHARS])
     return Context(typed.translate(_FOLD), typed, written, order), spans
 

@@ -5,9 +5,7 @@ from collections.abc import Callable
 from datetime import date
 
 from subconscious.core.calendar_words import ORDINALS
-from subconscious.core.index.dates.vocabulary import (
-    Context,
-)
+from subconscious.core.index.dates.vocabulary import Context
 
 Match = re.Match[str]
 Resolver = Callable[[Match, Context], date | None]

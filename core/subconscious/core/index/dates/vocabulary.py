@@ -3,11 +3,9 @@
 import re
 from dataclasses import dataclass
 from datetime import date, datetime
-from typing import Literal
 
 from subconscious.core.calendar_words import NUMBERS, ORDINALS, WEEKDAY
-
-Order = Literal["dmy", "mdy"]
+from subconscious.core.sources.protocol import DateOrder
 
 AMOUNTS = {"twenty-four": 24, "forty-eight": 48, "forty-five": 45, "seventy-two": 72, **NUMBERS, "a": 1, "an": 1}
 HOLIDAYS = {"christmas": (12, 25), "xmas": (12, 25), "new year": (1, 1), "halloween": (10, 31), "boxing day": (12, 26)}
@@ -63,7 +61,7 @@ class Context:
     text: str
     typed: str
     written: datetime
-    order: Order | None
+    order: DateOrder | None
 
     @property
     def today(self) -> date:
