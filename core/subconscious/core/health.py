@@ -118,11 +118,14 @@ def machine_problems(context: Context) -> dict[str, str]:
     return problems
 
 
+def damage_remedy(context: Context) -> str:
+    return "It will be restored from a backup." if Copies(context.home.backups).restorable() else NO_BACKUP
+
+
 def database_problems(context: Context) -> dict[str, str]:
     problems, restore = {}, last_restore(context.store.state)
     if context.store.db.suspicion.exists():
-        remedy = "It will be restored from a backup." if Copies(context.home.backups).restorable() else NO_BACKUP
-        problems["database"] = f"The database is damaged. {remedy}"
+        problems["database"] = f"The database is damaged. {damage_remedy(context)}"
     if context.store.db.no_room.exists():
         problems["no room"] = f"Nothing can be saved. {DiskFullError()}"
     if restore and abs(context.now() - restore.at) < RESTORE_SHOWN:

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from subconscious.core.errors import UserError
+from subconscious.core.errors import DiskFullError, UserError
 from subconscious.core.jobs import Run
 from subconscious.core.store.activity import ActivityStore
 from subconscious.models.language import ModelError
@@ -177,8 +177,19 @@ def test_health_tells_of_a_missing_model_and_a_damaged_database(desk, monkeypatc
     (desk.app.home.folder / "fake.gguf").unlink()
     result = desk.tick(desk.system("health")).result
     assert "is missing" in result
-    assert "page 7" in result
+    assert "(page 7 is torn). It will be restored from a backup." in result
     assert len(desk.shown()) == 2
+
+
+def test_a_check_that_could_not_be_made_is_a_failure_and_no_damage(desk, monkeypatch):
+    def check():
+        raise DiskFullError
+
+    with monkeypatch.context() as patch:
+        patch.setattr(desk.app.context.store.db, "check", check)
+        entry = desk.tick(desk.system("health"))
+    assert entry.state == "failed" and "damaged" not in entry.result
+    assert desk.tick(desk.system("health"), manual=True).result == "All is well."
 
 
 def test_the_review_logs_new_items_and_interrupts_once_just_before_one_is_due(desk, world):

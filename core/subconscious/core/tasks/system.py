@@ -4,8 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import datetime
 
-from subconscious.core.errors import StoreError
-from subconscious.core.health import machine_problems, source_problems
+from subconscious.core.health import damage_remedy, machine_problems, source_problems
 from subconscious.core.records import ME, iso
 from subconscious.core.store.tasks import TaskStore
 from subconscious.core.tasks.evaluate import report_on
@@ -29,7 +28,7 @@ def monitor_health(situation: Situation, entry: int) -> Finding:
     context = situation.context
     problems = machine_problems(context)
     if damage := _database_damage(situation):
-        problems["database"] = f"The database is damaged ({damage}). Put a backup in its place."
+        problems["database"] = f"The database is damaged ({damage}). {damage_remedy(context)}"
     for task in TaskStore(context.store.db).all():
         # Where the model is at fault, that has been said.
         if task.enabled and task.failures >= FAILURES_BEFORE_TELLING and task.error != problems.get("model"):
@@ -105,10 +104,6 @@ def _database_damage(situation: Situation) -> str | None:
     if last is None or abs(situation.now - datetime.fromisoformat(last["at"])) >= (
         DAY if last["damage"] else DATABASE_CHECK_EVERY
     ):
-        try:
-            damage = store.db.check()
-        except StoreError as error:
-            damage = error.problem
-        last = {"at": iso(situation.now), "damage": damage}
+        last = {"at": iso(situation.now), "damage": store.db.check()}
         store.state.set("database_check", last)
     return str(last["damage"]) if last["damage"] else None
