@@ -3,8 +3,10 @@ import re
 
 import pytest
 
+from subconscious.core.inference import LOSSES_BEFORE_GIVING_UP
 from subconscious.core.tasks.escalation import MAX_STEPS
 from subconscious.core.tasks.phrases import ADDRESS
+from subconscious.models.language import WorkerLost
 from tests.support.harness import OMAR
 from tests.support.openai_server import OpenAIServer, Reply
 
@@ -47,6 +49,17 @@ def test_an_answer_that_the_messages_do_not_bear_out_is_left_out(desk, world):
     result = desk.tick(task).result
     assert "Hendrik" not in result
     assert "left out" in result
+
+
+def test_choices_that_end_the_worker_do_not_hold_the_task_up_for_good(desk, world):
+    task, broken = desk.add(TASK), world.receive("The boiler has broken down again.")
+    desk.obey("escalate")
+    obedient = desk.model.respond
+    desk.model.respond = lambda question: (
+        WorkerLost("It ended.") if "Choose one" in question.text else obedient(question)
+    )
+    entries = [desk.tick(task, manual=True) for _ in range(2 * LOSSES_BEFORE_GIVING_UP)]
+    assert [entry.messages for entry in entries if entry.state == "escalate"] == [(broken.id,)]
 
 
 def test_a_recommended_forward_waits_and_flags_a_recipient_from_a_body(desk, world):

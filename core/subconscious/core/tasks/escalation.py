@@ -6,9 +6,11 @@ text of permitted notes: no concept, since a due date or a status may stem from 
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 
+from subconscious.core.inference import Unanswerable
 from subconscious.core.records import Message
 from subconscious.core.tasks.asking import Asker
 from subconscious.core.tasks.finding import UNADDRESSED, Advice, Finding, Line
@@ -71,9 +73,12 @@ class Escalation:
             line for line in self._bearing if self._store.messages.count(replace(self._where, message=line.message.id))
         ]
         self._show(permitted[:MAX_FIRST_LINES])
-        self._look_up()
-        answer = self._answer()
-        advice = self._advise(unaddressed)
+        # A choice that was given up would fail the task at every retry, so the messages go on without it.
+        with suppress(Unanswerable):
+            self._look_up()
+        answer, advice = self._answer(), None
+        with suppress(Unanswerable):
+            advice = self._advise(unaddressed)
         bearing = {line.message.id for line in self._bearing}
         remarks = [f"Looked up: {', '.join(self._steps)}."] * bool(self._steps)
         if not answer:
