@@ -20,6 +20,14 @@ def test_it_can_be_replayed_again_but_never_over_real_data(cli, app, world, tmp_
     assert len(app.memory.messages()) == 1
 
 
+def test_a_folder_with_backups_of_its_own_is_refused(cli, tmp_path):
+    kept = tmp_path / "documents" / "backups" / "photos.zip"
+    kept.parent.mkdir(parents=True)
+    kept.touch()
+    assert [cli("demo", "--no-model", "--home", tmp_path / "documents").code for _ in range(2)] == [1, 1]
+    assert kept.exists()
+
+
 def test_the_first_results_come_before_the_download_ends(cli, app, tmp_path, monkeypatch):
     said, events = threading.Event(), []
 

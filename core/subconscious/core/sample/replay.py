@@ -24,13 +24,13 @@ def is_sample(home: Home) -> bool:
 
 
 def fresh_home(folder: Path | None = None) -> Home:
-    """An earlier replay is cleared away. Any other folder with files in it is refused."""
+    """An earlier replay is cleared away. A folder that holds what the next replay would clear is refused."""
     home = Home(folder or user_cache_path("subconscious", appauthor=False) / "sample")
     if is_sample(home):
         for path in (*home.folder.glob(f"{home.database.name}*"), home.settings):
             path.unlink(missing_ok=True)
         shutil.rmtree(home.backups, ignore_errors=True)
-    elif home.folder.exists() and (home.database.exists() or home.settings.exists()):
+    elif any(path.exists() for path in (home.database, home.settings, home.backups)):
         raise UserError(f"{home.folder} is in use, and the sample never mixes with real data.", "Name a new folder.")
     home.create()
     (home.folder / _MARK).touch()

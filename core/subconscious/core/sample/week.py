@@ -10,13 +10,11 @@ from email.utils import format_datetime, formataddr
 from pathlib import Path
 from typing import Any
 
+from subconscious.core.calendar_words import WEEKDAYS
 from subconscious.core.sources.mail.parse import parse_mail
 from subconscious.core.sources.protocol import Item, Party
 
 Entry = dict[str, Any]
-
-# Not strftime, which follows the system's language once Qt has set the locale.
-_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
 
 @dataclass(frozen=True)
@@ -50,7 +48,7 @@ def _items(script: Entry, now: datetime) -> Iterator[tuple[str, Item]]:
 
 
 def _dated(text: str, written: datetime) -> str:
-    return re.sub(r"\{(-?\d+)\}", lambda days: _WEEKDAYS[(written.weekday() + int(days[1])) % 7], text)
+    return re.sub(r"\{(-?\d+)\}", lambda days: WEEKDAYS[(written.weekday() + int(days[1])) % 7].title(), text)
 
 
 def _mail(entry: Entry, written: datetime) -> Item:
