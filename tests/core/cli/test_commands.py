@@ -132,3 +132,13 @@ def test_doctor_names_what_is_wrong_and_the_remedy(cli, app):
     (app.home.folder / "fake.gguf").unlink()
     result = cli("doctor")
     assert result.code == 1 and "subconscious model use" in result.err
+
+
+def test_a_snooze_is_named_only_while_it_lasts(cli, world):
+    world.receive("Could you send me the budget?")
+    world.index()
+    [item] = world.items()
+    assert "snoozed until" in cli("concepts", "snooze", item.id).out
+    world.advance(days=2)
+    listed = cli("loops").out
+    assert "budget" in listed and "snoozed" not in listed

@@ -26,7 +26,7 @@ def when(moment: date, now: datetime) -> str:
 def concept_line(concept: Concept, now: datetime) -> str:
     """It quotes the writer and not `body`, which a model may have phrased."""
     facts = [_role(concept), _due(concept, now), _STATUS[concept.status]]
-    if concept.snoozed_until and concept.snoozed_until > now:
+    if concept.snoozed_until and concept.is_snoozed(now):
         facts.append(f"snoozed until {when(concept.snoozed_until, now)}")
     words = _quotation(concept.quote, concept.metadata.get("author") or "someone", concept.timestamp, now)
     line = f"Item {concept.id}, {', '.join(filter(None, facts))}: {words} {_origin(concept)}"

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from subconscious.core.app import App
-from subconscious.core.cli.common import DEFAULT_LIMIT, Id, Json, Limit, app_of, group, show, show_list, when
+from subconscious.core.cli.common import DEFAULT_LIMIT, Id, Json, Limit, app_of, group, say, show, show_list, when
 from subconscious.core.clock import parse_past
 from subconscious.core.records import Concept, Filter, Hit, Kind, Message
 from subconscious.core.words import one_line
@@ -39,7 +39,7 @@ def concept_line(concept: Concept, app: App) -> str:
         f"owner {concept.owner}": concept.owner,
         f"due {when(concept.due, app)}": concept.due,
         concept.status.replace("_", " "): concept.status != "open",
-        f"snoozed until {when(concept.snoozed_until, app)}": concept.snoozed_until,
+        f"snoozed until {when(concept.snoozed_until, app)}": concept.is_snoozed(app.context.now()),
         f"{concept.source}, {when(concept.timestamp, app)}": True,
     }
     details = one_line("; ".join(fact for fact, holds in facts.items() if holds))
@@ -105,7 +105,7 @@ def loops(context: typer.Context, limit: InEachList = None, as_json: Json = Fals
     if as_json:
         show(True, app.memory.open_items().json(limit or 0), "")
     else:
-        show(False, None, loops_text(app, DEFAULT_LIMIT if limit is None else limit) or "Nothing is open.")
+        say(loops_text(app, DEFAULT_LIMIT if limit is None else limit) or "Nothing is open.")
 
 
 @concepts.callback()

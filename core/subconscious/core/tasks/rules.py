@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 from subconscious.core.records import ME, Concept, Filter, Message
-from subconscious.core.tasks.finding import Finding, Line, nothing
+from subconscious.core.tasks.finding import MAX_LABEL_CHARACTERS, Finding, Line, nothing
 from subconscious.core.tasks.forwarding import quote_to_forward
 from subconscious.core.tasks.plan import ListName
 from subconscious.core.tasks.situation import DAY, MIN_SENTENCE_WORDS, Situation, due_key, fingerprint
@@ -96,7 +96,7 @@ def _urgent_line(situation: Situation, message: Message) -> Line | None:
         return situation.excerpt(message) if message.to_me and is_failed_payment(message.subject) else None
     concepts = situation.concepts_of(message)
     mine = [each for each in concepts if each.owner == ME]
-    waiting = [each for each in mine if each.status == "open" and not situation.is_snoozed(each)]
+    waiting = [each for each in mine if each.status == "open" and not each.is_snoozed(situation.now)]
     if mine and not waiting:
         return None
     for concept in waiting:
@@ -188,7 +188,7 @@ def _with_party(line: Line) -> Line:
     other = concept and (concept.counterpart if concept.owner == ME else concept.owner)
     if not (concept and other and other != ME and line.message.from_me):
         return line
-    party = f"{'to' if concept.owner == ME else 'from'} {one_line(other, 60)}"
+    party = f"{'to' if concept.owner == ME else 'from'} {one_line(other, MAX_LABEL_CHARACTERS)}"
     return replace(line, detail=", ".join(filter(None, (party, line.detail))))
 
 

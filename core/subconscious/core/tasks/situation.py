@@ -136,12 +136,10 @@ class Situation:
             concerns_me = (
                 left >= timedelta() if concept.kind == "deadline" else ME in (concept.owner, concept.counterpart)
             )
-            if concerns_me and abs(left) <= DAY and due_key(concept) not in self.told and not self.is_snoozed(concept):
+            near_now = abs(left) <= DAY and not concept.is_snoozed(self.now)
+            if concerns_me and near_now and due_key(concept) not in self.told:
                 found.append(concept)
         return sorted(self.in_words(found), key=lambda concept: concept.due_moment(self.zone) or self.now)
-
-    def is_snoozed(self, concept: Concept) -> bool:
-        return concept.snoozed_until is not None and concept.snoozed_until > self.now
 
     def sentences(self, message: Message, limit: int | None = None) -> Iterator[str]:
         """Those of its body that are not our own words come back."""

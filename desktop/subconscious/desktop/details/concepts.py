@@ -125,7 +125,7 @@ def _person_page(app: App, person: Person) -> Detail:
 
 
 def _snoozed(concept: Concept, now: datetime) -> datetime | None:
-    return concept.snoozed_until if concept.snoozed_until and concept.snoozed_until > now else None
+    return concept.snoozed_until if concept.is_snoozed(now) else None
 
 
 def _standing(concept: Concept, now: datetime) -> tuple[str, Tone]:
