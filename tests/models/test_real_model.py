@@ -30,6 +30,12 @@ def model(worker):
     return worker.model(real_model_path(), 512)
 
 
+def test_a_choice_comes_with_its_probability(model):
+    answer = model.ask(replace(CAPITAL, choices=("London", "Paris")))
+    assert answer.text == "Paris" and 0.5 < answer.confidence <= 1
+    assert model.ask(CAPITAL).confidence is None
+
+
 def test_a_prefix_survives_other_questions_and_a_restart(worker, model):
     assert "Paris" in model.ask(CAPITAL).text
     for interruption in (lambda: model.ask(Question(instructions="Greet.", text="Hi", max_tokens=1)), worker.close):

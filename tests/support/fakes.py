@@ -33,6 +33,7 @@ class FakeModel:
     def __init__(self):
         self.questions = []
         self.replies = []
+        self.confidence = None
         self.respond = lambda question: question.choices[0] if question.choices else ""
 
     def ask(self, question):
@@ -40,7 +41,7 @@ class FakeModel:
         reply = self.replies.pop(0) if self.replies else self.respond(question)
         if isinstance(reply, Exception):
             raise reply
-        return Answer(reply, self.count_tokens(question.text), self.count_tokens(reply))
+        return Answer(reply, self.count_tokens(question.text), self.count_tokens(reply), confidence=self.confidence)
 
     def count_tokens(self, text):
         return len(text.split())

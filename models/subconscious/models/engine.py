@@ -6,6 +6,7 @@ from typing import Any
 
 import llama_cpp
 import numpy as np
+from numpy.typing import NDArray
 
 from subconscious.models.grammar import finished, grammar_for, token_limit
 from subconscious.models.language import Answer, ModelError, Question
@@ -48,8 +49,9 @@ class Engine:
         tokens, prefix_length = self._encode(question, context_tokens, limit)
         with closing(Sampler(self.vocabulary, grammar_for(question))) as sampler:
             evaluated = self._read_prompt(tokens, prefix_length)
+            chances = self._chances(question.choices)
             text, cut_off = self._write(question, sampler, limit)
-            return Answer(text, evaluated, len(sampler.written), cut_off)
+            return Answer(text, evaluated, len(sampler.written), cut_off, chances.get(text))
 
     def _encode(self, question: Question, context_tokens: int, answer_tokens: int) -> tuple[list[int], int]:
         size = "far more"
@@ -75,12 +77,24 @@ class Engine:
             self._save(prefix)
         return evaluated + self._evaluate(tokens[len(self._held) :])
 
+    def _chances(self, choices: tuple[str, ...]) -> dict[str, float]:
+        """By their first tokens, so there are none if two choices start alike."""
+        firsts = [token for choice in choices for token in self.vocabulary.encode_text(choice)[:1]]
+        if not choices or len(set(firsts)) < len(choices):
+            return {}
+        logits = self._logits()[firsts]
+        odds = np.exp(logits - logits.max())
+        return dict(zip(choices, (odds / odds.sum()).tolist(), strict=True))
+
+    def _logits(self) -> NDArray[np.float32]:
+        logits = llama_cpp.llama_get_logits_ith(self._context, -1)
+        return np.ctypeslib.as_array(logits, (self.vocabulary.size,)).copy()
+
     def _write(self, question: Question, sampler: Sampler, limit: int) -> tuple[str, bool]:
         written, text = b"", ""
         for _ in range(limit):
             self._evaluate(sampler.written[-1:])
-            logits = llama_cpp.llama_get_logits_ith(self._context, -1)
-            token = sampler.pick(np.ctypeslib.as_array(logits, (self.vocabulary.size,)).copy())
+            token = sampler.pick(self._logits())
             if self.vocabulary.ends_answer(token):
                 return text.strip(), False
             written += self.vocabulary.piece(token)

@@ -44,6 +44,8 @@ class Answer:
     generated_tokens: int
     # The model hit `max_tokens` before it finished.
     cut_off: bool = False
+    # The answer's probability among the question's `choices`, where the model tells it.
+    confidence: float | None = None
 
 
 class LanguageModel(Protocol):

@@ -170,6 +170,7 @@ def test_a_grant_does_not_cover_the_guess_of_a_model_that_says_yes_to_everything
     world.receive("Here is our bill for March.")
     world.receive("You owe us 40 euros for the chairs.")
     desk.model.replies = ["yes", "yes", opposite, "act"]
+    desk.model.confidence = 0.99
     desk.tick()
     assert len(desk.left) == sent
     assert ["unsure" in card.flags[0] for card in desk.tasks.approvals()] == [True] * (2 - sent)

@@ -14,7 +14,7 @@ from subconscious.core.tasks.records import NOT_READ, Action
 from subconscious.core.tasks.report import build_report
 from subconscious.core.tasks.situation import Situation, due_key
 from subconscious.core.words import counted
-from subconscious.models.language import Question
+from subconscious.models.language import Answer, Question
 
 # The decision is about the best few.
 MAX_WEIGHED = 2
@@ -23,6 +23,9 @@ MAX_WEIGHED = 2
 LONG_SHARE = 0.15
 SHORT_SHARE = 0.6
 SHORT_CHARACTERS = 600
+# The model's own probability for a yes. Below the first it is a guess, and from the second it needs no other sign.
+HESITANT = 0.7
+CONFIDENT = 0.9
 
 _BULK = re.compile(r"\b(?:newsletters?|bulk|mailing lists?|advert\w*|ads|promo\w*|marketing|spam|automated)\b", re.I)
 # Such a task is about the open items too, and a date that draws near is news to it.
@@ -128,24 +131,31 @@ def _bearing(situation: Situation, asker: Asker, lines: list[Line], *, dated: bo
     """The sure ones first.
 
     A small model says yes too readily. So a yes counts as sure only if the message shares a word with
-    the task, or the model also says no to the opposite question.
+    the task, the model is confident, or it also says no to the opposite question.
     """
     condition, title, cues = situation.plan.condition, situation.task.title, own_cues(situation)
 
-    def says_yes(line: Line, question: str) -> bool:
+    def ask(line: Line, question: str) -> Answer:
         # A small model attends to what it read last, and a second question reuses the passage.
         text = f'"{worded(line, cues, dated=dated)}"\n{question}'
         asked = Question(instructions=_BEARS, examples=_BEARS_EXAMPLES, text=text, choices=("yes", "no"))
-        return asker.ask(asked, [line.message.id]).text == "yes"
+        return asker.ask(asked, [line.message.id])
+
+    def is_unsure(line: Line, confidence: float | None) -> bool:
+        if confidence is not None and confidence < HESITANT:
+            return True
+        # Confidence alone may notify the user, but never send anything.
+        if (confidence or 0) >= CONFIDENT and not situation.task.grants:
+            return False
+        return bool(cues) and not cues & roots(line.shown()) and ask(line, opposite).text == "yes"
 
     states = f"Does this state that {condition}?" if condition else f'Does this matter for the task "{title}"?'
     opposite = f'Is this unrelated to "{condition or title}"?'
     chosen = []
     for line in lines:
         try:
-            if says_yes(line, states):
-                unsure = bool(cues) and not cues & roots(line.shown()) and says_yes(line, opposite)
-                chosen.append(replace(line, unsure=unsure))
+            if (answer := ask(line, states)).text == "yes":
+                chosen.append(replace(line, unsure=is_unsure(line, answer.confidence)))
         except Unanswerable:
             chosen.append(replace(line, unsure=True))
     return sorted(chosen, key=lambda line: line.unsure)
