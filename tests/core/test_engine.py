@@ -1,5 +1,6 @@
 import queue
 import threading
+import time
 from contextlib import contextmanager
 
 import pytest
@@ -7,7 +8,7 @@ import pytest
 from subconscious.core.clock import Clock
 from subconscious.core.context import Context
 from subconscious.core.engine import Engine
-from subconscious.core.errors import UserError
+from subconscious.core.errors import StoreError, UserError
 from subconscious.core.jobs import Outcome
 
 PATIENCE = 30
@@ -114,3 +115,26 @@ def test_a_run_cut_short_by_quitting_is_due_at_the_next_start(app):
         jobs.next("index")
     with serving(app.context, jobs := Jobs()):
         assert not jobs.next("index").manual
+
+
+def test_a_waiting_run_is_answered_though_the_store_fails_for_a_while(app, monkeypatch):
+    store, failures = app.context.store.jobs, {"recover": 2, "start": 99, "answer": 2}
+
+    def failing(name, real):
+        def call(*arguments):
+            failures[name] -= 1
+            if failures[name] >= 0:
+                raise StoreError("The disk is full.")
+            return real(*arguments)
+
+        return call
+
+    for name in failures:
+        monkeypatch.setattr(store, name, failing(name, getattr(store, name)))
+    with serving(app.context, Jobs()):
+        deadline, answer, request = time.monotonic() + PATIENCE, None, 0
+        while answer is None and time.monotonic() < deadline:
+            request = request if store.is_requested(request) else store.request(["index"])
+            answer = store.take_answer(request)
+            time.sleep(0.01)
+    assert answer["index"].problems == ["The disk is full."]

@@ -4,7 +4,6 @@ Each part is imported when it is first used, so a search doesn't pay for the mai
 be called from any thread; whatever reaches a model, the network or the keyring blocks.
 """
 
-import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -12,13 +11,13 @@ from typing import TYPE_CHECKING, Any
 
 from subconscious.core import contacts
 from subconscious.core.clock import Clock
-from subconscious.core.errors import DamagedError, StoreError, UserError
+from subconscious.core.errors import DamagedError, UserError
 from subconscious.core.home import Home
 from subconscious.core.jobs import JOB_NAMES, Job, JobName, Outcome
 from subconscious.core.memory import Memory
 from subconscious.core.once import once
 from subconscious.core.settings import Settings
-from subconscious.core.upkeep import POLL_SECONDS, Upkeep
+from subconscious.core.upkeep import Upkeep
 
 if TYPE_CHECKING:
     from subconscious.core.agents.service import Agents
@@ -108,11 +107,7 @@ class App:
         """The engine, with the database's upkeep beside it. Blocks until `engine.stop`."""
         self.upkeep.watch(tending=True)
         try:
-            while True:
-                # A disk that is full, or a database that is damaged, just as the engine starts.
-                with suppress(StoreError):
-                    return self.engine.serve(each_turn)
-                time.sleep(POLL_SECONDS)
+            self.engine.serve(each_turn)
         finally:
             self.upkeep.stop()
 

@@ -10,7 +10,7 @@ from filelock import FileLock, Timeout
 
 from subconscious.core.clock_watch import ClockWatch
 from subconscious.core.context import Context
-from subconscious.core.errors import UserError
+from subconscious.core.errors import StoreError, UserError
 from subconscious.core.jobs import JOB_NAMES, Job, JobName, Outcome, Run
 from subconscious.core.logs import explain, log
 
@@ -96,11 +96,13 @@ class Engine:
         return self._run_each(names, manual=False)
 
     def _serve(self, each_turn: Callable[[], None]) -> None:
-        self._jobs.recover()
-        next_look, last_problem = 0.0, None
+        next_look, last_problem, recovered = 0.0, None, False
         try:
             while not self._stopping.is_set():
                 try:
+                    if not recovered:
+                        self._jobs.recover()
+                        recovered = True
                     for request, names in self._jobs.take_requests().items():
                         self._spawn(self._answer, request, names)
                     if self._running or time.monotonic() >= next_look:
@@ -131,9 +133,15 @@ class Engine:
                 self._spawn(self._finish, name, self._begin(name, manual=False))
 
     def _answer(self, request: int, names: Sequence[JobName]) -> None:
-        outcomes = self._run_each(names, manual=True)
-        if not self._stopping.is_set():
-            self._jobs.answer(request, outcomes)
+        try:
+            outcomes = self._run_each(names, manual=True)
+        except Exception as error:
+            outcomes = {name: Outcome("Failed.", [explain(error)]) for name in names}
+        # Someone is waiting, so an answer that can't be stored yet is kept until it can.
+        while not self._stopping.is_set():
+            with suppress(StoreError):
+                return self._jobs.answer(request, outcomes)
+            self._stopping.wait(POLL_SECONDS)
 
     def _run_each(self, names: Sequence[JobName], manual: bool) -> Outcomes:
         return {

@@ -24,6 +24,8 @@ def log_to_file(home: Home) -> None:
     log.propagate = False
     # Libraries' records can quote requests and replies, so they go nowhere.
     logging.lastResort = logging.NullHandler()
+    # Otherwise a log that has no room prints tracebacks, with the text of the errors that led there.
+    logging.raiseExceptions = False
 
 
 def explain(error: BaseException) -> str:

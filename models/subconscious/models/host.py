@@ -54,7 +54,8 @@ def _load_spotter() -> "Spotter":
     from subconscious.models.vocabulary import load_model
 
     damaged = ModelError(
-        f"The spotter's weights in {spotter.WEIGHTS_FOLDER} are missing or damaged. Reinstall Subconscious."
+        f"The spotter's weights in {spotter.WEIGHTS_FOLDER} are missing or damaged, or memory has run out. "
+        "Reinstall Subconscious if this goes on."
     )
     try:
         # The spotter's own way of loading doesn't check the weights.

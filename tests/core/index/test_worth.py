@@ -144,3 +144,8 @@ def test_teams_and_role_mailboxes_are_not_people(app, world):
     world.receive("Hello.", recipients=others)
     world.index()
     assert {each.metadata["name"] for each in app.memory.concepts(Filter(kind="person"))} == {DANA.name, "Jisoo Park"}
+
+
+def test_a_checkbox_of_any_length_has_a_short_quote(world):
+    world.receive("Sort the attic " * 500, source_type="note", metadata={"checkbox": False})
+    assert [len(quote) <= 600 for quote in quotes(world)] == [True]

@@ -1,7 +1,6 @@
 """The command tree, and the one place where failures become messages and exit codes."""
 
 import io
-import logging
 import os
 import sys
 from collections.abc import Sequence
@@ -46,8 +45,6 @@ def run(arguments: Sequence[str], invocation: Invocation | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a console's encoding may lack what a message holds
-    # Otherwise a log that has no room prints tracebacks, with the text of the errors that led there.
-    logging.raiseExceptions = False
     invocation = invocation or Invocation()
     try:
         return cli(list(arguments), prog_name="subconscious", standalone_mode=False, obj=invocation) or 0

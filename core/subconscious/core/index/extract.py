@@ -12,6 +12,7 @@ from subconscious.core.index.lists import read_lists
 from subconscious.core.index.loops import cues
 from subconscious.core.index.loops.topics import topic_of
 from subconscious.core.index.mentions import named_actor
+from subconscious.core.index.sentences import MAX_SENTENCE_CHARS
 from subconscious.core.index.voices import Sentence, Voice
 from subconscious.core.index.wording import any_of, plain
 from subconscious.core.index.worth import is_live_deadline, is_worth_keeping
@@ -156,11 +157,12 @@ class Extractor:
     def _checkbox(self) -> Draft:
         message = self._message
         due = self._stated_due() or find_due(message.body, message.timestamp, self._order)
+        # Below its title, a Notion row lists its status, assignee and date.
+        text = message.body.strip().partition("\n")[0] if message.source_type == "notion" else message.body.strip()
         owner = message.metadata.get("assignee") or (ME if message.from_me else None)
         return Draft(
             kind="action_item",
-            # Below its title, a Notion row lists its status, assignee and date.
-            quote=message.body.strip().partition("\n")[0] if message.source_type == "notion" else message.body.strip(),
+            quote=text[:MAX_SENTENCE_CHARS].rstrip(),
             owner=ME if owner and self._identity.answers_to(owner) else owner,
             due=due.value if due else None,
             status="done" if message.metadata["checkbox"] else "open",
