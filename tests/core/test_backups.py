@@ -115,3 +115,16 @@ def test_only_the_owner_can_read_them(app, backed_up):
     assert "restored" in app.status().problems
     paths = [app.home.backups, *app.home.backups.iterdir(), app.home.database]
     assert {stat.S_IMODE(path.stat().st_mode) & 0o077 for path in paths} == {0}
+
+
+@pytest.mark.parametrize(("retention", "kept"), [(0, True), (60, True), (30, False)])
+def test_a_damaged_copy_goes_when_its_messages_would(app, world, backed_up, retention, kept):
+    damaged = app.home.backups / "damaged-1.db"
+    damaged.write_bytes(b"rubble")
+    os.utime(damaged, (app.context.now().timestamp(),) * 2)
+    app.set_setting("retention_days", retention)
+    for _ in range(2):
+        world.advance(days=20)
+        world.receive("One more.")
+        app.run(["index"])
+    assert damaged.exists() == kept

@@ -117,3 +117,11 @@ def test_people_are_found_by_each_of_their_names_and_addresses(app, world):
     world.index()
     assert [len(each.aliases) for each in app.memory.people("ines")] == [3, 1]
     assert [len(app.memory.people(key)) for party in parties for key in (party.name, party.address)] == [1] * 8
+
+
+@pytest.mark.parametrize(("order", "day"), [("dmy", "2026-05-04"), ("mdy", "2026-04-05")])
+def test_a_snooze_follows_the_date_order(app, world, order, day):
+    world.receive("Please water the plants.")
+    world.index()
+    app.set_setting("date_order", order)
+    assert str(app.memory.snooze(world.items()[0].id, "4/5").snoozed_until.date()) == day

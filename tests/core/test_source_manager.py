@@ -154,3 +154,18 @@ def test_a_moved_folder_keeps_its_notes_but_not_its_leave_to_go_to_a_remote_mode
 
 def test_the_help_for_a_password_goes_by_the_server_where_the_address_tells_nothing(app):
     assert "apppasswords" in app.sources.secret_help("imap", {"user": "alex@example.org", "host": "imap.gmail.com"})
+
+
+def test_an_agents_notes_stay_its_own_when_imported_with_the_users(app, tmp_path):
+    for name, text in (
+        ("agent/SOUL.md", "Be kind."),
+        ("agent/MEMORY.md", "The boiler leaks."),
+        ("mine/a.md", "Paint."),
+    ):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    assert app.sources.import_paths([tmp_path / "agent", tmp_path / "mine"], "both").new == 2
+    assert {(each.source, each.agent_written) for each in app.memory.messages()} == {
+        ("both", False),
+        ("agent notes", True),
+    }

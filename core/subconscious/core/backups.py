@@ -10,7 +10,8 @@ from subconscious.core.errors import DamagedError, DiskFullError, UserError
 from subconscious.core.home import needing_room
 from subconscious.core.records import Filter
 from subconscious.core.store.choices import MARK
-from subconscious.core.store.copies import AUTOMATIC, BEFORE_UPGRADE, Copies, substance
+from subconscious.core.store.copies import AUTOMATIC, BEFORE_UPGRADE, DAMAGED, Copies, substance
+from subconscious.core.store.database import remove_with_side_files
 from subconscious.core.store.state import StateStore
 
 EVERY = timedelta(days=1)
@@ -71,6 +72,10 @@ class Backups:
         for old in self._copies.of(BEFORE_UPGRADE):
             if now - made_at(old) > UPGRADE_COPY_KEPT:
                 old.unlink()
+        retention = timedelta(days=self._context.settings.retention_days)
+        for old in self._copies.of(DAMAGED):
+            if retention and now - made_at(old) > retention:
+                remove_with_side_files(old)
         self._store.state.set(BACKED_UP, held)
         return True
 

@@ -140,7 +140,8 @@ class Engine:
         # Someone is waiting, so an answer that can't be stored yet is kept until it can.
         while not self._stopping.is_set():
             with suppress(StoreError):
-                return self._jobs.answer(request, outcomes)
+                self._jobs.answer(request, outcomes)
+                return
             self._stopping.wait(POLL_SECONDS)
 
     def _run_each(self, names: Sequence[JobName], manual: bool) -> Outcomes:

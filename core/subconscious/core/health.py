@@ -105,8 +105,8 @@ def machine_problems(context: Context) -> dict[str, str]:
     problems = {}
     if context.settings.inference and (error := context.inference.error()):
         problems["model"] = error
-    if shutil.disk_usage(context.home.folder).free < LOW_DISK_BYTES:
-        problems["disk"] = f"The disk that holds {context.home.folder} is nearly full. Free some space."
+    if low := _low_disk(context):
+        problems["disk"] = low
     if lack := Backups(context).lack_of_room():
         problems["backup"] = lack
     if failed := context.store.messages.failed():
@@ -116,6 +116,12 @@ def machine_problems(context: Context) -> dict[str, str]:
     if error := context.store.state.get("spotter_failure"):
         problems["spotter"] = f"Messages can't be indexed. {error}"
     return problems
+
+
+def _low_disk(context: Context) -> str | None:
+    if shutil.disk_usage(context.home.folder).free >= LOW_DISK_BYTES:
+        return None
+    return f"The disk that holds {context.home.folder} is nearly full. Free some space."
 
 
 def damage_remedy(context: Context) -> str:
@@ -201,7 +207,7 @@ def _check_backup(context: Context) -> str:
 
 
 def _check_disk(context: Context) -> str:
-    if problem := machine_problems(context).get("disk"):
+    if problem := _low_disk(context):
         raise UserError(problem)
     return f"{shutil.disk_usage(context.home.folder).free / 1e9:.1f} GB free"
 

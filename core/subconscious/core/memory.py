@@ -74,7 +74,8 @@ class Memory:
         try:
             day = parse_due(words.strip().replace(" ", "T"))
         except ValueError:
-            due = find_due(words, now) or find_due(f"by {words}", now) or find_due(f"in {words}", now)
+            order = self._context.settings.due_order
+            due = next(filter(None, (find_due(f"{lead}{words}", now, order) for lead in ("", "by ", "in "))), None)
             day = due.value if due else None
         if day is not None:
             wake = in_zone(day if isinstance(day, datetime) else datetime.combine(day, MORNING), zone)

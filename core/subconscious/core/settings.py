@@ -4,11 +4,12 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from datetime import time, tzinfo
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 from zoneinfo import ZoneInfo
 
 from subconscious.core.clock import system_zone
 from subconscious.core.errors import UserError
+from subconscious.core.sources.protocol import DateOrder
 
 # A check takes a TOML value or typed text and returns the value, or raises ValueError with what it wants.
 Check = Callable[[Any], Any]
@@ -124,6 +125,10 @@ class Settings:
     @property
     def zone(self) -> tzinfo:
         return ZoneInfo(self.timezone) if self.timezone else system_zone()
+
+    @property
+    def due_order(self) -> DateOrder | None:
+        return cast(DateOrder | None, self.date_order or None)
 
     def is_quiet(self, moment: time) -> bool:
         if not self.quiet_hours:

@@ -214,7 +214,14 @@ class SourceManager:
         from subconscious.core.sources.files import read_path
 
         order = settings.checked("--date-order", date_order or "", settings.date_order)
-        by_agent = all(map(_by_agent, paths))
+        own = [path for path in paths if not _by_agent(path)]
+        if own and (agents := [path for path in paths if path not in own]):
+            # In one source, an agent's notes would pass for the user's own.
+            mine = self.import_paths(own, name, me, date_order, progress)
+            theirs = self.import_paths(agents, None, me, date_order, progress)
+            problems = mine.problems + theirs.problems
+            return replace(mine, new=mine.new + theirs.new, seen=mine.seen + theirs.seen, problems=problems)
+        by_agent = not own
         name = _checked_name(name or ("agent notes" if by_agent else "imported"))
         self._context.settings_file.add_me(me)
         now, existing = self._context.now(), self._store.sources.named(name)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
-from typing import cast
 
 from subconscious.core.context import Context
 from subconscious.core.errors import StoreError
@@ -14,7 +13,6 @@ from subconscious.core.index.voices import Sentence, read_sentences
 from subconscious.core.jobs import Run
 from subconscious.core.logs import explain
 from subconscious.core.records import Filter, Message
-from subconscious.core.sources.protocol import DateOrder
 from subconscious.core.words import counted
 from subconscious.models.language import ModelError
 from subconscious.models.spotter import Spot
@@ -127,7 +125,7 @@ class Reader:
         if sentences and not theirs:
             self._store.messages.mark_own_output(message)
         elif not (message.bulk or message.own_output):
-            order = cast(DateOrder | None, self._context.settings.date_order or None)
+            order = self._context.settings.due_order
             spotted = [(each, spots[each.text]) for each in theirs if each.readable]
             self._store.people.record(message.id, appearances(message, theirs, identity), message.conversation)
             said = [each.text for each in theirs if not each.voice.forwarded]
