@@ -27,6 +27,8 @@ def check_sources(situation: Situation, entry: int) -> Finding:
 def monitor_health(situation: Situation, entry: int) -> Finding:
     context = situation.context
     problems = machine_problems(context)
+    # It may be no more than a long holiday, so only the status says it.
+    problems.pop("clock", None)
     if damage := _database_damage(situation):
         problems["database"] = f"The database is damaged ({damage}). {damage_remedy(context)}"
     for task in TaskStore(context.store.db).all():
