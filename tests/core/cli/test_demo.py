@@ -41,7 +41,7 @@ def test_the_first_results_come_before_the_download_ends(cli, app, tmp_path, mon
         said.set()
 
     app.set_setting("model", "")
-    monkeypatch.setattr("subconscious.models.catalogue.installed_path", lambda name: None)
+    monkeypatch.setattr("subconscious.models.catalogue.models_folder", lambda: tmp_path / "models")
     monkeypatch.setattr("subconscious.models.download.get", download)
     monkeypatch.setattr("subconscious.core.cli.demo.say", say)
     result = cli("demo", "--home", tmp_path / "sample")
