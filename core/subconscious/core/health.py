@@ -11,7 +11,7 @@ from subconscious.core.backups import Backups
 from subconscious.core.clock_watch import ClockWatch
 from subconscious.core.context import Context
 from subconscious.core.errors import DamagedError, DiskFullError, UserError
-from subconscious.core.inference import find_model
+from subconscious.core.inference import find_model, model_name
 from subconscious.core.jobs import JobName, Run
 from subconscious.core.logs import explain
 from subconscious.core.records import Filter, Source, iso
@@ -83,13 +83,6 @@ class Check:
     name: str
     ok: bool
     detail: str
-
-
-def model_name(context: Context) -> str | None:
-    if context.settings.model:
-        return context.settings.model
-    path = find_model("")
-    return next((name for name in catalogue.CATALOGUE if path and catalogue.installed_path(name) == path), None)
 
 
 def source_problems(context: Context) -> dict[str, str]:
@@ -213,7 +206,7 @@ def _check_disk(context: Context) -> str:
 
 
 def _check_spotter(context: Context) -> str:
-    context.inference.worker.spot(["Hello."])
+    context.inference.try_spotter()
     return "It runs."
 
 

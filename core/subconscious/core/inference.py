@@ -53,6 +53,11 @@ def find_model(name: str) -> Path | None:
     return path if path.is_file() else None
 
 
+def model_name(context: Context) -> str | None:
+    """The one that is chosen, or else the best one installed."""
+    return context.settings.model or next(filter(catalogue.installed_path, _best_first()), None)
+
+
 def on_battery() -> bool:
     try:
         battery = psutil.sensors_battery()
@@ -190,6 +195,10 @@ class Inference:
         if deep is None:
             return None
         return (None if settings.deep_endpoint else self._file_fault(settings.deep_model)) or deep.error()
+
+    def try_spotter(self) -> None:
+        """Raises `ModelError` if it fails whatever the text."""
+        self.worker.spot([HARMLESS_TEXT])
 
     def try_again(self) -> None:
         """The user has seen to the local model."""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from subconscious.core.context import Context
 from subconscious.core.errors import UserError
-from subconscious.core.health import model_name
+from subconscious.core.inference import model_name
 from subconscious.models import catalogue
 
 if TYPE_CHECKING:

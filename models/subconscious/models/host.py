@@ -53,19 +53,15 @@ def _load_spotter() -> "Spotter":
     from subconscious.models import spotter
     from subconscious.models.vocabulary import load_model
 
-    damaged = ModelError(
-        f"The spotter's weights in {spotter.WEIGHTS_FOLDER} are missing or damaged, or memory has run out. "
-        "Reinstall Subconscious if this goes on."
-    )
     try:
         # The spotter's own way of loading doesn't check the weights.
         llama_cpp.llama_model_free(load_model(str(spotter.WEIGHTS_FOLDER / spotter.ENCODER_FILE)))
         loaded = spotter.Spotter(_thread_count())
         labels = [spot.label for spot in loaded.spot(list(PLAIN_SENTENCES))]
     except (ModelError, LookupError, TypeError, ValueError) as error:
-        raise damaged from error
+        raise spotter.damaged() from error
     if labels != list(PLAIN_SENTENCES.values()):
-        raise damaged
+        raise spotter.damaged()
     return loaded
 
 

@@ -39,6 +39,13 @@ class Spot:
     confidence: float
 
 
+def damaged() -> ModelError:
+    return ModelError(
+        f"The spotter's weights in {WEIGHTS_FOLDER} are missing or damaged, or memory has run out. "
+        "Reinstall Subconscious if this goes on."
+    )
+
+
 def prepare(sentence: str) -> str:
     """The text that the encoder reads, in training and in use."""
     text = " ".join(sentence.split())[:MAX_CHARACTERS].translate(_PLAIN_QUOTES)
@@ -81,9 +88,7 @@ class Spotter:
                 verbose=False,
             )
         except (OSError, ValueError) as error:
-            raise ModelError(
-                f"The spotter's weights in {WEIGHTS_FOLDER} are missing or damaged. Reinstall Subconscious."
-            ) from error
+            raise damaged() from error
         self._weight = np.array([head[label]["weight"] for label in CLASSES]).T
         self._bias = np.array([head[label]["bias"] for label in CLASSES])
 

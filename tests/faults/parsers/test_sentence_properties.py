@@ -10,10 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from subconscious.core.index.documents import document_start
-from subconscious.core.index.loops.ties import split_subject
 from subconscious.core.index.mentions import addressees, find_names, named_actor
 from subconscious.core.index.phrase import is_faithful
 from subconscious.core.rumination.verify import flaw_in
+from subconscious.core.subjects import split_subject
 from subconscious.core.tasks.wording import invents_nothing
 from subconscious.desktop.wording import for_window
 from subconscious.models.answers import checked

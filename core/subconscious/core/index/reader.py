@@ -95,7 +95,7 @@ class Reader:
     def _require_spotter(self) -> None:
         """Raises if the fault is the spotter's and not a message's."""
         try:
-            self._context.inference.worker.spot(["Hello."])
+            self._context.inference.try_spotter()
         except ModelError as error:
             self._store.state.set("spotter_failure", str(error))
             raise

@@ -11,6 +11,7 @@ from subconscious.core.index.mentions import addressees
 from subconscious.core.index.sentences import is_prose, sentence_spans
 from subconscious.core.records import ME, Message
 from subconscious.core.sources.protocol import Party
+from subconscious.core.subjects import split_subject
 
 # What comes later in a very long message is searchable, but makes no concepts.
 MAX_SENTENCES = 200
@@ -26,7 +27,6 @@ NAME_WORDS = 3
 
 _BLANK_LINE = re.compile(r"\n[ \t\r]*\n")
 _LIST_MARKER = re.compile(r"(?:^|\n)[ \t]*(?:[-*•–]|\(?\w{1,2}[.)])[ \t]+\Z")
-_REPLY_PREFIX = re.compile(r"\s*(re|fwd?|aw|wg)\s*:", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ def read_sentences(message: Message, identity: Identity) -> list[Sentence]:
         stretches += [(message.body[position : credit.start], own), (message.body[credit.start : credit.end], other)]
         position = credit.end
     stretches.append((message.body[position:], own))
-    if message.source_type == "mail" and len(message.body) < SHORT_BODY and not _REPLY_PREFIX.match(message.subject):
+    if message.source_type == "mail" and len(message.body) < SHORT_BODY and not split_subject(message.subject)[1]:
         stretches.insert(0, (message.subject, own))
     sentences = [sentence for text, voice in stretches for sentence in _sentences(text, voice, message, identity)]
     if message.metadata.get("checkbox") is not None:

@@ -3,6 +3,7 @@
 import re
 
 from subconscious.core.records import Message
+from subconscious.core.subjects import marks_reply
 from subconscious.core.tasks.retraction import is_bare_retraction
 from subconscious.core.tasks.situation import Situation
 from subconscious.core.words import key_words
@@ -12,7 +13,6 @@ _OFFER = re.compile(
     r"|marketing|free (?:trial|shipping|delivery)|(?:shop|buy|order) now|save (?:up to|\W?\d+)|limited time)\b",
     re.IGNORECASE,
 )
-_REPLY = re.compile(r"(?:re|aw|sv|antw) ?:", re.IGNORECASE)
 # "scanInvoice_2291.pdf" is four words.
 _JOINT = re.compile(r"_|(?<=[a-z])(?=[A-Z\d])")
 
@@ -23,7 +23,7 @@ def quote_to_forward(situation: Situation, message: Message) -> str | None:
     if _is_advert(situation, message, said or "") or is_bare_retraction(message):
         return None
     # A reply inherits its subject, which says something only of a file that comes with it.
-    if said == message.subject and _REPLY.match(said) and not message.metadata.get("attachments"):
+    if said == message.subject and marks_reply(said) and not message.metadata.get("attachments"):
         said = None
     return said or (situation.opening(message) if _is_labelled(situation, message) else None)
 
@@ -43,7 +43,7 @@ def _is_labelled(situation: Situation, message: Message) -> bool:
 
 def _labels(message: Message) -> list[str]:
     names = [message.sender.name, message.sender.address, *message.metadata.get("attachments", ())]
-    own_subject = [message.subject] * (not _REPLY.match(message.subject))
+    own_subject = [message.subject] * (not marks_reply(message.subject))
     return [*own_subject, *names, *(_JOINT.sub(" ", name) for name in names)]
 
 

@@ -2,6 +2,8 @@
 
 import re
 
+from subconscious.core.subjects import marks_reply
+
 # How far before a cue a denial may stand.
 DENIAL_CHARACTERS = 60
 # A writer in a hurry says so early. What is as long as an article mostly is one, with a few own words on top.
@@ -84,7 +86,7 @@ def tells_of_trouble(sentence: str, whole: str) -> bool:
 def is_urgent_subject(subject: str, whole: str) -> bool:
     """A reply inherits its subject, and with it the urgency of what it answers."""
     says = presses(subject) or tells_of_trouble(subject, whole) or _HEADED.match(subject)
-    return bool(says) and not subject.lower().startswith("re:")
+    return bool(says) and not marks_reply(subject)
 
 
 def is_failed_payment(subject: str) -> bool:

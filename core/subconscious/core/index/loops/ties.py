@@ -1,7 +1,6 @@
 """Which messages may bear on each other, and whether a name on an item means a message's sender."""
 
 import hashlib
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,14 +8,11 @@ from subconscious.core.identity import Identity, address_key, full_name_key, nam
 from subconscious.core.records import ME, Draft, Message
 from subconscious.core.sources.protocol import Party
 from subconscious.core.store.people import PeopleStore
+from subconscious.core.subjects import split_subject
 from subconscious.core.words import words_of
 
 MAX_PARTIES = 8
 MAX_REFERENCES = 4
-MAX_SUBJECT_CHARACTERS = 300
-
-_PREFIX = r"(?:re|fwd?|aw|wg|sv|antw|tr|rv)(?:\[\d\])? ?:"
-_PREFIXES = re.compile(rf"(?:\s|{_PREFIX}|urgent ?:|\[[^\[\]]*\])*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -29,14 +25,6 @@ class Ties:
     @property
     def all(self) -> frozenset[int]:
         return self.thread | self.starts | self.people
-
-
-def split_subject(subject: str) -> tuple[str, bool]:
-    """A subject without its prefixes and tags, and whether those mark a reply or forward."""
-    subject = subject[:MAX_SUBJECT_CHARACTERS]
-    prefixes = _PREFIXES.match(subject)
-    end = prefixes.end() if prefixes else 0
-    return subject[end:].strip(), bool(re.search(_PREFIX, subject[:end], re.IGNORECASE))
 
 
 def ties_of(message: Message, drafts: Sequence[Draft], identity: Identity) -> Ties:

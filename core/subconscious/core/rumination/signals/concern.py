@@ -14,6 +14,7 @@ from subconscious.core.rumination.lines import Line, digest, is_copy
 from subconscious.core.rumination.quoting import day_name, plain_name, quoted
 from subconscious.core.rumination.recent import Recent
 from subconscious.core.rumination.scoring import FAIR, FIRM, WEAK, Grounds, because, stakes_in
+from subconscious.core.subjects import marks_reply, split_subject
 
 SPAN = timedelta(days=14)
 SEVERAL = 3
@@ -131,8 +132,8 @@ def _occasion(line: Line, lines: Sequence[Line]) -> object:
     """A mail thread, which not every mail program marks by more than its subject, or a day of a chat."""
     if line.message.source_type != "mail":
         return line.message.conversation, line.day
-    subject = cues.shape_words(line.message.subject)
-    replies = (each.message.subject for each in lines if each.message.subject.lower().startswith("re:"))
+    subject = cues.shape_words(split_subject(line.message.subject)[0])
+    replies = (split_subject(each.message.subject)[0] for each in lines if marks_reply(each.message.subject))
     return subject if subject in map(cues.shape_words, replies) else line.message.conversation
 
 

@@ -17,6 +17,7 @@ from subconscious.core.rumination.rhythm import MIN_KEPT, MIN_OCCURRENCES, Rhyth
 from subconscious.core.rumination.scoring import FAIR, FIRM, WEAK, Grounds, because
 from subconscious.core.rumination.series import Shape, gather
 from subconscious.core.rumination.surroundings import surroundings
+from subconscious.core.subjects import marks_reply
 from subconscious.core.words import counted
 
 QUOTED_OCCURRENCES = 3
@@ -202,7 +203,7 @@ def _may_recur(line: Line) -> bool:
     if message.metadata.get("checkbox") is False:
         return False
     if message.source_type == "mail" and not message.bulk:
-        return not _is_row(line) and not line.text.lower().startswith(("re:", "aw:"))
+        return not _is_row(line) and not marks_reply(line.text)
     return True
 
 

@@ -44,13 +44,6 @@ WROTE = (
 ON = r"on|at|am|le|el|em|il(?: giorno)?|op|den|dne|dnia|w dniu|på|d\.|in a message dated"
 AROUND_NAME = r"heeft|użytkownik|пользователь|používateľ|időpontban|tarihinde|följande|følgende|uhr|quoting"
 
-FORWARD_SUBJECT = re.compile(
-    r"(?:\[[^\[\]]*\] ?)*\[?(?:fwd?|wg|tr|rv|enc|i|doorst|vb|vl|pd|[iİ]lt|转发|転送) ?[:：]|.*\(fwd\)$", re.IGNORECASE
-)
-REPLY_SUBJECT = re.compile(
-    r"(?:\[[^\[\]]*\] ?)*(?:re|aw|sv|vs|antw|odp|res|r|ynt|回复|答复)(?:\[\d+\])? ?[:：]", re.IGNORECASE
-)
-
 # How each month's name starts.
 MONTHS = (
     "jan|ene|gen|tammi|led|sty|ian|oca|янв|січ",

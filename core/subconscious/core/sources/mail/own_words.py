@@ -5,12 +5,12 @@ import textwrap
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from subconscious.core.sources.mail.client_words import FORWARD_SUBJECT, REPLY_SUBJECT
 from subconscious.core.sources.mail.introductions import introductions
 from subconscious.core.sources.mail.parties import parse_parties, parse_party
 from subconscious.core.sources.mail.quoted_dates import quoted_date
 from subconscious.core.sources.mail.quoting import Introduction, Line, next_filled, split_lines
 from subconscious.core.sources.protocol import Party
+from subconscious.core.subjects import marks_forward, marks_reply
 
 _FORWARD_END = re.compile(r"-{2,40} ?end (?:of )?forwarded (?:message|text)", re.IGNORECASE)
 
@@ -40,16 +40,8 @@ class _Voice:
 
 
 def passages(text: str, *, subject: str, is_reply: bool, sent: datetime) -> list[Passage]:
-    sender = _Voice(Passage(), 0, _forwards(subject), is_reply or _replies(subject))
+    sender = _Voice(Passage(), 0, marks_forward(subject), is_reply or marks_reply(subject))
     return _Reader(split_lines(text), sender, sent).read()
-
-
-def _forwards(subject: str) -> bool:
-    return bool(FORWARD_SUBJECT.match(subject)) and not _replies(subject)
-
-
-def _replies(subject: str) -> bool:
-    return bool(REPLY_SUBJECT.match(subject))
 
 
 class _Reader:
@@ -101,7 +93,7 @@ class _Reader:
         if self._is_forward(introduction, depth, text_depth):
             # A forwarded reply may start with a quote. Its own text is as deep as its headers.
             header_depth = self._lines[introduction.end - 1].depth
-            own_depth = header_depth if _replies(introduction.subject) else text_depth
+            own_depth = header_depth if marks_reply(introduction.subject) else text_depth
             self._enter(introduction, max(own_depth, voice.depth))
         elif text_depth <= voice.depth:
             voice.in_history = True
@@ -125,7 +117,7 @@ class _Reader:
             recipients=parse_parties(introduction.recipients),
         )
         subject = introduction.subject
-        self._voices.append(_Voice(passage, depth, _forwards(subject), _replies(subject)))
+        self._voices.append(_Voice(passage, depth, marks_forward(subject), marks_reply(subject)))
 
     def _leave(self) -> None:
         self._end_run()
