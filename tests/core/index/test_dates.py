@@ -11,7 +11,7 @@ from subconscious.core.index.dates import find_deadline, find_due
 
 TUESDAY = datetime(2026, 3, 10, 10, tzinfo=ZoneInfo("Europe/Berlin"))
 # Both are model-written and model-labelled.
-SETS = (Path(__file__).parents[2] / "evaluation/data/due_dates.tsv", Path(__file__).parent / "messy_dates.tsv")
+SETS = [Path(__file__).with_name(name) for name in ("plain_dates.tsv", "messy_dates.tsv")]
 CASES = [row for path in SETS for row in csv.reader(path.read_text(encoding="utf-8").splitlines()[1:], delimiter="\t")]
 
 
