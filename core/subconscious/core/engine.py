@@ -8,6 +8,7 @@ from datetime import timedelta
 
 from filelock import FileLock, Timeout
 
+from subconscious.core.allocator import give_back
 from subconscious.core.clock_watch import ClockWatch
 from subconscious.core.context import Context
 from subconscious.core.errors import StoreError, UserError
@@ -187,6 +188,7 @@ class Engine:
                 work(*arguments)
             except Exception as error:
                 log.error("%s", explain(error))
+            give_back()
 
         thread = threading.Thread(target=guarded, daemon=True)
         self._threads = [*filter(threading.Thread.is_alive, self._threads), thread]

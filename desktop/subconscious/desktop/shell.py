@@ -1,11 +1,13 @@
 """Ties the desktop app together: the tray, the one window, notifications, the first run and the sample."""
 
+import gc
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QSystemTrayIcon, QWidget
 
+from subconscious.core.allocator import give_back
 from subconscious.core.app import App
 from subconscious.core.sample.replay import fresh_home, replay
 from subconscious.core.store.notices import Notice
@@ -15,7 +17,6 @@ from subconscious.desktop.download import Download
 from subconscious.desktop.notifications import notifications
 from subconscious.desktop.preferences import preferences
 from subconscious.desktop.session import Session
-from subconscious.desktop.system.memory import give_back
 from subconscious.desktop.system.notifier import Notifier
 from subconscious.desktop.tray import Tray
 from subconscious.desktop.wording import for_window
@@ -90,7 +91,7 @@ class Shell(QObject):
 
     def window_closed(self) -> None:
         self._drop_window()
-        QTimer.singleShot(TIDY_MS, self, give_back)
+        QTimer.singleShot(TIDY_MS, self, _tidy)
         # With no tray, nothing would show that the app is still there.
         if not QSystemTrayIcon.isSystemTrayAvailable():
             self.quit_asked.emit()
@@ -160,6 +161,11 @@ class Shell(QObject):
 
     def _restyle(self) -> None:
         theme.set_appearance(str(self._preferences.value("appearance", "")))
+
+
+def _tidy() -> None:
+    gc.collect()
+    give_back()
 
 
 def _raise(window: QWidget) -> None:
