@@ -14,6 +14,7 @@ from subconscious.models.patience import within
 
 CONNECT_TIMEOUT_SECONDS = 10
 MAX_REPLY_BYTES = 4 << 20
+MAX_TOKEN_COUNT = 10**8
 # The protocol has no way to count tokens. English takes about four bytes each, so this errs high.
 BYTES_PER_TOKEN = 3
 # Room for the JSON object in which a choice comes back.
@@ -62,7 +63,7 @@ class Endpoint:
         body = self._post(self._request(question), question.timeout_seconds)
         try:
             answer = _read_answer(json.loads(body))
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
             raise self._failure("did not answer like an OpenAI-compatible one. Check the address.") from None
         if not answer.text:
             raise self._failure("gave an empty answer. Choose a model that answers without thinking first.")
@@ -161,13 +162,19 @@ def _read_answer(reply: Any) -> Answer:
     if text.startswith("<think>"):
         text = text.partition("</think>")[2].strip()
     usage = reply.get("usage") or {}
-    cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0
+    cached = _tokens((usage.get("prompt_tokens_details") or {}).get("cached_tokens"))
     return Answer(
         text,
-        prompt_tokens=max(0, int(usage.get("prompt_tokens") or 0) - int(cached)),
-        generated_tokens=int(usage.get("completion_tokens") or 0),
+        prompt_tokens=max(0, _tokens(usage.get("prompt_tokens")) - cached),
+        generated_tokens=_tokens(usage.get("completion_tokens")),
         cut_off=choice.get("finish_reason") == "length",
     )
+
+
+def _tokens(stated: Any) -> int:
+    """They are added to the stored totals, so a count that can't be true is left out."""
+    count = float(stated or 0)
+    return int(count) if 0 <= count <= MAX_TOKEN_COUNT else 0
 
 
 def _unwrap_choice(text: str) -> str:

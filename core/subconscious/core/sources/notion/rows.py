@@ -77,9 +77,9 @@ def _pick(properties: dict[str, Json], likely: re.Pattern[str], unlikely: re.Pat
 
 
 def _moment(iso: str, zone: str | None) -> str:
-    if "T" not in iso:
-        return iso
     moment = datetime.fromisoformat(iso)
+    if "T" not in iso:
+        return moment.date().isoformat()
     return (moment.replace(tzinfo=ZoneInfo(zone)) if zone and not moment.tzinfo else moment).isoformat()
 
 
