@@ -12,7 +12,9 @@ import psutil
 from subconscious.core.inference import find_model
 from tests.benchmarks.bench import Bench
 
-ROWS = ("indexing", "new_mail", "search", "lists", "hook", "tray", "worker", "growth", "judging", "working_day")
+ROWS = (
+    "indexing", "new_mail", "search", "lists", "hook", "tray", "worker", "tuning", "growth", "judging", "working_day"
+)  # fmt: skip
 
 
 def main() -> None:

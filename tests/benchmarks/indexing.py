@@ -1,5 +1,6 @@
 """Indexing real mail, bodies phrased, against the plain method. Target: 20 times faster."""
 
+import shutil
 from collections import Counter
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from subconscious.core.inference import PROMPT_OVERHEAD_TOKENS, Model
 from subconscious.core.jobs import Run
 from subconscious.core.records import iso
 from subconscious.models.language import Question
+from subconscious.models.prefixes import prefixes_folder
 from tests.benchmarks import plain_method
 from tests.benchmarks.bench import Bench, Figures, Stopwatch
 
@@ -18,14 +20,20 @@ NO_TIME_LIMIT_SECONDS = 86400
 
 
 def measure(bench: Bench) -> Figures:
-    """Each method starts with no worker running. What each found is printed, so that it can be judged."""
-    with bench.app("indexing", phrase_seconds=NO_TIME_LIMIT_SECONDS) as app:
-        app.sources.import_paths(draw(bench))
-        ours = _ours(app)
-        app.context.stop_models()
-        plain = _plain(app)
-        ratios = {name: round(plain[name] / ours[name], 1) for name in ("seconds", "processor seconds")}
-        return {"ours": ours, "plain": plain, "times faster": ratios}
+    """Each run starts with no worker running. What each found is printed, so that it can be judged."""
+    mails, runs = draw(bench), {}
+    # So that the first run is as the first on a machine, whatever ran here before.
+    shutil.rmtree(prefixes_folder(), ignore_errors=True)
+    for name, method in (("ours, with no prefix cached", _ours), ("ours", _ours), ("plain", _plain)):
+        with bench.app("indexing", phrase_seconds=NO_TIME_LIMIT_SECONDS) as app:
+            app.sources.import_paths(mails)
+            runs[name] = method(app)
+    plain = runs.pop("plain")
+    ratios = {
+        name: {clock: round(plain[clock] / ours[clock], 1) for clock in ("seconds", "processor seconds")}
+        for name, ours in runs.items()
+    }
+    return runs | {"plain": plain, "times faster": ratios}
 
 
 def draw(bench: Bench) -> list[Path]:

@@ -9,7 +9,7 @@ from tests.benchmarks.bench import Bench, Figures, Stopwatch, peak_megabytes
 MAILS = 40
 WRITTEN_TOKENS = 60
 # Only a long list fits this, so the model writes until it is cut off.
-_ENDLESS = {"type": "array", "items": {"type": "string"}, "minItems": WRITTEN_TOKENS}
+ENDLESS = {"type": "array", "items": {"type": "string"}, "minItems": WRITTEN_TOKENS}
 
 
 def measure(bench: Bench) -> Figures:
@@ -30,7 +30,7 @@ def measure(bench: Bench) -> Figures:
 
         *_, loading = ask("List some fruit.", max_tokens=1)
         # The same question again, so that none of its time goes on reading.
-        _, written, writing = ask("List some fruit.", schema=_ENDLESS, max_tokens=WRITTEN_TOKENS)
+        _, written, writing = ask("List some fruit.", schema=ENDLESS, max_tokens=WRITTEN_TOKENS)
         read, _, reading = ask(" ".join(words), max_tokens=1)
         return {
             "peak, MB": max(map(peak_megabytes, psutil.Process().children(recursive=True))),
