@@ -18,7 +18,7 @@ HEAD_FILE = "spotter-head.json"
 
 # What follows is not read. Nearly every real sentence is shorter.
 MAX_CHARACTERS = 500
-# Attention spans a whole batch, so a larger one is slower. This also caps one sentence.
+# Attention spans a whole batch, so a larger one gains little. This also caps one sentence.
 BATCH_TOKENS = 128
 # Sentences whose vectors are held at once.
 CHUNK_SENTENCES = 256

@@ -108,7 +108,7 @@ class SlowModel:
     def respond(self, question):
         self.asked.release()
         assert self.let.acquire(timeout=WAIT_SECONDS)
-        return question.choices[0]
+        return question.choices[0] if question.choices else ""
 
 
 def test_a_new_tick_takes_over_adopts_the_inference_and_every_task_completes(desk, world):
@@ -132,7 +132,7 @@ def test_a_new_tick_takes_over_adopts_the_inference_and_every_task_completes(des
             run = Run()
             tick = pool.submit(desk.tasks.run, run)
             model.let.release()
-        desk.model.respond = lambda question: question.choices[0]
+        desk.model.respond = lambda question: question.choices[0] if question.choices else ""
         model.let.release(10)
         tick.result(WAIT_SECONDS)
     assert all("act" in states(desk, task) for task in (first, second, watch))

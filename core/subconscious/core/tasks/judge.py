@@ -33,6 +33,12 @@ _ITEMS = re.compile(
     r"\b(?:due|overdue|deadlines?|owe|open|outstanding|items?|to-?dos?|promised?|waiting|forg[eo]t\w*|priorit\w+|focus)\b",
     re.IGNORECASE,
 )
+_EMPTY_VERBS = roots("send sends write say says ask asks look sound seem get gets come")
+_WANTS_THOUGHT = re.compile(
+    r"\b(?:what|why|how|which|whether|should|advi[cs]e|suggest\w*|recommend\w*|research|investigate|analy[sz]e|explain"
+    r"|assess|propose|escalate|handle|(?:work|figure|find) out|look into|deal with)\b",
+    re.IGNORECASE,
+)
 
 # A small model leans towards yes, so most of the examples are near misses.
 _BEARS = "Most messages are about other things, so the answer is usually no."
@@ -81,7 +87,7 @@ def judge(
     opened = [line for line in report.open if (about_items and situation.task.schedule.timed) or line.concept in due]
     read = [*report.new, *opened]
     bearing = _bearing(situation, asker, read, dated=about_items)
-    decision = _decide(asker, situation.task.title, bearing[:MAX_WEIGHED]) if bearing else "noop"
+    decision = _decide(situation, asker, bearing[:MAX_WEIGHED]) if bearing else "noop"
     if decision == "noop":
         found = f"Read the likeliest passage of {counted(len(read), 'message')}, and found nothing for this task there."
         finding = nothing(found if read else "No message was read.")
@@ -130,8 +136,8 @@ def _worth_reading(
 def _bearing(situation: Situation, asker: Asker, lines: list[Line], *, dated: bool) -> list[Line]:
     """The sure ones first.
 
-    A small model says yes too readily. So a yes counts as sure only if the message shares a word with
-    the task, the model is confident, or it also says no to the opposite question.
+    A small model says yes too readily. So a yes counts as sure only if the message is in the task's
+    words, the model is confident, or it also says no to the opposite question.
     """
     condition, title, cues = situation.plan.condition, situation.task.title, own_cues(situation)
 
@@ -141,13 +147,23 @@ def _bearing(situation: Situation, asker: Asker, lines: list[Line], *, dated: bo
         asked = Question(instructions=_BEARS, examples=_BEARS_EXAMPLES, text=text, choices=("yes", "no"))
         return asker.ask(asked, [line.message.id])
 
+    def is_in_its_words(line: Line) -> bool:
+        """A statement takes two: most mail that says "delivery" tells of no late one."""
+        said, telling = roots(line.shown()), cues - _EMPTY_VERBS
+        shared = telling & said
+        # In "someone resigns or retires", either word is a whole statement.
+        statements = [telling & roots(part) for part in re.split(r",|\bor\b", condition)]
+        if not condition or len(shared) != 1 or shared in statements:
+            return bool(shared)
+        return bool(said & roots(related_words(situation, asker)) - cues)
+
     def is_unsure(line: Line, confidence: float | None) -> bool:
         if confidence is not None and confidence < HESITANT:
             return True
         # Confidence alone may notify the user, but never send anything.
         if (confidence or 0) >= CONFIDENT and not situation.task.grants:
             return False
-        return bool(cues) and not cues & roots(line.shown()) and ask(line, opposite).text == "yes"
+        return bool(cues) and not is_in_its_words(line) and ask(line, opposite).text == "yes"
 
     states = f"Does this state that {condition}?" if condition else f'Does this matter for the task "{title}"?'
     opposite = f'Is this unrelated to "{condition or title}"?'
@@ -161,9 +177,16 @@ def _bearing(situation: Situation, asker: Asker, lines: list[Line], *, dated: bo
     return sorted(chosen, key=lambda line: line.unsure)
 
 
-def _decide(asker: Asker, title: str, lines: list[Line]) -> str:
-    """A small model's noop is too fickle to silence a message that surely bears on the task."""
-    choices = ("act", "escalate", "noop") if all(line.unsure for line in lines) else ("act", "escalate")
+def _decide(situation: Situation, asker: Asker, lines: list[Line]) -> str:
+    title = situation.task.title
+    # Who asks only to be told wants no advice, and a small model's is mostly to mail someone.
+    only_told = situation.plan.condition and not _WANTS_THOUGHT.search(title)
+    choices: tuple[str, ...] = ("act",) if only_told else ("act", "escalate")
+    # A small model's noop is too fickle to silence a message that surely bears on the task.
+    if all(line.unsure for line in lines):
+        choices += ("noop",)
+    if len(choices) == 1:
+        return choices[0]
     text = "\n".join([f"Task: {title}", *(line.shown() for line in lines)])
     question = Question(instructions=_DECIDE, examples=_DECIDE_EXAMPLES, text=text, choices=choices)
     try:
