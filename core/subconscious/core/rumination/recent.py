@@ -9,14 +9,13 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
 from itertools import chain, groupby
-from typing import cast
 
 from subconscious.core.context import Context
 from subconscious.core.index.intake import IMPORT_NEWS
 from subconscious.core.records import Concept, Filter, Kind, Message, Source
 from subconscious.core.rumination.lines import MAX_CHARACTERS, Line, abridged, lines_of, row_dates
 from subconscious.core.rumination.rhythm import MIN_OCCURRENCES
-from subconscious.core.sources.protocol import DateOrder, Party
+from subconscious.core.sources.protocol import Party
 from subconscious.core.words import words_of
 
 # Long enough to learn a monthly rhythm.
@@ -55,7 +54,7 @@ class Recent:
         self.cursor = Cursor(self._store.messages.last_seq(), self.now.timestamp())
         self.sources = {source.id: source for source in self._store.sources.all()}
         messages = {message.id: message for message in self._messages()}
-        dates = row_dates(messages.values(), cast(DateOrder | None, context.settings.date_order or None), self.now)
+        dates = row_dates(messages.values(), context.settings.due_order, self.now)
         times = [(dates.get(each.id) or self.local(each.timestamp), each.id) for each in messages.values()]
         # By message, oldest first. It includes what is stored but not indexed yet.
         self.lines_by_message = {

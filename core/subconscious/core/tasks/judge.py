@@ -140,6 +140,9 @@ def _bearing(situation: Situation, asker: Asker, lines: list[Line], *, dated: bo
     words, the model is confident, or it also says no to the opposite question.
     """
     condition, title, cues = situation.plan.condition, situation.task.title, own_cues(situation)
+    telling = cues - _EMPTY_VERBS
+    # In "someone resigns or retires", either word is a whole statement.
+    statements = [telling & roots(part) for part in re.split(r",|\bor\b", condition)]
 
     def ask(line: Line, question: str) -> Answer:
         # A small model attends to what it read last, and a second question reuses the passage.
@@ -149,10 +152,8 @@ def _bearing(situation: Situation, asker: Asker, lines: list[Line], *, dated: bo
 
     def is_in_its_words(line: Line) -> bool:
         """A statement takes two: most mail that says "delivery" tells of no late one."""
-        said, telling = roots(line.shown()), cues - _EMPTY_VERBS
+        said = roots(line.shown())
         shared = telling & said
-        # In "someone resigns or retires", either word is a whole statement.
-        statements = [telling & roots(part) for part in re.split(r",|\bor\b", condition)]
         if not condition or len(shared) != 1 or shared in statements:
             return bool(shared)
         return bool(said & roots(related_words(situation, asker)) - cues)

@@ -6,7 +6,6 @@ to are linked again, oldest first, so the result is the same in any order of rea
 
 from collections.abc import Collection, Sequence
 from datetime import timedelta
-from typing import cast
 
 from subconscious.core.context import Context
 from subconscious.core.index.loops import cues
@@ -19,7 +18,6 @@ from subconscious.core.index.loops.scene import ANSWER_TURNS, TURNS, Scene
 from subconscious.core.index.loops.ties import Names, Ties, checkbox_tie, ties_of
 from subconscious.core.index.wording import any_of, plain
 from subconscious.core.records import Concept, Draft, Filter, Message
-from subconscious.core.sources.protocol import DateOrder
 from subconscious.core.store.loops import Effect, LoopStore, Reading
 from subconscious.core.words import one_line
 
@@ -94,7 +92,7 @@ class Linker:
         turns = loops.turns(message, ties.thread, TURNS)
         thread = loops.bearing(message, ties.thread)
         earlier = loops.loops(message, thread | loops.bearing(message, ties.people))
-        order = cast(DateOrder | None, self._context.settings.date_order or None)
+        order = self._context.settings.due_order
         scene = Scene(message, Names(message, self._store.people), turns, thread, earlier, order)
         effects, fresh, heirs = self._judge(scene, reading)
         changed = loops.set_effects(message, effects)
