@@ -1,12 +1,23 @@
 """Stand-ins for the keyring and the models' worker."""
 
 import re
+import zlib
 
 from keyring.backend import KeyringBackend
 
 from subconscious.core.text.words import key_words
 from subconscious.models.language import Answer
-from subconscious.models.reader.schema import LineLabel, MessageLabels, Title, Verdict
+from subconscious.models.reader.schema import (
+    MEANING_BYTES,
+    MEANING_LENGTH,
+    RELATIONS,
+    Claim,
+    LineLabel,
+    Link,
+    MessageLabels,
+    Title,
+    Verdict,
+)
 
 
 class MemoryKeyring(KeyringBackend):
@@ -54,6 +65,8 @@ class FakeWorker:
     `labels`, `confidences`, `marks` and `titles` are keyed by the sentence, and `audiences` by any in the message.
     `verdicts` is keyed by the later sentence, or by that and the item's quote, and holds an effect, "same" or both.
     An effect with a question mark is not sure.
+    `claims` holds a sentence's kind and thing, as "quantity: floor tiles". Meanings are as near as their things' words.
+    `relations` is keyed by the later sentence, or by the earlier and the later. A question mark makes one doubtful.
     """
 
     running = False
@@ -81,11 +94,11 @@ class FakeWorker:
     def __init__(self):
         self.language = FakeModel()
         self.labels, self.marks, self.audiences, self.verdicts, self.titles = {}, {}, {}, {}, {}
-        self.confidences = {}
+        self.confidences, self.claims, self.relations = {}, {}, {}
         # Set it to install a re-ranker: the logit of a passage that holds these words.
         self.logits, self.passages = None, []
         # All that it was asked.
-        self.sentences, self.pairs, self.quotes = [], [], []
+        self.sentences, self.pairs, self.quotes, self.related = [], [], [], []
 
     def read(self, messages):
         self.sentences += [line.text for lines in messages for line in lines]
@@ -98,6 +111,13 @@ class FakeWorker:
     def title(self, quotes):
         self.quotes += quotes
         return [self._title(quote) for quote in quotes]
+
+    def embed(self, statements):
+        return [_meaning(each.thing or each.text) for each in statements]
+
+    def relate(self, pairs):
+        self.related += pairs
+        return [self._link(earlier.text, later.text) for earlier, later in pairs]
 
     @property
     def can_rerank(self):
@@ -113,9 +133,16 @@ class FakeWorker:
     def _label(self, line):
         cued = [] if "subject" in line.facts else _cued(self.LABELS, line.text)
         label = self.labels.get(line.text) or next(iter(cued), "nothing")
-        return LineLabel(
-            label, self.confidences.get(line.text, 0.95), list(self.marks.get(line.text, _cued(self.MARKS, line.text)))
-        )
+        marks = list(self.marks.get(line.text, _cued(self.MARKS, line.text)))
+        kind, _, thing = self.claims.get(line.text, "").partition(": ")
+        return LineLabel(label, self.confidences.get(line.text, 0.95), marks, Claim(kind, thing) if kind else None)
+
+    def _link(self, earlier, later):
+        said = self.relations.get((earlier, later)) or self.relations.get(later, "unrelated")
+        relation, sure = said.rstrip("?"), not said.endswith("?")
+        chance = 0.95 if sure else 0.5
+        rest = (1 - chance) / (len(RELATIONS) - 1)
+        return Link(relation, sure, dict.fromkeys(RELATIONS, rest) | {relation: chance})
 
     def _verdict(self, pair):
         said = [self._says(sentence, pair).split() for sentence in [*pair.sentences, *pair.files[:1]]]
@@ -149,3 +176,8 @@ class FakeWorker:
 
 def _cued(cues, text):
     return [name for name, cue in cues if re.search(rf"\b(?:{cue})\b", text, re.IGNORECASE)]
+
+
+def _meaning(text):
+    places = {zlib.crc32(word.encode()) % MEANING_BYTES for word in text.lower().split()}
+    return bytes(int(MEANING_LENGTH / len(places) ** 0.5) if place in places else 0 for place in range(MEANING_BYTES))

@@ -11,7 +11,18 @@ from subconscious.models import catalogue
 from subconscious.models.answers import checked
 from subconscious.models.language import Answer, LanguageModel, ModelError, Question, WorkerStopped
 from subconscious.models.process import ChildProcess
-from subconscious.models.reader.schema import Line, LineLabel, MessageLabels, Pair, Quote, Title, Verdict
+from subconscious.models.reader.schema import (
+    Claim,
+    Line,
+    LineLabel,
+    Link,
+    MessageLabels,
+    Pair,
+    Quote,
+    Statement,
+    Title,
+    Verdict,
+)
 
 IDLE_SECONDS = 120
 # For work that takes a second or two on an idle machine.
@@ -46,13 +57,21 @@ class Worker:
     def read(self, messages: Sequence[Sequence[Line]]) -> list[MessageLabels]:
         """Sends one message per call, so that other callers get their turn."""
         results: list[Any] = [self._ask_reader("read", lines) or ("personal", ()) for lines in messages]
-        return [MessageLabels(audience, [LineLabel(*line) for line in lines]) for audience, lines in results]
+        return [MessageLabels(audience, [_line_label(*line) for line in lines]) for audience, lines in results]
 
     def compare(self, pairs: Sequence[Pair]) -> list[Verdict]:
         return [Verdict(*verdict) for verdict in self._ask_reader("compare", pairs)]
 
     def title(self, quotes: Sequence[Quote]) -> list[Title]:
         return [Title(*title) for title in self._ask_reader("title", quotes)]
+
+    def embed(self, statements: Sequence[Statement]) -> list[bytes]:
+        """A meaning vector for each. The greater the dot product of two, the likelier that they are related."""
+        return [bytes.fromhex(vector) for vector in self._ask_reader("embed", statements)]
+
+    def relate(self, pairs: Sequence[tuple[Statement, Statement]]) -> list[Link]:
+        """Each pair is an earlier statement and a later one."""
+        return [Link(*link) for link in self._ask_reader("relate", pairs)]
 
     @property
     def can_rerank(self) -> bool:
@@ -130,6 +149,10 @@ class Worker:
         if self._child:
             self._child.close()
         self._child = self._idle_timer = None
+
+
+def _line_label(label: Any, confidence: float, marks: Any, claim: Any) -> LineLabel:
+    return LineLabel(label, confidence, marks, claim and Claim(*claim))
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """What the index asks the reader, and what it answers. These cross the worker's pipe as JSON lists."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple, get_args
 
 # `docs/contributing/labelling.md` defines each of these.
@@ -10,6 +10,9 @@ Mark = Literal["others", "moment", "urgent", "relaxed", "chase", "trouble", "set
 # A head of its own gives these. A sentence has at most one of them, besides "arranges".
 TimeMark = Literal["away", "other_away", "closed", "fixed", "proposed", "called_off", "undecided", "arranges"]
 Effect = Literal["unrelated", "delivered", "accepted", "moved", "cancelled", "chased", "faulted", "progress"]
+# The kind of fact that a sentence states, and how two such sentences stand to each other.
+ClaimKind = Literal["quantity", "price", "when", "ready", "plan", "keeps", "changes", "ends"]
+Relation = Literal["unrelated", "same", "corrects", "undoes", "ends", "waits"]
 # What code knows of a sentence and its message.
 Fact = Literal[
     "subject",
@@ -41,9 +44,13 @@ MARKS: tuple[Mark, ...] = get_args(Mark)
 TIME_MARKS: tuple[TimeMark, ...] = get_args(TimeMark)
 EFFECTS: tuple[Effect, ...] = get_args(Effect)
 CLOSING_EFFECTS: tuple[Effect, ...] = ("delivered", "cancelled")
+CLAIM_KINDS: tuple[ClaimKind, ...] = get_args(ClaimKind)
+RELATIONS: tuple[Relation, ...] = get_args(Relation)
 FACTS: tuple[Fact, ...] = get_args(Fact)
 # What follows these in a notice is small print.
 NOTICE_LINES = 30
+# A meaning vector is this many signed bytes, and has this length.
+MEANING_BYTES, MEANING_LENGTH = 256, 127
 
 
 class Line(NamedTuple):
@@ -53,12 +60,23 @@ class Line(NamedTuple):
     facts: Sequence[Fact] = ()
 
 
+class Claim(NamedTuple):
+    """A fact that a sentence states, and that another message could clash with."""
+
+    kind: ClaimKind
+    # The sentence's own words for what it is about, if it has any.
+    thing: str = ""
+    # The chance that it states a fact of any kind.
+    confidence: float = 1.0
+
+
 class LineLabel(NamedTuple):
     """Any label but "nothing", and each mark, has passed its threshold."""
 
     label: Label = "nothing"
     confidence: float = 1.0
     marks: Sequence[Mark | TimeMark] = ()
+    claim: Claim | None = None
 
 
 class MessageLabels(NamedTuple):
@@ -93,6 +111,24 @@ class Verdict(NamedTuple):
     evidence: int = 0
     # The sentences that ask, promise or state this very item, and no other.
     same: Sequence[int] = ()
+
+
+class Statement(NamedTuple):
+    """A sentence that has a claim, with its message's subject and the claim's thing."""
+
+    text: str
+    subject: str = ""
+    thing: str = ""
+
+
+class Link(NamedTuple):
+    """How a later statement stands to an earlier one. It is blind to their dates and amounts, which code compares."""
+
+    # Any relation but "unrelated" has passed the lower of its two thresholds.
+    relation: Relation
+    # It passed the higher one too, so no language model need be asked.
+    sure: bool
+    chances: Mapping[Relation, float]
 
 
 class Quote(NamedTuple):
