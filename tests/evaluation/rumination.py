@@ -5,6 +5,7 @@ python -m tests.evaluation.rumination [--model NAME] [--log] [PATH…]
 
 import argparse
 import tempfile
+import tomllib
 from pathlib import Path
 
 from subconscious.models.worker import Worker
@@ -15,7 +16,7 @@ DATA = Path(__file__).parent / "data" / "rumination"
 
 def replay(path: Path, worker, model: str | None = None) -> Result:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        return Replay(path, Path(folder), worker, model).result()
+        return Replay(tomllib.loads(path.read_text(encoding="utf-8")), Path(folder), worker, model).result()
 
 
 def summary(results: list[Result]) -> str:

@@ -6,10 +6,9 @@ A scenario is a TOML file in `data/rumination/`, with these keys:
 - `offline` gives, for a source, the day when it stops syncing.
 - Each of the `findings` has `about` and `from_day`.
 - Each of the `messages` has `day`, `time`, `source` and `text`. It may have `from`, `to`, `place`, `subject`,
-  `thread`, `automatic` and `plants` (the index of its finding).
+  `thread`, `automatic`, `calendar` (an invitation) and `plants` (the index of its finding).
 """
 
-import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, time, timedelta
@@ -43,8 +42,8 @@ class Result:
 
 
 class Replay:
-    def __init__(self, path: Path, folder: Path, worker, model: str | None) -> None:
-        self._script = script = tomllib.loads(path.read_text(encoding="utf-8"))
+    def __init__(self, script: dict, folder: Path, worker, model: str | None) -> None:
+        self._script = script
         self._start = datetime.combine(script["start"], time(), UTC)
         self._model = model
         self._notes = folder / "notes"
@@ -108,6 +107,9 @@ class Replay:
         return self._me if text == "me" else Party(*parseaddr(text)) if "@" in text else Party(text)
 
     def _mail(self, remote_id: str, entry) -> Item:
+        return parse_mail(self._raw_mail(remote_id, entry), arrived=self._written(entry), place="INBOX")
+
+    def _raw_mail(self, remote_id: str, entry) -> bytes:
         def header(text):
             party = self._party(text)
             return formataddr((party.name, party.address or f"{party.name.replace(' ', '.')}@scenario.example"))
@@ -121,7 +123,9 @@ class Replay:
         if entry.get("automatic"):
             mail["Precedence"] = "bulk"
         mail.set_content(entry["text"])
-        return parse_mail(mail.as_bytes(), arrived=self._written(entry), place="INBOX")
+        if "calendar" in entry:
+            mail.add_alternative(entry["calendar"], subtype="calendar", params={"method": "REQUEST"})
+        return mail.as_bytes()
 
     def _post(self, remote_id: str, entry) -> Item:
         sender, recipients = self._party(entry.get("from", "me")), tuple(map(self._party, entry.get("to", ())))

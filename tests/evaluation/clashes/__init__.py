@@ -1,0 +1,1 @@
+"""Clashes and harmless twins planted in real inboxes, with their replay and scorer."""
