@@ -187,8 +187,8 @@ def test_obeys_the_hub_variables(server, monkeypatch):
 
 
 def test_converts_the_checkpoint_when_the_gguf_is_refused(server, tmp_path, monkeypatch):
-    weights = replace(SMOL.checkpoint.weights, sha256=None)
-    entry = replace(SMOL, checkpoint=replace(SMOL.checkpoint, weights=weights))
+    weights = replace(SMOL.checkpoint.weights[0], sha256=None)
+    entry = replace(SMOL, checkpoint=replace(SMOL.checkpoint, weights=(weights,)))
     monkeypatch.setitem(CATALOGUE, SMOL.name, entry)
     # Each row holds its own number, which BF16 keeps exactly.
     rows = np.repeat(np.arange(128, dtype=np.float32), 32)
@@ -199,7 +199,9 @@ def test_converts_the_checkpoint_when_the_gguf_is_refused(server, tmp_path, monk
     counts = ["vocab_size", "max_position_embeddings", "intermediate_size", "num_attention_heads"]
     ones = ["num_hidden_layers", "num_key_value_heads", "bos_token_id", "eos_token_id", "rope_theta"]
     side_files = {
-        "config.json": dict.fromkeys(counts, 2) | dict.fromkeys(ones, 1) | {"hidden_size": 32, "rms_norm_eps": 0.1},
+        "config.json": dict.fromkeys(counts, 2)
+        | dict.fromkeys(ones, 1)
+        | {"hidden_size": 32, "rms_norm_eps": 0.1, "model_type": "llama"},
         "tokenizer.json": {"model": {"vocab": {"a": 0, "b": 1}, "merges": ["a b"]}, "added_tokens": []},
         "tokenizer_config.json": {"chat_template": "{{ messages }}"},
     }

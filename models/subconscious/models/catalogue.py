@@ -32,9 +32,9 @@ class HubFile:
 
 @dataclass(frozen=True)
 class Checkpoint:
-    """A publisher's Llama-architecture safetensors, to be converted on this machine."""
+    """A publisher's safetensors, to be converted on this machine."""
 
-    weights: HubFile
+    weights: tuple[HubFile, ...]
     quantisation: Literal["Q4_0", "Q8_0"]
     converted_bytes: int
 
@@ -67,6 +67,16 @@ class Receipt:
         return self.stamp == stamp(path) and abs(time.time() - self.checked) < RECHECK_SECONDS
 
 
+def _shards(repository: str, revision: str, *checksums: str) -> tuple[HubFile, ...]:
+    """The files that hold a checkpoint's weights, named as the hub names them."""
+    count = len(checksums)
+    names = [f"model-{number + 1:05}-of-{count:05}" for number in range(count)] if count > 1 else ["model"]
+    return tuple(
+        HubFile(repository, f"{name}.safetensors", revision, sha256)
+        for name, sha256 in zip(names, checksums, strict=True)
+    )
+
+
 _ENTRIES = (
     Entry(
         name="qwen3-4b",
@@ -77,6 +87,40 @@ _ENTRIES = (
         gguf=HubFile("unsloth/Qwen3-4B-Instruct-2507-GGUF", "Qwen3-4B-Instruct-2507-Q4_K_M.gguf"),
     ),
     Entry(
+        name="smollm3-3b",
+        title="SmolLM3-3B",
+        description="A larger model.",
+        download_bytes=6170 * MB,
+        memory_bytes=2400 * MB,
+        checkpoint=Checkpoint(
+            _shards(
+                "HuggingFaceTB/SmolLM3-3B",
+                "fcdab600285a1a9288ed2b08a38e2499bb9cca79",
+                "e5eed4113a925264c33e3cdf76cd9f547c06a207ef2270914a7274a2bf685ffd",
+                "6c3ad90646457295723e4da5ee8afac47006e20407b122df5174693dd8d68a43",
+            ),
+            "Q4_0",
+            1870 * MB,
+        ),
+    ),
+    Entry(
+        name="granite-3.3-2b",
+        title="Granite-3.3-2B-Instruct",
+        description="A larger model.",
+        download_bytes=5070 * MB,
+        memory_bytes=1900 * MB,
+        checkpoint=Checkpoint(
+            _shards(
+                "ibm-granite/granite-3.3-2b-instruct",
+                "707f574c62054322f6b5b04b6d075f0a8f05e0f0",
+                "12880d33c0ad4726af5cf8c07406905f9b496253c58ee46f52be8bde8ccf2254",
+                "a8757c5bf7627933e7fddbd9bab0533491b4dc0962820e0617f356ca1a379ffa",
+            ),
+            "Q4_0",
+            1480 * MB,
+        ),
+    ),
+    Entry(
         name="smollm2-1.7b",
         title="SmolLM2-1.7B-Instruct",
         description="Writes good titles and runs in 4 GB of memory.",
@@ -84,9 +128,8 @@ _ENTRIES = (
         memory_bytes=1600 * MB,
         gguf=HubFile("HuggingFaceTB/SmolLM2-1.7B-Instruct-GGUF", "smollm2-1.7b-instruct-q4_k_m.gguf"),
         checkpoint=Checkpoint(
-            HubFile(
+            _shards(
                 "HuggingFaceTB/SmolLM2-1.7B-Instruct",
-                "model.safetensors",
                 "31b70e2e869a7173562077fd711b654946d38674",
                 "f55217be716b6a997b97b9d8d7eb6fad02e00858f5010ec24f64603c3a98a0e8",
             ),
@@ -102,9 +145,8 @@ _ENTRIES = (
         memory_bytes=600 * MB,
         gguf=HubFile("HuggingFaceTB/SmolLM2-360M-Instruct-GGUF", "smollm2-360m-instruct-q8_0.gguf"),
         checkpoint=Checkpoint(
-            HubFile(
+            _shards(
                 "HuggingFaceTB/SmolLM2-360M-Instruct",
-                "model.safetensors",
                 "a10cc1512eabd3dde888204e902eca88bddb4951",
                 "e6bffe7435d7ddc10fd3b9a9efd429dafbacb1cb17015fb5562664e7532bf86e",
             ),
@@ -119,9 +161,8 @@ _ENTRIES = (
         download_bytes=270 * MB,
         memory_bytes=300 * MB,
         checkpoint=Checkpoint(
-            HubFile(
+            _shards(
                 "HuggingFaceTB/SmolLM2-135M-Instruct",
-                "model.safetensors",
                 "12fd25f77366fa6b3b4b768ec3050bf629380bac",
                 "5af571cbf074e6d21a03528d2330792e532ca608f24ac70a143f6b369968ab8c",
             ),

@@ -164,14 +164,16 @@ def _obtain(entry: Entry, connection: hub.Hub, folder: Path, reporter: Reporter)
 
 
 def _convert(title: str, checkpoint: Checkpoint, connection: hub.Hub, folder: Path, reporter: Reporter) -> Path:
-    weights = connection.look_up(checkpoint.weights)
+    shards = [connection.look_up(file) for file in checkpoint.weights]
     side_files = [
-        connection.look_up(replace(checkpoint.weights, name=name, sha256=None)) for name in CHECKPOINT_SIDE_FILES
+        connection.look_up(replace(checkpoint.weights[0], name=name, sha256=None)) for name in CHECKPOINT_SIDE_FILES
     ]
-    _make_room(folder, [weights, *side_files], checkpoint.converted_bytes)
+    _make_room(folder, [*shards, *side_files], checkpoint.converted_bytes)
     quiet = replace(reporter, progress=lambda _: None)
     files = {file.name: str(connection.fetch(file, folder, quiet, title)) for file in side_files}
-    files[weights.name] = str(connection.fetch(weights, folder, reporter, title))
+    for number, shard in enumerate(shards, 1):
+        part = f"{title}, part {number} of {len(shards)}" if len(shards) > 1 else title
+        files[shard.name] = str(connection.fetch(shard, folder, reporter, part))
     target = folder / "converted"
     with closing(ChildProcess()) as child:
         child.call(
