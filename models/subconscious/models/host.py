@@ -1,6 +1,7 @@
 """Implements the model process's operations and holds its loaded models. `child` calls it."""
 
 import os
+import time
 from collections.abc import Callable
 from dataclasses import asdict
 from functools import cached_property
@@ -90,7 +91,7 @@ class Host:
     def ask(self, path: str, context_tokens: int, question: dict[str, Any]) -> dict[str, Any]:
         from subconscious.models.llama.engine import Engine
 
-        identity = _cache_key(path)
+        started, identity = time.monotonic(), _cache_key(path)
         engine = self._engine
         if engine and (engine.identity != identity or engine.context_tokens < context_tokens):
             self._engine = None
@@ -98,7 +99,7 @@ class Host:
         if self._engine is None:
             _verify_if_due(Path(path))
             self._engine = Engine(path, identity, context_tokens, _thread_count())
-        return asdict(self._engine.ask(Question(**question), context_tokens))
+        return asdict(self._engine.ask(Question(**question), context_tokens)) | {"seconds": time.monotonic() - started}
 
     def convert(self, files: dict[str, str], target: str, title: str, quantisation: str) -> None:
         from subconscious.models.install.convert import convert

@@ -1,7 +1,7 @@
 """Defines the questions, answers and errors that core exchanges with local and remote language models."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 
@@ -46,6 +46,8 @@ class Answer:
     cut_off: bool = False
     # The answer's probability among the question's `choices`, if the model reports it.
     confidence: float | None = None
+    # How long a local model worked on it, which leaves out the wait for its turn.
+    seconds: float | None = field(default=None, compare=False)
 
 
 class LanguageModel(Protocol):

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from typing import TYPE_CHECKING, Literal, Protocol, TypeVar
 
 import psutil
 
@@ -15,9 +15,12 @@ from subconscious.core.base.errors import SourceError
 from subconscious.core.base.logs import log
 from subconscious.core.base.settings import Settings
 from subconscious.core.domain.job import Run
+from subconscious.core.domain.reports.model_check import Topic
 from subconscious.core.domain.reports.usage import Usage
 from subconscious.core.domain.search import Filter
+from subconscious.core.inference.calibration import Calibration, Judgement, log_odds
 from subconscious.core.inference.failures import Failures
+from subconscious.core.inference.questions import YesNo
 from subconscious.core.store import Store
 from subconscious.core.store.privacy import RemoteQuestion
 from subconscious.core.text.masking import Mask
@@ -89,8 +92,11 @@ def on_battery() -> bool:
 class Model:
     """A language model as jobs use it: metered, budgeted, and the one gate to a remote endpoint."""
 
-    def __init__(self, model: LanguageModel, inference: "Inference", run: Run, failures: Failures) -> None:
+    def __init__(
+        self, model: LanguageModel, inference: "Inference", run: Run, failures: Failures, calibration: Calibration
+    ) -> None:
         self._model = model
+        self._calibration = calibration
         self._failures = failures
         self._inference = inference
         self._run = run
@@ -122,6 +128,20 @@ class Model:
         """
         self._inference.require_available(self._run, self._failures)
         return self._ask_remote(question, about, backlog) if self.remote else self._ask(question, backlog)
+
+    def trusted(self, topic: Topic | Literal["connections"]) -> bool:
+        """An unmeasured model is trusted with the fixed questions, but not with proposing connections."""
+        return self._calibration.connections if topic == "connections" else self._calibration.skill(topic).trusted
+
+    def judge(self, asked: YesNo, about: Collection[int], *, backlog: bool = False) -> Judgement | None:
+        """`ask` a fixed question, and weigh the answer by this model's threshold for it.
+
+        Returns None, without asking, if the model is not trusted with the question.
+        """
+        skill = self._calibration.skill(asked.topic)
+        if not skill.trusted:
+            return None
+        return Judgement(skill.chance(log_odds(self.ask(asked.question, about, backlog=backlog))))
 
     def _ask_remote(self, question: Question, about: Collection[int], backlog: bool) -> Answer:
         context = self._inference.context
@@ -163,7 +183,8 @@ class Model:
         try:
             answer = self._record_failures(lambda: self._model.ask(question))
         finally:
-            usage = Usage(1, answer.prompt_tokens, answer.generated_tokens, time.monotonic() - started)
+            seconds = time.monotonic() - started if answer.seconds is None else answer.seconds
+            usage = Usage(1, answer.prompt_tokens, answer.generated_tokens, seconds)
             context.store.state.add_usage(context.now().date(), usage)
         self._failures.clear()
         return answer
@@ -189,15 +210,16 @@ class Inference:
         """Return the local model, which loads at its first question. Raises `ModelResting` or `ModelError`."""
         failures = self._local_failures()
         self.require_available(run, failures)
-        return Model(self._gguf(self.context.settings.model), self, run, failures)
+        model, calibration = self.gguf(self.context.settings.model)
+        return Model(model, self, run, failures, calibration)
 
     def deep(self, run: Run) -> Model:
         settings, failures = self.context.settings, self._deep_failures()
         if failures is None:
             return self.local(run)
         self.require_available(run, failures)
-        model = self._endpoint() if settings.deep_endpoint else self._gguf(settings.deep_model)
-        return Model(model, self, run, failures)
+        model, calibration = self.endpoint() if settings.deep_endpoint else self.gguf(settings.deep_model)
+        return Model(model, self, run, failures, calibration)
 
     def why_resting(self, run: Run, failures: Failures | None = None) -> str | None:
         settings = self.context.settings
@@ -252,7 +274,7 @@ class Inference:
         """The deep model's failures are separate, so they can't pause the local one. None if both are the same."""
         settings = self.context.settings
         if settings.deep_endpoint:
-            return self._failures("endpoint_failure", f"{settings.deep_endpoint} {settings.deep_model}")
+            return self._failures("endpoint_failure", _endpoint_version(settings))
         if settings.deep_model in ("", settings.model):
             return None
         return self._failures("deep_model_failure", _model_version(settings.deep_model))
@@ -260,15 +282,19 @@ class Inference:
     def _failures(self, key: str, model_version: str) -> Failures:
         return Failures(self.context.store.state, self.context.now, key, model_version)
 
-    def _gguf(self, name: str) -> LanguageModel:
+    def gguf(self, name: str) -> tuple[LanguageModel, Calibration]:
+        """A model without the budget and privacy rules. Jobs use `local` or `deep`."""
         if path := find_model(name):
-            return self.worker.model(path, self.context.settings.context_budget + PROMPT_OVERHEAD_TOKENS)
+            model = self.worker.model(path, self.context.settings.context_budget + PROMPT_OVERHEAD_TOKENS)
+            listed = path.stem if path == catalogue.model_path(path.stem) else ""
+            return model, Calibration(self.context.store.state, listed, _model_version(name))
         fault = self._file_error(name)
         if fault and fault != _not_installed(name):
             raise ModelError(fault)
         raise ModelResting(_not_installed(name))
 
-    def _endpoint(self) -> LanguageModel:
+    def endpoint(self) -> tuple[LanguageModel, Calibration]:
+        """As `gguf`, for the server in the settings."""
         from subconscious.models.endpoint import Endpoint, is_loopback
 
         settings = self.context.settings
@@ -278,7 +304,8 @@ class Inference:
             if not is_loopback(settings.deep_endpoint):
                 raise ModelError(str(error)) from error
             key = None  # a server on this machine seldom wants one
-        return Endpoint(settings.deep_endpoint, settings.deep_model, key)
+        calibration = Calibration(self.context.store.state, "", _endpoint_version(settings))
+        return Endpoint(settings.deep_endpoint, settings.deep_model, key), calibration
 
     def _file_error(self, name: str) -> str | None:
         if not name:
@@ -307,6 +334,10 @@ class Inference:
 def _model_version(name: str) -> str:
     path = find_model(name)
     return f"{path}:{catalogue.stamp(path)}" if path else ""
+
+
+def _endpoint_version(settings: Settings) -> str:
+    return f"{settings.deep_endpoint} {settings.deep_model}"
 
 
 def _not_installed(name: str) -> str:

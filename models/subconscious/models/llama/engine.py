@@ -82,7 +82,8 @@ class Engine:
         firsts = [token for choice in choices for token in self.vocabulary.encode_text(choice)[:1]]
         if not choices or len(set(firsts)) < len(choices):
             return {}
-        logits = self._logits()[firsts]
+        # In single precision, long odds would round to certainty.
+        logits = self._logits()[firsts].astype(np.float64)
         odds = np.exp(logits - logits.max())
         return dict(zip(choices, (odds / odds.sum()).tolist(), strict=True))
 
