@@ -1,1 +1,1 @@
-"""Held-out cases for automated mail, work tools, attachments and other languages, with their scorer."""
+"""Cases for automated mail, work tools, attachments and other languages, with their scorer."""

@@ -23,7 +23,10 @@ from decimal import Decimal
 from pathlib import Path
 
 DATA = Path(__file__).parents[1] / "data" / "modern"
-KINDS = ("automated", "tools", "attachments", "german", "spanish", "french", "quiet")
+PARTS = ("dev", "held_out")
+# Each language has one file, which serves both parts.
+LANGUAGES = ("german", "spanish", "french")
+KINDS = ("automated", "tools", "attachments", *LANGUAGES, "quiet")
 YEAR = 2026
 USUAL_TIME = "03-10 09:30"
 
@@ -51,8 +54,9 @@ class Case:
     messages: list[Written]
 
 
-def read_cases(kind):
-    return parse_cases((DATA / f"{kind}.txt").read_text(encoding="utf-8"), kind)
+def read_cases(part, kind):
+    folder = DATA if kind in LANGUAGES else DATA / part
+    return parse_cases((folder / f"{kind}.txt").read_text(encoding="utf-8"), kind)
 
 
 def parse_cases(text, kind):
