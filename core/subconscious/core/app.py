@@ -273,7 +273,7 @@ class App:
             from subconscious.core.index.job import IndexJob
             from subconscious.core.recall.preconscious import write_buffer_file
 
-            return IndexJob(self.context, lambda: write_buffer_file(self.context))
+            return IndexJob(self.context, lambda: write_buffer_file(self.context), self.rumination.look_for_clashes)
         return self.tasks if name == "tick" else self.rumination
 
 

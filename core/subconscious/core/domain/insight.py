@@ -8,7 +8,7 @@ from subconscious.core.base.clock import iso
 from subconscious.core.domain.thread_lifecycle import Ending, State, Tier
 from subconscious.core.domain.who import last_warning
 
-Signal = Literal["stopped", "figure", "due", "unanswered", "concern", "connection"]
+Signal = Literal["stopped", "figure", "due", "unanswered", "concern", "connection", "clash"]
 Feedback = Literal["good_catch", "not_useful"]
 # A `sign` shows the finding, `usual` how things were before, and `change` what was altered just before.
 # A `mention` is a later reference to the finding, and `settled` is the evidence that ended it.

@@ -27,6 +27,8 @@ class State:
     ended_reason: Ending | None = None
     # Agents have been shown the thread, so their notes may only be repeating it.
     shown: bool = False
+    # Set for a clash. It stays without new evidence, and is settled when this time comes.
+    holds_until: datetime | None = None
 
 
 def reinforce(state: State, news: frozenset[News], now: datetime) -> State:
@@ -45,7 +47,16 @@ def reinforce(state: State, news: frozenset[News], now: datetime) -> State:
     )
 
 
+def graduate(state: State, now: datetime) -> State:
+    """Skip the remaining cycles, for something that can't wait for them."""
+    if state.tier not in ("fresh", "developing"):
+        return state
+    return replace(state, tier="preconscious", last_evidence=max(now, state.last_evidence))
+
+
 def age(state: State, now: datetime) -> State:
+    if state.holds_until:
+        return end(state, "settled") if now >= state.holds_until else state
     return end(state, "no_new_evidence") if now - state.last_evidence >= FADE_AFTER else state
 
 

@@ -17,6 +17,7 @@ from subconscious.core.index.documents.items import audience_with_documents, wit
 from subconscious.core.index.duplicates import distinct_items
 from subconscious.core.index.events.own_words import without_attending
 from subconscious.core.index.extract import Extractor
+from subconscious.core.index.facts import stated_facts
 from subconscious.core.index.notices.audience import (
     as_addressed,
     is_followed,
@@ -37,6 +38,7 @@ from subconscious.core.inference.gateway import HARMLESS_TEXT
 from subconscious.core.runtime.context import Context
 from subconscious.core.store.memory.replies import Reading
 from subconscious.core.store.memory.strangers import is_pitch
+from subconscious.core.store.rumination.facts import FactStore
 from subconscious.core.text.words import counted
 from subconscious.models.language import ModelError
 from subconscious.models.reader.schema import Audience, LineLabel, MessageLabels, Pair, Quote
@@ -202,6 +204,8 @@ class Backlog:
             said = [each.text for each in original if not (each.authorship.forwarded or each.is_subject)]
             plan = plan_for(context, read, with_document_items(context, read, Reading(said, drafts), known))
         spoken = [] if own_output else self._events(read, plan)
+        claiming = self._without_echoes(message, [each for each, label in labelled if label.claim and not own_output])
+        facts = stated_facts(context, read, [row for row in labelled if row[0] in claiming])
         with self._store.db.transaction():
             if not self._store.messages.is_unchanged(message):
                 return
@@ -216,6 +220,7 @@ class Backlog:
                 with self._muted_if_upgrading(message, plan):
                     self._linker.save(message, plan)
             self._store.events.set_spoken(message, spoken)
+            FactStore(self._store.db).replace(message, facts)
             self._store.messages.mark_read(message, audience, marks)
             self.read += 1
 

@@ -1,7 +1,7 @@
 """Runs the index job for the engine: erases expired messages, collects and reads new ones, and shortens titles."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from subconscious.core.domain.job import Outcome, Run
 from subconscious.core.domain.search import Filter
@@ -22,10 +22,11 @@ GATHER_SECONDS = 5.0
 
 
 class IndexJob:
-    def __init__(self, context: Context, on_erased: Callable[[], None]) -> None:
-        """`on_erased` is called after messages were erased for their age."""
+    def __init__(self, context: Context, on_erased: Callable[[], None], on_read: Callable[[Run], Sequence[str]]) -> None:
+        """`on_erased` follows an erasure of old messages. `on_read` follows the reading, and returns its problems."""
         self._context = context
         self._on_erased = on_erased
+        self._on_read = on_read
 
     def run(self, run: Run) -> Outcome:
         self._apply_retention()
@@ -33,7 +34,7 @@ class IndexJob:
         fetches = start_fetches(self._context, run)
         backlog = Backlog(self._context, run)
         follower = AgendaFollower(self._context, run)
-        phrased, reacted, failures = 0, 0, []
+        phrased, reacted, failures = 0, 0, list[str]()
         try:
             while busy := self._wait(fetches, run):
                 idle = {source.id for source in self._context.store.sources.all()} - busy
@@ -41,6 +42,7 @@ class IndexJob:
             backlog.read_all(Filter())
             reacted = follow_reactions(self._context)
             follower.follow()
+            failures += self._on_read(run)
             phrased = phrase_backlog(self._context, run)
         except ModelError as error:
             failures.append(str(error))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 from subconscious.core.domain.insight import Role, Signal
 from subconscious.core.rumination.keywords import has_stakes
@@ -56,6 +57,9 @@ class Candidate:
     concept_id: int | None = None
     # If set, the reason for dropping the candidate whatever its score.
     rejected: str = ""
+    # For a clash: when it will have passed, and whether it is too near to wait for more cycles.
+    holds_until: datetime | None = None
+    near: bool = False
 
     @property
     def score(self) -> int:
@@ -69,6 +73,17 @@ class Candidate:
     def fingerprint(self) -> str:
         """A hash that changes only when there is something new to log."""
         return digest(self.signal, self.score, sorted(line.mark for line in self.signs))
+
+
+def distinct(candidates: Iterable[Candidate]) -> list[Candidate]:
+    """Keep only the best of the candidates that are the same finding, such as the figures of one report."""
+    taken: set[str] = set()
+    chosen = []
+    for candidate in sorted(candidates, key=lambda each: -each.score):
+        if taken.isdisjoint(candidate.anchors):
+            chosen.append(candidate)
+        taken |= candidate.anchors
+    return chosen
 
 
 def cite(role: Role, lines: Iterable[Line | None]) -> list[Cited]:

@@ -1,6 +1,6 @@
 """Runs one cycle for `service.py`: computes the signals, asks the model for connections and updates the threads."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import astuple
 from datetime import timedelta
 
@@ -9,13 +9,13 @@ from subconscious.core.domain.insight import Thread
 from subconscious.core.domain.job import Outcome, Run
 from subconscious.core.inference.gateway import ModelResting
 from subconscious.core.recall.preconscious import write_buffer_file
-from subconscious.core.rumination.candidate import Candidate
+from subconscious.core.rumination.candidate import Candidate, distinct
 from subconscious.core.rumination.connections import MAX_PAIRS, Connections
 from subconscious.core.rumination.follow_up import FollowUp, follow_up
 from subconscious.core.rumination.lines import Line
 from subconscious.core.rumination.open_items import open_items
 from subconscious.core.rumination.recent import WINDOW, Cursor, Recent
-from subconscious.core.rumination.recorder import CycleRecorder
+from subconscious.core.rumination.recorder import CycleRecorder, Tally
 from subconscious.core.rumination.signals.concern import concern_candidates
 from subconscious.core.rumination.signals.due import due_candidates
 from subconscious.core.rumination.signals.figure import Figures
@@ -42,19 +42,23 @@ class Cycle:
         self._run = run
         self._threads = ThreadStore(context.store.db)
         run.report("Looking over recent memory")
-        self._alive = self._threads.alive()
-        self._recent = Recent(context, [thread.title for thread in self._alive])
+        alive = self._threads.alive()
+        # `clashes.watch` has just brought the clashes up to date.
+        self._clashes = [thread for thread in alive if thread.signal == "clash"]
+        self._alive = [thread for thread in alive if thread.signal != "clash"]
+        self._recent = Recent(context, [thread.title for thread in alive])
         self._cursor = Cursor(*context.store.state.get(_SIGNALS_READ, ()))
         self._stopped, self._figures = Stopped(self._recent), Figures(self._recent)
         self._problems: list[str] = []
         self._model_finished = False
 
-    def run(self) -> Outcome:
+    def run(self, clashes: Tally) -> Outcome:
+        """`clashes` is what became of the clashes just before, for the summary."""
         context, recent = self._context, self._recent
         follow_ups = {thread.id: follow_up(recent, thread, self._cursor) for thread in self._alive}
-        candidates = _distinct(self._signal_candidates())
+        candidates = distinct(self._signal_candidates())
         candidates += self._model_candidates(candidates, follow_ups)
-        recorder = CycleRecorder(context, recent, self._cursor)
+        recorder = CycleRecorder(context, recent.now, self._cursor, clashes)
         with context.store.db.transaction():
             self._write(recorder, candidates, follow_ups)
             context.store.state.set(_SIGNALS_READ, astuple(recent.cursor))
@@ -63,7 +67,7 @@ class Cycle:
             self._threads.prune(at_most_now(recent.now) - THREADS_KEPT)
             InsightStore(context.store.db).prune(at_most_now(recent.now) - LOG_KEPT, MAX_LOGGED)
         write_buffer_file(context)
-        return Outcome(self._summary(recorder), self._problems)
+        return Outcome(self._summary(recorder.tally), self._problems)
 
     def _signal_candidates(self) -> Iterator[Candidate]:
         items = list(open_items(self._recent))
@@ -81,7 +85,7 @@ class Cycle:
             return []
         kept = [each for each in computed if each.score >= context.settings.insight_threshold]
         explained = {line.message.id for candidate in kept for _, line in candidate.cited}
-        explained |= {each.message_id for thread in self._alive for each in thread.evidence}
+        explained |= {each.message_id for thread in (*self._alive, *self._clashes) for each in thread.evidence}
         explained |= {line.message.id for each in follow_ups.values() for line in each.mentions}
         developing = [each for each in self._alive if each.signal == "connection" and follow_ups[each.id].mentions]
         connections = Connections(context, self._recent, self._run)
@@ -136,24 +140,13 @@ class Cycle:
                 line = answer_to(self._recent, thread)
         return line is not None, line
 
-    def _summary(self, recorder: CycleRecorder) -> str:
-        if recorder.logged or recorder.reinforced or recorder.ended:
+    def _summary(self, tally: Tally) -> str:
+        if tally.logged or tally.reinforced or tally.ended:
             summary = (
-                f"Logged {counted(recorder.logged, 'candidate')}; started {counted(recorder.started, 'thread')}, "
-                f"reinforced {recorder.reinforced}, ended {recorder.ended}."
+                f"Logged {counted(tally.logged, 'candidate')}; started {counted(tally.started, 'thread')}, "
+                f"reinforced {tally.reinforced}, ended {tally.ended}."
             )
         else:
             summary = "The computed signals found nothing new." if self._problems else "Nothing new."
         failing = [source.name for source in self._recent.sources.values() if source.live and source.failures]
         return f"{summary} Not up to date: {', '.join(failing)}." if failing else summary
-
-
-def _distinct(candidates: Iterable[Candidate]) -> list[Candidate]:
-    """Keep only the best of the candidates that are the same finding, such as the figures of one report."""
-    taken: set[str] = set()
-    chosen = []
-    for candidate in sorted(candidates, key=lambda each: -each.score):
-        if taken.isdisjoint(candidate.anchors):
-            chosen.append(candidate)
-        taken |= candidate.anchors
-    return chosen

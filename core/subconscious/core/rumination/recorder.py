@@ -1,6 +1,8 @@
-"""Saves the results of `cycle.py`: logs each candidate, starts and updates threads, and notifies the user once."""
+"""Saves what a cycle or the clash watch found: logs each candidate, keeps its thread, and notifies the user once."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, datetime
 
 from subconscious.core.domain import thread_lifecycle
 from subconscious.core.domain.insight import Evidence, Thread, notice_key
@@ -8,32 +10,42 @@ from subconscious.core.domain.thread_lifecycle import News, State
 from subconscious.core.domain.who import last_warning, with_warning
 from subconscious.core.rumination.candidate import Candidate, Cited, cite
 from subconscious.core.rumination.lines import Line, digest, mark_of
-from subconscious.core.rumination.recent import Cursor, Recent
+from subconscious.core.rumination.recent import Cursor
 from subconscious.core.runtime.context import Context
 from subconscious.core.store.rumination.insights import InsightStore
 from subconscious.core.store.rumination.threads import Earlier, ThreadStore
 from subconscious.core.text.quoting import inert
 
 
+@dataclass
+class Tally:
+    logged: int = 0
+    started: int = 0
+    reinforced: int = 0
+    ended: int = 0
+
+
 class CycleRecorder:
     """Use a recorder inside a single transaction."""
 
-    def __init__(self, context: Context, recent: Recent, cursor: Cursor) -> None:
+    def __init__(self, context: Context, now: datetime, cursor: Cursor, tally: Tally) -> None:
         self._context = context
-        self._recent = recent
         self._cursor = cursor
-        self._now = recent.now
+        self._now = now
         self._threshold = context.settings.insight_threshold
         self._insights = InsightStore(context.store.db)
         self._threads = ThreadStore(context.store.db)
-        self.logged = self.started = self.reinforced = self.ended = 0
+        self.tally = tally
 
     def thread_of(self, candidate: Candidate) -> int | None:
         earlier = self._threads.anchored(candidate.anchors)
         return earlier.thread_id if earlier and not candidate.rejected else None
 
-    def consider(self, candidate: Candidate) -> None:
-        """Start a thread for a candidate that has no active one, or log why it was dropped."""
+    def consider(self, candidate: Candidate, told: bool = False) -> None:
+        """Start a thread for a candidate that has no active one, or log why it was dropped.
+
+        It starts without a notification if the user was just `told` of something that leads them to it.
+        """
         if not self._is_intact(candidate.cited):
             return
         earlier = None if candidate.rejected else self._threads.anchored(candidate.anchors)
@@ -42,7 +54,7 @@ class CycleRecorder:
             self._threads.anchor(candidate.anchors, earlier, self._now)
             if not before or self._news(before, candidate.signs):
                 self._log(candidate, None, "Dropped: you ended its thread for good", once=digest(earlier.thread_id))
-        elif before and not self._news(before, candidate.signs) and not self._is_other_item(before, candidate):
+        elif before and not self._is_back(before, candidate):
             return
         elif candidate.rejected:
             self._log(candidate, None, f"Rejected: {candidate.rejected}")
@@ -51,7 +63,8 @@ class CycleRecorder:
         else:
             # The user was already notified of a thread that only faded, or was erased along with one of its quotes.
             lapsed = before and before.ended_reason == "no_new_evidence" and before.notified
-            told = bool(earlier and (before is None or (lapsed and candidate.score <= before.score)))
+            again = before and before.notified and before.signal == "clash" and before.text == candidate.text
+            told |= bool(earlier and (before is None or again or (lapsed and candidate.score <= before.score)))
             self._start(candidate, told, shown=bool(before and before.state.shown))
 
     def advance(self, thread: Thread, candidate: Candidate | None, mentions: Sequence[Line]) -> None:
@@ -62,7 +75,7 @@ class CycleRecorder:
             mentions = []
         lines = [*(candidate.signs if candidate else ()), *mentions]
         # Days may have passed without a cycle. Only lines written before the thread would have faded count.
-        lapse = self._recent.local(thread.state.last_evidence + thread_lifecycle.FADE_AFTER).date()
+        lapse = self._day(thread.state.last_evidence + thread_lifecycle.FADE_AFTER)
         news = self._news(thread, [line for line in lines if line.day <= lapse])
         if candidate and candidate.missed > thread.missed:
             news |= {"absence"}
@@ -76,9 +89,23 @@ class CycleRecorder:
         cited = [*(candidate.cited if candidate else ()), *cite("mention", mentions)]
         self._add_evidence(thread, cited)
         self._set_state(thread, state)
-        self.reinforced += 1
+        self.tally.reinforced += 1
         if candidate:
             self._update_from_candidate(thread, candidate)
+
+    def uphold(self, thread: Thread, candidate: Candidate) -> None:
+        """Bring the thread of a clash that still holds up to date."""
+        if not self._is_intact(candidate.cited):
+            return
+        state = replace(thread.state, holds_until=candidate.holds_until)
+        if candidate.text != thread.text:
+            state = thread_lifecycle.reinforce(state, frozenset({"world"}), self._now)
+            self._add_evidence(thread, candidate.cited)
+            self._update_from_candidate(thread, candidate)
+            self.tally.reinforced += 1
+        elif candidate.score != thread.score:
+            self._threads.update(thread.id, score=candidate.score)
+        self._set_state(thread, thread_lifecycle.graduate(state, self._now) if candidate.near else state)
 
     def settle(self, thread: Thread, line: Line | None) -> None:
         """End a thread as settled. `line` is None if the user closed its item or the item's event has passed."""
@@ -87,8 +114,9 @@ class CycleRecorder:
         self._set_state(thread, thread_lifecycle.end(thread.state, "settled"))
 
     def _start(self, candidate: Candidate, told: bool, shown: bool) -> None:
+        state = State(last_evidence=self._now, shown=shown, holds_until=candidate.holds_until)
         thread_id = self._threads.add(
-            State(last_evidence=self._now, shown=shown),
+            thread_lifecycle.graduate(state, self._now) if candidate.near else state,
             **_thread_fields(candidate),
             signal=candidate.signal,
             started=self._now,
@@ -99,7 +127,7 @@ class CycleRecorder:
         self._threads.anchor(candidate.anchors, Earlier(thread_id, False), self._now)
         self._log(candidate, thread_id, "Kept")
         self._notify(thread_id, candidate, told)
-        self.started += 1
+        self.tally.started += 1
 
     def _update_from_candidate(self, thread: Thread, candidate: Candidate) -> None:
         self._threads.update(
@@ -119,7 +147,7 @@ class CycleRecorder:
             self._threads.set_state(thread.id, state)
         if state.ended_reason:
             self._context.notices.clear(notice_key(thread.id))
-            self.ended += 1
+            self.tally.ended += 1
 
     def _notify(self, thread_id: int, candidate: Candidate, told: bool) -> None:
         alert = _is_news(candidate) and not told
@@ -156,10 +184,13 @@ class CycleRecorder:
             self._context.echoes.record(inert(candidate.text, len(candidate.text)), self._now)
         # The user may copy any log entry, so each is recorded as this app's own output.
         self._context.echoes.record(f"{candidate.title}\n{candidate.text}", self._now)
-        self.logged += 1
+        self.tally.logged += 1
+
+    def _day(self, moment: datetime) -> date:
+        return moment.astimezone(self._now.tzinfo).date()
 
     def _marks(self, thread: Thread) -> set[str]:
-        return {mark_of(each.quote, self._recent.local(each.timestamp).date()) for each in thread.evidence}
+        return {mark_of(each.quote, self._day(each.timestamp)) for each in thread.evidence}
 
     def _news(self, thread: Thread, lines: Iterable[Line]) -> frozenset[News]:
         """Return the kinds of new evidence, ignoring messages already read and same-day copies from other files."""
@@ -169,6 +200,10 @@ class CycleRecorder:
             for line in lines
             if self._cursor.is_new(line) and line.mark not in marks and line.message.id not in messages
         )
+
+    def _is_back(self, ended: Thread, candidate: Candidate) -> bool:
+        """Whether a candidate is more than the evidence of an ended thread. A clash is found only while it holds."""
+        return candidate.signal == "clash" or bool(self._news(ended, candidate.signs)) or self._is_other_item(ended, candidate)
 
     def _is_other_item(self, thread: Thread, candidate: Candidate) -> bool:
         """Whether the candidate is about a second, still open item in the same message as a settled thread."""

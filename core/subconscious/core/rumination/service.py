@@ -1,5 +1,8 @@
 """Lets the engine and the front ends run a cycle, list insights and threads, and give feedback on them."""
 
+import threading
+from collections.abc import Sequence
+
 from subconscious.core.base.errors import existing
 from subconscious.core.domain.insight import Feedback, Insight, Thread, notice_key
 from subconscious.core.domain.job import Outcome, Run
@@ -15,11 +18,28 @@ class Rumination:
         self._context = context
         self._insights = InsightStore(context.store.db)
         self._threads = ThreadStore(context.store.db)
+        # An index run and a cycle may both be looking for clashes.
+        self._watching = threading.Lock()
 
     def run(self, run: Run) -> Outcome:
+        from subconscious.core.rumination.clashes.watch import ClashWatch
         from subconscious.core.rumination.cycle import Cycle
 
-        return Cycle(self._context, run).run()
+        with self._watching:
+            watch = ClashWatch(self._context, run)
+            watch.look(near_only=False)
+        outcome = Cycle(self._context, run).run(watch.tally)
+        return Outcome(outcome.summary, [*watch.problems, *outcome.problems])
+
+    def look_for_clashes(self, run: Run) -> Sequence[str]:
+        """After an index run, raise the clashes that can't wait for a cycle and settle others. Returns any problems."""
+        from subconscious.core.rumination.clashes.watch import ClashWatch
+
+        with self._watching:
+            watch = ClashWatch(self._context, run)
+            if watch.is_due():
+                watch.look(near_only=True)
+        return watch.problems
 
     def insights(self, limit: int = 50, offset: int = 0, min_score: int = 1) -> list[Insight]:
         """Every candidate, kept or dropped, newest first."""

@@ -29,7 +29,8 @@ class Earlier(NamedTuple):
 
 def _state(row: Row, item: Concept | None, now: datetime | None) -> State:
     plain = {name: row[name] for name in ("tier", "cycles", "absences", "ended_reason")}
-    state = State(**plain, last_evidence=moment(row["last_evidence"]), shown=bool(row["shown"]))
+    times = {name: moment(row[name]) for name in ("last_evidence", "holds_until")}
+    state = State(**plain, **times, shown=bool(row["shown"]))
     if now is None:
         return state
     if row["concept_id"] and (item is None or item.status != "open" or item.has_lapsed(now)):

@@ -1,0 +1,80 @@
+"""Reads the day, hour or stretch of days that a fact is about, and compares two of them. Facts and clashes use it."""
+
+import re
+from datetime import date, datetime, time, timedelta
+from typing import Literal, NamedTuple
+
+from subconscious.core.base.clock import DateOrder
+from subconscious.core.text.calendar_words import MONTH, WEEKDAY
+from subconscious.core.text.dates.due import find_due
+from subconscious.core.text.dates.spans import DAY, day_of, find_absences, find_meeting
+
+# People round the hour when they speak of it.
+SAME_HOUR = timedelta(minutes=15)
+# A period that is given by its end alone, as "in two weeks" or "by the end of March" is, may start this much earlier.
+_VAGUE_DAYS = timedelta(days=4)
+
+# What the words leave to the reader: the month of "the 10th", or the week of "Thursday".
+Unsaid = Literal["", "month", "week"]
+
+
+class Period(NamedTuple):
+    first: date
+    last: date
+    # With its offset, if an hour was given.
+    at: datetime | None = None
+    unsaid: Unsaid = ""
+
+
+def find_period(sentence: str, written: datetime, order: DateOrder | None = None) -> Period | None:
+    """Return the time ahead that the sentence is about. Of an old and a new one, it is the new."""
+    due, meeting = find_due(sentence, written, order), find_meeting(sentence, written, order)
+    if meeting and not meeting.has_day:
+        # The day is in another sentence, or in nobody's.
+        return None
+    stretches = [each for each in find_absences(sentence, written, order) if each.has_start]
+    day = day_of(due.value) if due else day_of(meeting.start) if meeting else None
+    for each in stretches:
+        first, last = day_of(each.start), day_of(each.end) - DAY
+        if first < last and (day is None or first <= day <= last):
+            return Period(first, last)
+    if day is None:
+        return Period(day_of(stretches[0].start), day_of(stretches[0].start)) if stretches else None
+    words = due.phrase if due else sentence
+    if due and find_meeting(words, written, order) is None:
+        return _vague(day, words, written.date())
+    starts = [meeting.start if meeting else None, due.value if due else None]
+    at = next((each for each in starts if isinstance(each, datetime) and each.date() == day), None)
+    return Period(day, day, at, _unsaid(words))
+
+
+def are_same_time(first: Period, second: Period) -> bool:
+    """Whether the two can be one time, as "the 10th" and "10 March" can, or "next week" and a day in it."""
+    unsaid = {first.unsaid, second.unsaid}
+    same_day = (
+        (first.first <= second.last and second.first <= first.last)
+        or ("month" in unsaid and first.last.day == second.last.day)
+        or ("week" in unsaid and first.last.weekday() == second.last.weekday())
+    )
+    if not (first.at and second.at):
+        return same_day
+    # Writers in two zones may both mean the hour at the place.
+    same_clock = abs(_clock(first.at) - _clock(second.at)) <= SAME_HOUR
+    return abs(first.at - second.at) <= SAME_HOUR or (same_day and same_clock)
+
+
+def _vague(day: date, words: str, today: date) -> Period:
+    whole_month = re.fullmatch(rf"(?:\w+ )?(?:{MONTH}|month)(?: \d{{4}})?", words, re.IGNORECASE)
+    return Period(max(day.replace(day=1) if whole_month else day - _VAGUE_DAYS, min(today, day)), day)
+
+
+def _unsaid(words: str) -> Unsaid:
+    if re.search(rf"\b{MONTH}\b|\d[/.-]\d", words, re.IGNORECASE):
+        return ""
+    if re.search(r"\d(?:st|nd|rd|th)\b", words):
+        return "month"
+    return "week" if re.search(rf"\b{WEEKDAY}\b", words, re.IGNORECASE) else ""
+
+
+def _clock(moment: datetime) -> timedelta:
+    return moment - datetime.combine(moment.date(), time(), moment.tzinfo)
