@@ -127,7 +127,7 @@ def test_a_collector_left_behind_by_a_stopped_run_changes_nothing(app, add, late
 
     add("slow", script)
     with patch("subconscious.core.index.job.GATHER_SECONDS", 0.01):
-        IndexJob(app.context, lambda: None).run(run)
+        IndexJob(app.context, lambda: None, lambda run: []).run(run)
     app.run(["index"])
     release.set()
     threads[0].join()

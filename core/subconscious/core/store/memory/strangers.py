@@ -137,3 +137,11 @@ def _topic(row: Row) -> str:
     if traits_of(row["source_type"]).mail:
         return split_subject(row["subject"])[0].casefold()
     return str(row["timestamp"][:10])
+
+
+def has_written_to_firm(db: Database, address: str) -> bool:
+    """Whether the user has lately written to anyone at the address's firm. A public mail provider is no firm."""
+    sql = """SELECT 1 FROM (SELECT recipients || copied AS readers FROM messages
+                            WHERE from_me AND NOT bulk ORDER BY at DESC LIMIT ?) WHERE instr(readers, ?)"""
+    firm = firm_of(address)
+    return firm != address and bool(db.value(sql, [MAX_SENT_CHECKED, f'@{firm}"]']))

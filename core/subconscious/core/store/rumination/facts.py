@@ -66,9 +66,10 @@ class FactStore(Tables):
     def has_link(self, earlier: Fact, later: Fact) -> bool:
         return bool(self._db.value("SELECT 1 FROM fact_links WHERE earlier = ? AND later = ?", [earlier.id, later.id]))
 
-    def links(self, now: datetime) -> list[FactLink]:
-        """Return the pairs of live facts that the reader found to be related."""
-        rows = self._db.rows("SELECT * FROM fact_links WHERE relation != 'unrelated' ORDER BY later, earlier")
+    def links(self, now: datetime, earlier: Fact | None = None) -> list[FactLink]:
+        """Return the pairs of live facts that the reader found to be related, or those that start with `earlier`."""
+        wanted = f"earlier = {earlier.id:d}" if earlier else "1"
+        rows = self._db.rows(f"SELECT * FROM fact_links WHERE relation != 'unrelated' AND {wanted} ORDER BY later, earlier")
         ids = {row[side] for row in rows for side in ("earlier", "later")}
         found = self._db.rows(f"{_SELECT} WHERE f.id {_CHOSEN} AND expires > ?", [ids, now.timestamp()])
         facts = {row["id"]: _fact(row) for row in found}

@@ -6,13 +6,17 @@ from typing import Literal, NamedTuple
 
 from subconscious.core.base.clock import DateOrder
 from subconscious.core.text.calendar_words import MONTH, WEEKDAY
-from subconscious.core.text.dates.due import find_due
+from subconscious.core.text.dates.clock import find_clocks
+from subconscious.core.text.dates.due import find_due, prepare
+from subconscious.core.text.dates.phrases import find_phrases
 from subconscious.core.text.dates.spans import DAY, day_of, find_absences, find_meeting
+from subconscious.core.text.quantities import find_quantities
 
 # People round the hour when they speak of it.
 SAME_HOUR = timedelta(minutes=15)
 # A period that is given by its end alone, as "in two weeks" or "by the end of March" is, may start this much earlier.
 _VAGUE_DAYS = timedelta(days=4)
+_LONGEST = timedelta(hours=12)
 
 # What the words leave to the reader: the month of "the 10th", or the week of "Thursday".
 Unsaid = Literal["", "month", "week"]
@@ -33,19 +37,37 @@ def find_period(sentence: str, written: datetime, order: DateOrder | None = None
         # The day is in another sentence, or in nobody's.
         return None
     stretches = [each for each in find_absences(sentence, written, order) if each.has_start]
+    if meeting and isinstance(meeting.start, datetime):
+        return Period(meeting.start.date(), meeting.start.date(), meeting.start, _unsaid(sentence))
     day = day_of(due.value) if due else day_of(meeting.start) if meeting else None
-    for each in stretches:
+    is_one_day = meeting is not None and meeting.start == day == meeting.end - DAY
+    for each in () if is_one_day else stretches:
         first, last = day_of(each.start), day_of(each.end) - DAY
         if first < last and (day is None or first <= day <= last):
             return Period(first, last)
     if day is None:
         return Period(day_of(stretches[0].start), day_of(stretches[0].start)) if stretches else None
     words = due.phrase if due else sentence
-    if due and find_meeting(words, written, order) is None:
+    if due and find_meeting(f"on {words}", written, order) is None:
         return _vague(day, words, written.date())
-    starts = [meeting.start if meeting else None, due.value if due else None]
-    at = next((each for each in starts if isinstance(each, datetime) and each.date() == day), None)
-    return Period(day, day, at, _unsaid(words))
+    return Period(day, day, due.value if due and isinstance(due.value, datetime) else None, _unsaid(words))
+
+
+def find_finish(sentence: str, start: datetime) -> datetime | None:
+    """Return when something that starts then is over, if the sentence gives a later hour or a length."""
+    context, _ = prepare(sentence, start, None)
+    hours = [each.on(start.date(), start, context.text) for each in find_clocks(context) if each.at]
+    lengths = [each.high for each in find_quantities(sentence) if each.dimension == "time"]
+    ends = [*hours, *(start + timedelta(hours=each) for each in lengths if 1 <= each < 24)]
+    return max((each for each in ends if start < each <= start + _LONGEST), default=None)
+
+
+def with_dates_as(sentence: str, written: datetime, word: str) -> str:
+    context, _ = prepare(sentence, written, "mdy")
+    text = context.typed
+    for phrase in reversed(find_phrases(context)):
+        text = f"{text[: phrase.start]}{word}{text[phrase.end :]}"
+    return text
 
 
 def are_same_time(first: Period, second: Period) -> bool:

@@ -1,0 +1,183 @@
+"""Finds a job or a meeting that falls while the user, or whoever it needs, is away. `watch` calls it."""
+
+from collections.abc import Iterator
+from datetime import date, datetime, timedelta
+from itertools import product
+
+from subconscious.core.domain.event import Event
+from subconscious.core.domain.event.occurrence import moment_in
+from subconscious.core.domain.identity import name_words
+from subconscious.core.domain.search import Filter
+from subconscious.core.domain.who import ME, other
+from subconscious.core.index.mentions import named_subject
+from subconscious.core.rumination.candidate import because
+from subconscious.core.rumination.clashes import wording
+from subconscious.core.rumination.clashes.clash import Clash, Doubt, Side
+from subconscious.core.rumination.clashes.overlaps import is_attended, topic_of
+from subconscious.core.rumination.clashes.scene import Scene, is_one_discussion
+from subconscious.core.rumination.lines import Line
+from subconscious.core.text.quoting import day_name, quoted
+from subconscious.core.text.words import key_words, words_of
+
+# A larger meeting goes ahead without one of its guests.
+SMALL_MEETING = 4
+# Someone who is away for less than this can still do a job on the day before or after.
+LONG_ABSENCE = timedelta(days=2)
+
+
+def absences(scene: Scene) -> Iterator[Clash]:
+    for event in scene.events:
+        if event.kind == "away":
+            yield from _Absence(scene, event).clashes()
+
+
+class _Absence:
+    def __init__(self, scene: Scene, event: Event) -> None:
+        self._scene = scene
+        self._event = event
+        self._who = event.whose
+        self._start, self._end = event.span(scene.zone)
+        self._side = scene.side_of(event)
+
+    def clashes(self) -> Iterator[Clash]:
+        for clash in (*self._jobs(), *self._meetings(), *self._plans()):
+            aware = any(is_one_discussion(*pair) for pair in product(*(side.lines for side in clash.sides)))
+            if clash.until > self._scene.now and not aware and self._scene.are_trusted(*clash.sides):
+                yield clash
+
+    def _jobs(self) -> Iterator[Clash]:
+        scene = self._scene
+        days = max(self._start, scene.now).date(), self._event.last_day
+        for item in scene.context.store.concepts.due_between(*days, Filter(until=scene.now)):
+            is_job = item.kind == "action_item" and not (item.is_invitation or item.is_unsure or item.warning)
+            if not (is_job and item.due and item.owner and self._covers(item.due)) or item.is_snoozed(scene.now):
+                continue
+            if not scene.is_same_person(item.owner, self._who) or self._is_on_agenda(item.message_id, item.quote):
+                continue
+            dating = [each for each in item.receipts if each.role in ("moved", "dated")][-1:]
+            lines = [scene.line(each.message_id, each.quote) for each in (item, *dating)]
+            due = item.due.astimezone(scene.zone) if isinstance(item.due, datetime) else item.due
+            waiting = item.counterpart if item.counterpart not in (None, ME) else None
+            mine = "Do it before you go, hand it over or " + (f"ask {wording.name(waiting)} for" if waiting else "set")
+            yield self._clash(
+                Side(lines),
+                due,
+                f"{quoted(item.body, 80)} is due on {wording.moment(due)}",
+                f"{mine} a new date." if self._who == ME else self._advice(),
+                known=because(self._end - self._start < LONG_ABSENCE, "it may be done before or after"),
+                concept_id=item.id,
+            )
+
+    def _meetings(self) -> Iterator[Clash]:
+        scene = self._scene
+        for event in scene.events:
+            if event.kind == "away" or not self._covers(event.start) or not is_attended(scene, event):
+                continue
+            is_timed = not event.all_day and not event.free
+            if not (is_timed or event.kind == "appointment") or not self._needs_them(event):
+                continue
+            side = scene.side_of(event)
+            if self._is_part_of_trip(topic_of(side, event), side):
+                continue
+            name = wording.name(self._who)
+            yield self._clash(
+                side,
+                event.start,
+                f"{quoted(event.title, 60)} is on {wording.moment(event.start)} ({wording.origin(event, side)})",
+                "Move it, or say that you can't come." if self._who == ME else f"Move it, or check with {name}.",
+                known=because(event.recurring, "it is a regular event")
+                or because(event.response == "tentative", "you answered only maybe")
+                or self._excuse(event, side),
+            )
+
+    def _plans(self) -> Iterator[Clash]:
+        """Find what is said of a colleague's day without being an item or an event: "Tom does the inspection"."""
+        scene, given = self._scene, name_words(self._who)[:1]
+        if self._who == ME or not given:
+            return
+        for fact in scene.facts:
+            when = fact.period
+            if not (when and fact.kind in ("plan", "ready", "when") and given[0] in words_of(fact.quote)):
+                continue
+            if not (self._covers(when.at or when.first) and self._covers(when.at or when.last)):
+                continue
+            line = scene.line_of(fact)
+            if line.says("away", "other_away") or not self._is_named(line, given[0]):
+                continue
+            is_actor = name_words(named_subject(fact.quote) or "")[:1] == given and fact.author != self._who
+            yield self._clash(
+                Side([line]),
+                when.last,
+                f"a plan for {wording.period(when, scene.zone)} names them",
+                self._advice(),
+                doubt=None if is_actor else Doubt("needs", line, self._side.lines[0]),
+                quotes=True,
+            )
+
+    def _clash(
+        self,
+        side: Side,
+        when: date,
+        what: str,
+        advice: str,
+        *,
+        doubt: Doubt | None = None,
+        known: str = "",
+        concept_id: int | None = None,
+        quotes: bool = False,
+    ) -> Clash:
+        event, scene = self._event, self._scene
+        subject = "You are" if self._who == ME else f"{wording.name(self._who)} is"
+        during = wording.days(self._start.date(), event.last_day)
+        if not event.all_day:
+            during += f" from {self._start:%H:%M}"
+        evidence = f" {wording.said(side.lines[0])}" if quotes else ""
+        return Clash(
+            pattern="someone is away",
+            sides=(self._side, side),
+            title=f"{subject} away on {day_name(when)}, when something is planned",
+            text=f"{subject} away {during} ({wording.origin(event, self._side)}), but {what}.{evidence} {advice}",
+            at=moment_in(when, scene.zone) if self._who != ME else max(self._start, scene.now),
+            until=when if isinstance(when, datetime) else scene.end_of(when),
+            doubt=doubt,
+            known=known,
+            concept_id=concept_id,
+        )
+
+    def _advice(self) -> str:
+        if self._start <= self._scene.now:
+            return "Find someone to cover, or set a new date."
+        return f"Ask {wording.name(self._who)} about it before {day_name(self._start)}, or find someone to cover."
+
+    def _covers(self, when: date) -> bool:
+        """A day is covered only if the absence takes all of it."""
+        if isinstance(when, datetime):
+            return self._start <= when < self._end
+        return self._start <= moment_in(when, self._scene.zone) and self._scene.end_of(when) <= self._end
+
+    def _is_on_agenda(self, message_id: int, quote: str) -> bool:
+        return any((quote, message_id) in event.mentions for event in self._scene.events)
+
+    def _needs_them(self, event: Event) -> bool:
+        declined = {each.party for each in event.attendees if each.response == "declined"}
+        needed = event.people if len(event.people) <= SMALL_MEETING else filter(None, [event.organiser])
+        return self._who == ME or any(
+            self._scene.is_same_person(party.label, self._who) for party in needed if party not in declined
+        )
+
+    def _is_named(self, line: Line, given: str) -> bool:
+        """Whether a first name in the line means this person, and not a namesake."""
+        scene = self._scene
+        present = [each for each in scene.readers(line.message).values() if name_words(each)[:1] == [given]]
+        return any(scene.is_same_person(other(each), self._who) for each in present or [given])
+
+    def _is_part_of_trip(self, topic: set[str], side: Side) -> bool:
+        """People travel in order to meet, and book flights and hotels to do so."""
+        words = topic.union(*(key_words(line.message.text[:2000]) for line in side.lines))
+        return not key_words(self._event.location).isdisjoint(words)
+
+    def _excuse(self, event: Event, side: Side) -> str:
+        if self._who != ME:
+            return because(any(line.author == self._who for line in side.lines[-1:]), "they arranged it themselves")
+        own = all(line.message.from_me or line.message.automated or line.message.traits.calendar for line in side.lines)
+        return because(own and not event.people, "it may be part of the trip")

@@ -1,0 +1,68 @@
+"""Finds what has changed one side of a clash since it was written, for `conflicts` and `watch`."""
+
+from collections.abc import Collection, Iterator
+
+from subconscious.core.domain.fact import Fact
+from subconscious.core.domain.search import Filter
+from subconscious.core.domain.who import ME
+from subconscious.core.rumination.clashes.pairs import Pairs
+from subconscious.core.rumination.clashes.scene import Scene
+from subconscious.core.rumination.clashes.values import difference
+from subconscious.core.rumination.lines import Line
+
+
+def changes_to(scene: Scene, fact: Fact, rival: Fact, told: Collection[str] = ()) -> Iterator[Line | None]:
+    """Yield each line that corrects, moves, cancels or fulfils a fact, and None if the user closed its item.
+
+    What was promised to the people in `told` changes only when one of them hears of it. No stranger changes
+    another's words.
+    """
+    for line in (*_item_changes(scene, fact), *_event_changes(scene, fact), *_corrections(scene, fact, rival)):
+        if line is None:
+            yield None
+        elif line.message.id not in (rival.message_id, fact.message_id):
+            heard = not told or not scene.readers(line.message).keys().isdisjoint(told)
+            if heard and (line.author == fact.author or not scene.is_stranger(line.message.id)):
+                yield line
+
+
+def latest_word(scene: Scene, message_ids: Collection[int]) -> Line | None:
+    """Return the newer message, if there is one, about an event that one of these speaks of."""
+    for event in (each for number in message_ids for each in scene.agenda.of_message(number)):
+        if event.message_id not in message_ids:
+            return scene.side_of(event).lines[0 if event.kind == "event" else -1]
+    return None
+
+
+def _item_changes(scene: Scene, fact: Fact) -> Iterator[Line | None]:
+    # An order that was placed still has its quantity and price.
+    roles = ("cancelled", "superseded", *(("moved", "delivered") if fact.kind in ("ready", "plan", "when") else ()))
+    for item in scene.context.store.concepts.find(Filter(message=fact.message_id)):
+        if item.quote == fact.quote and item.kind != "person":
+            yield from (scene.line(each.message_id, each.quote) for each in item.receipts if each.role in roles)
+            if item.corrected and item.status != "open" and "delivered" in roles:
+                yield None
+
+
+def _event_changes(scene: Scene, fact: Fact) -> Iterator[Line]:
+    for event in scene.agenda.of_message(fact.message_id) if fact.period else ():
+        assert fact.period
+        start, hour = scene.start(event), fact.period.at
+        stands = start.date() <= fact.period.last and fact.period.first <= event.last_day
+        stands &= event.all_day or hour in (None, start)
+        if (fact.quote, fact.message_id) in event.mentions and (event.status == "cancelled" or not stands):
+            yield scene.line(*reversed(event.mentions[-1]))
+
+
+def _corrections(scene: Scene, fact: Fact, rival: Fact) -> Iterator[Line]:
+    for link in Pairs(scene).sequels(fact):
+        sequel = link.later
+        differs = difference(fact, sequel, scene.zone) is not None
+        restates = bool(sequel.quantities or sequel.period) and not differs and link.relation == "same"
+        # Its author, or the user, has come round to the other side.
+        yields = differs and sequel.author in (fact.author, ME) and not difference(rival, sequel, scene.zone)
+        # The author of the other side has come round to this one.
+        wins = restates and sequel.author in (rival.author, ME) and sequel.author != fact.author
+        after_both = sequel.written > rival.written
+        if link.relation == "corrects" or (after_both and (yields or wins or link.relation == "undoes")):
+            yield scene.line_of(sequel)

@@ -1,0 +1,248 @@
+"""Decides which related facts clash, from their values and from who said what to whom. `watch` calls it."""
+
+from collections.abc import Collection
+from datetime import datetime, timedelta
+
+from subconscious.core.domain.event.occurrence import moment_in
+from subconscious.core.domain.fact import Fact, FactLink
+from subconscious.core.domain.who import ME
+from subconscious.core.index.notices.references import names_another, references_of
+from subconscious.core.rumination.clashes import wording
+from subconscious.core.rumination.clashes.changes import changes_to
+from subconscious.core.rumination.clashes.clash import Clash, Doubt, Question, Side
+from subconscious.core.rumination.clashes.endings import unavailable
+from subconscious.core.rumination.clashes.pairs import closeness
+from subconscious.core.rumination.clashes.scene import Scene, is_one_discussion
+from subconscious.core.rumination.clashes.values import Difference, difference
+from subconscious.core.rumination.lines import Line
+from subconscious.core.text.dates.stated import are_same_time
+from subconscious.core.text.quoting import day_name
+from subconscious.models.reader.schema import Relation
+
+# How long a clash that has no date stays worth raising, after its later side was written.
+UNDATED_LIFE = timedelta(days=14)
+# One writer who gives a figure for the same thing in this many messages is reporting it as it changes.
+ROUTINE_MESSAGES = 3
+SAME_THING = 0.85
+# The highest chance that a doubtful clash starts with, however sure the reader is of the relation.
+MOST_DOUBTFUL = 0.6
+
+_QUESTIONS: dict[Relation, Question] = {
+    "same": "same",
+    "corrects": "same",
+    "undoes": "undoes",
+    "ends": "needs",
+    "waits": "needs",
+}
+
+
+class Conflict:
+    """Two facts that the reader found related."""
+
+    def __init__(self, scene: Scene, link: FactLink) -> None:
+        self._scene = scene
+        self._link = link
+        self._earlier, self._later = self._facts = link.earlier, link.later
+        # The promise, if one side is one, and the keys of those who rely on it.
+        self._promise: tuple[Fact, Collection[str]] | None = None
+
+    def clash(self) -> Clash | None:
+        """Return their clash if they have one that is still ahead, whether or not a side has changed since."""
+        rules = {"same": self._same, "corrects": self._slipped, "undoes": self._undone, "ends": self._ended}
+        clash = rules.get(self._link.relation, self._waiting)()
+        return clash if clash and clash.until > self._scene.now and self._scene.are_trusted(*clash.sides) else None
+
+    def changes(self) -> list[Line | None]:
+        """Return what has settled the clash. It may call the reader."""
+        promise, told = self._promise or (None, ())
+        return [
+            line
+            for fact, rival in (self._facts, self._facts[::-1])
+            for line in changes_to(self._scene, fact, rival, told if fact is promise else ())
+        ]
+
+    def _same(self) -> Clash | None:
+        found = difference(*self._facts, self._scene.zone)
+        if found is None or self._are_two_orders() or any(map(self._is_routine, self._facts)):
+            return None
+        ordered = self._by_date()
+        if found.attribute == "dates" and ordered and "ready" in (each.kind for each in ordered):
+            if ordered[0].kind != "ready" and ordered[0].author != ME:
+                # It is wanted by one day and will be ready on a later one.
+                return self._too_late(*ordered)
+            if self._told(*ordered) and self._speaks_for_user(ordered[0]):
+                return self._too_late(*ordered)
+            if self._speaks_for_user(ordered[1]) or ordered[1].kind != "ready":
+                # It will be ready before the day that was promised or asked for.
+                return None
+        return self._versions(found)
+
+    def _slipped(self) -> Clash | None:
+        """A new date is an open correction, except to someone who was promised the old one and hasn't heard."""
+        promise, news = self._facts
+        if self._by_date() != self._facts or promise.author == news.author or "ready" not in (promise.kind, news.kind):
+            return None
+        return self._too_late(promise, news) if self._told(promise, news) and self._speaks_for_user(promise) else None
+
+    def _waiting(self) -> Clash | None:
+        if (ordered := self._by_date()) is None or ordered[1].kind not in ("ready", "when"):
+            return None
+        plan, ready = ordered
+        if plan.kind == "ready" and not (self._told(plan, ready) and self._speaks_for_user(plan)):
+            # The earlier date is more likely that of the work which the other waits for.
+            return None
+        return self._too_late(plan, ready) if ready.kind == "ready" or plan.kind == "ready" else None
+
+    def _versions(self, found: Difference) -> Clash | None:
+        lines = list(map(self._scene.line_of, self._facts))
+        in_thread = is_one_discussion(*lines)
+        is_repeated_back = found.attribute == "quantities" and self._earlier.author != self._later.author
+        if in_thread and not (is_repeated_back and self._link.sure):
+            # Offers and proposals replace one another.
+            return None
+        periods = [each.period for each in self._facts if each.period]
+        if found.attribute != "dates" and len(periods) == 2 and not are_same_time(*periods):
+            return None
+        first = min((each.first for each in periods), default=None)
+        last = min((each.last for each in periods), default=None)
+        others = list(dict.fromkeys(wording.name(each.author) for each in self._facts if each.author != ME))
+        thing = self._thing()
+        return self._clash(
+            "two versions of one fact",
+            f"Two {found.attribute}{thing}",
+            f"There are two {found.attribute}{thing}: {found.first} and {found.second}.",
+            f"Check with {' and '.join(others)} which is right." if others else "Say which of them is right.",
+            at=first and moment_in(first, self._scene.zone),
+            until=self._scene.end_of(last) if last else self._later.written + UNDATED_LIFE,
+            about=self._facts,
+            doubtful=found.aside,
+        )
+
+    def _too_late(self, plan: Fact, ready: Fact) -> Clash | None:
+        scene, told = self._scene, self._told(plan, ready)
+        assert plan.period and ready.period
+        if plan.author == ready.author and is_one_discussion(scene.line_of(plan), scene.line_of(ready)):
+            return None
+        first, second = (wording.period(each, scene.zone) for each in (plan.period, ready.period))
+        doer = "you now expect" if ready.author == ME else f"{wording.name(ready.author)} expects"
+        hurry = "bring the work forward" if ready.author == ME else f"ask {wording.name(ready.author)} for an earlier one"
+        if told and plan.kind != "plan" and self._speaks_for_user(plan):
+            self._promise, party = (plan, told.keys()), wording.name(next(iter(told.values())))
+            title = f"The date that {party} was given can't hold"
+            lead = f"{party} was told {first}{self._thing()}, but {doer} {second}."
+            advice = f"Give {party} a new date, or {hurry}."
+        else:
+            title = f"A plan for {first} comes too early"
+            lead = f"Something planned for {first} needs what {doer} only on {second}."
+            advice = f"Move the plan to a later date, or {hurry}."
+        at, until = moment_in(plan.period.first, scene.zone), scene.end_of(plan.period.last)
+        return self._clash("a promise that can't hold", title, lead, advice, at=at, until=until, about=[plan])
+
+    def _undone(self) -> Clash | None:
+        scene, decision, change = self._scene, *self._facts
+        if is_one_discussion(scene.line_of(decision), scene.line_of(change)):
+            return None
+        if decision.period and decision.period.last < (change.period.first if change.period else change.written.date()):
+            # It was to be kept only until then.
+            return None
+        who = wording.name(change.author)
+        return self._clash(
+            "a decision undone",
+            f"A decision{self._thing('on')} is being undone",
+            f"A later message goes against a decision{self._thing('on')}.",
+            "Check that you meant to change it." if change.author == ME else f"Ask {who} whether they knew of it.",
+            at=moment_in(change.period.first, scene.zone) if change.period else change.written,
+            until=max(change.written + UNDATED_LIFE, scene.end_of(change.period.last) if change.period else scene.now),
+            about=self._facts,
+            
+        )
+
+    def _ended(self) -> Clash | None:
+        scene = self._scene
+        ending, plan = sorted(self._facts, key=lambda each: (each.kind != "ends", each.kind != "changes"))
+        if plan.period is None or plan.kind == "ends" or is_one_discussion(*map(scene.line_of, self._facts)):
+            return None
+        gone = unavailable(ending)
+        if plan.period.last < gone.first or (gone.last and plan.period.first > gone.last):
+            return None
+        when, thing = wording.period(plan.period, scene.zone), ending.thing and wording.short(ending.thing)
+        if gone.last:
+            state, advice = f"can't be had {wording.days(gone.first, gone.last)}", "Move the plan"
+        else:
+            state = f"ends on {day_name(ending.period.last)}" if ending.period else "is ending"
+            advice = "Renew it, bring the plan forward"
+        sooner = min(plan.period.first, gone.first)
+        return self._clash(
+            "a plan rests on something that ends",
+            f"A plan for {when} needs {thing or 'something that ends'}",
+            f"A plan for {when} needs {thing + ', which' if thing else 'something that'} {state}.",
+            f"{advice} or find an alternative.",
+            at=moment_in(sooner, scene.zone),
+            until=scene.end_of(plan.period.last),
+            about=[plan],
+            doubtful=ending.period is None,
+        )
+
+    def _clash(
+        self,
+        pattern: str,
+        title: str,
+        lead: str,
+        advice: str,
+        *,
+        at: datetime | None,
+        until: datetime,
+        about: Collection[Fact],
+        doubtful: bool = False,
+    ) -> Clash:
+        lines = list(map(self._scene.line_of, self._facts))
+        link, first = self._link, next(iter(about))
+        question = _QUESTIONS[link.relation]
+        # A plan is asked about first.
+        asked = lines[::-1] if question == "needs" and first is self._later else lines
+        doubtful |= not link.sure or any(each.forwarded for each in self._facts)
+        return Clash(
+            pattern=pattern,
+            sides=(Side(lines[:1]), Side(lines[1:])),
+            title=title,
+            text=" ".join([lead, *map(wording.said, lines), advice]),
+            at=at,
+            until=until,
+            about=list(map(self._scene.line_of, about)),
+            doubt=Doubt(question, asked[0], asked[1], min(link.chance, MOST_DOUBTFUL)) if doubtful else None,
+        )
+
+    def _by_date(self) -> tuple[Fact, Fact] | None:
+        """Return the two with the earlier date first, if they are on different days."""
+        first, second = self._earlier.period, self._later.period
+        if not (first and second) or are_same_time(first._replace(at=None), second._replace(at=None)):
+            return None
+        return self._facts if first.last < second.first else (self._later, self._earlier)
+
+    def _told(self, fact: Fact, news: Fact) -> dict[str, str]:
+        """Return those to whom a fact was said who didn't get the other."""
+        scene = self._scene
+        message, aware = scene.message(fact.message_id), scene.readers(scene.message(news.message_id))
+        readers = {} if fact.forwarded else scene.readers(message)
+        return {key: name for key, name in readers.items() if key not in aware and name != fact.author}
+
+    def _speaks_for_user(self, fact: Fact) -> bool:
+        """Whether the user said it, or someone said it to a third party in their sight."""
+        message = self._scene.message(fact.message_id)
+        third_party = any(not self._scene.identity.is_me(each) for each in message.recipients)
+        return fact.author == ME or (third_party and not message.to_me and not message.automated)
+
+    def _are_two_orders(self) -> bool:
+        earlier, later = (self._scene.message(each.message_id) for each in self._facts)
+        return names_another(references_of(earlier), references_of(later), later.text)
+
+    def _is_routine(self, fact: Fact) -> bool:
+        """Whether its author keeps giving new figures for the same thing, as in a daily report."""
+        scene = self._scene
+        alike = (each for each in scene.facts if each.author == fact.author and closeness(fact, each) >= SAME_THING)
+        varied = {each.message_id for each in alike if difference(fact, each, scene.zone)} - {fact.message_id}
+        return len(varied) + 1 >= ROUTINE_MESSAGES
+
+    def _thing(self, preposition: str = "for") -> str:
+        thing = self._earlier.thing or self._later.thing
+        return thing and f" {preposition} {wording.short(thing)}"

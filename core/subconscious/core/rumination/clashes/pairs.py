@@ -1,0 +1,93 @@
+"""Picks the few facts that a fact may bear on, and has the reader relate each pair once. The watch calls it."""
+
+import heapq
+from array import array
+from collections.abc import Iterable, Iterator
+from datetime import timedelta
+from operator import mul
+
+from subconscious.core.domain.fact import Fact, FactLink
+from subconscious.core.domain.job import Run
+from subconscious.core.index.facts import statement_of
+from subconscious.core.rumination.clashes.scene import Scene
+from subconscious.core.rumination.clashes.values import difference
+from subconscious.core.rumination.lines import is_copy
+from subconscious.core.store.rumination.facts import FactStore
+from subconscious.models.reader.schema import MEANING_LENGTH
+
+# The rest of a large import waits for the next index run.
+FACTS_AT_ONCE = 300
+# An older fact starts no search, unless its date is still ahead.
+NEWS = timedelta(days=21)
+# Of the facts nearest in meaning, so many are looked at by code, and so many of those by the reader.
+NEAREST, READ = 24, 4
+# The least cosine at which two facts may be related.
+FLOOR = 0.3
+# Added to the cosine of two facts whose messages share a person.
+SHARED_PERSON = 0.05
+
+
+class Pairs:
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+        self._store = FactStore(scene.context.store.db)
+
+    def relate_new(self, run: Run) -> None:
+        """Relate each new fact to those that it could clash with. Raises `ModelError` if the reader fails."""
+        now, done = self._scene.now, []
+        try:
+            for fact in self._store.unpaired(now, FACTS_AT_ONCE):
+                if run.stop.is_set():
+                    break
+                if now - fact.written <= NEWS or self._is_ahead(fact):
+                    self._relate(fact, self._shortlist(fact))
+                done.append(fact.id)
+        finally:
+            self._store.mark_paired(done)
+
+    def sequels(self, fact: Fact) -> list[FactLink]:
+        """Return what was said of a fact afterwards, looking first for anything that corrects it."""
+        later = (each for each in self._scene.facts if each.written > fact.written)
+        self._relate(fact, [each for _, each in _nearest(fact, later, READ)])
+        return self._store.links(self._scene.now, earlier=fact)
+
+    def _shortlist(self, fact: Fact) -> list[Fact]:
+        scene = self._scene
+        near = [pair for pair in _nearest(fact, scene.facts, NEAREST) if self._could_clash(fact, pair[1])]
+        people = scene.readers(scene.message(fact.message_id)).keys() if near else set[str]()
+
+        def rank(pair: tuple[float, Fact]) -> float:
+            return pair[0] + SHARED_PERSON * (not people.isdisjoint(scene.readers(scene.message(pair[1].message_id))))
+
+        return [each for _, each in heapq.nlargest(READ, near, key=rank)]
+
+    def _could_clash(self, first: Fact, second: Fact) -> bool:
+        """Whether any relation would make them a clash that is still ahead, given their kinds and values."""
+        earlier, later = _in_order(first, second)
+        if earlier.kind == "keeps" or "ends" in (earlier.kind, later.kind):
+            return not is_copy(earlier.quote, later.quote)
+        found = difference(earlier, later, self._scene.zone)
+        return found is not None and (found.attribute != "dates" or any(map(self._is_ahead, (first, second))))
+
+    def _is_ahead(self, fact: Fact) -> bool:
+        return fact.period is not None and fact.period.last >= self._scene.now.date()
+
+    def _relate(self, fact: Fact, others: Iterable[Fact]) -> None:
+        pairs = [pair for pair in (_in_order(fact, each) for each in others) if not self._store.has_link(*pair)]
+        asked = [(statement_of(a, a.subject), statement_of(b, b.subject)) for a, b in pairs]
+        for pair, link in zip(pairs, self._scene.context.inference.worker.relate(asked) if asked else (), strict=True):
+            self._store.add_link(FactLink(*pair, link.relation, link.sure, link.chances[link.relation]))
+
+
+def closeness(first: Fact, second: Fact) -> float:
+    return float(sum(map(mul, array("b", first.meaning), array("b", second.meaning)))) / MEANING_LENGTH**2
+
+
+def _nearest(fact: Fact, others: Iterable[Fact], most: int) -> Iterator[tuple[float, Fact]]:
+    scored = ((closeness(fact, each), each) for each in others if each.message_id != fact.message_id)
+    return (pair for pair in heapq.nlargest(most, scored, key=lambda pair: pair[0]) if pair[0] >= FLOOR)
+
+
+def _in_order(first: Fact, second: Fact) -> tuple[Fact, Fact]:
+    """A day's notes all have one time, so the order in which they were stored settles a tie."""
+    return (first, second) if (first.written, first.id) <= (second.written, second.id) else (second, first)

@@ -1,0 +1,142 @@
+"""Gives the finders in this package the messages, people and coming events that they look at, each loaded once."""
+
+from dataclasses import replace
+from datetime import date, datetime, timedelta
+from functools import cache, cached_property
+
+from subconscious.core.agenda.view import Agenda
+from subconscious.core.domain.event import Event
+from subconscious.core.domain.event.occurrence import moment_in
+from subconscious.core.domain.fact import Fact
+from subconscious.core.domain.identity import address_key, full_name_key, name_words
+from subconscious.core.domain.message import Message, Party
+from subconscious.core.domain.search import Filter
+from subconscious.core.domain.who import ME, Who
+from subconscious.core.index.events.evidence import quote_of
+from subconscious.core.rumination.clashes.clash import Side
+from subconscious.core.rumination.lines import Line
+from subconscious.core.runtime.context import Context
+from subconscious.core.store.memory.strangers import has_written_to_firm, is_from_stranger, is_honest
+from subconscious.core.store.rumination.facts import FactStore
+from subconscious.core.text.subjects import split_subject
+
+# Events further off than this are looked at when they come nearer.
+HORIZON = timedelta(days=90)
+# No more facts than this are compared with a new one.
+MAX_FACTS = 4000
+# An event's first mention is cited, and this many of its latest.
+LATEST_MENTIONS = 2
+# A calendar's entries that change later than this after it was added are news. The rest were there already.
+FIRST_SYNC = timedelta(hours=1)
+# Chat messages that are further apart than this are two discussions.
+ONE_DISCUSSION = timedelta(hours=12)
+
+
+class MessageErased(Exception):
+    """A message went while clashes were being looked for."""
+
+
+class Scene:
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.now = context.now()
+        self.zone = context.settings.zone
+        self.identity = context.identity
+        self.agenda = Agenda(context)
+        self.message = cache(self._message)
+        self.is_stranger = cache(self._is_stranger)
+        self._namesakes = cache(lambda name: len(context.store.people.called(name, Filter())))
+
+    @cached_property
+    def events(self) -> list[Event]:
+        """The events that are on and not over, earliest first, without those whose sender is in doubt."""
+        coming = self.agenda.agenda(self.now.date(), (self.now + HORIZON).date())
+        return [
+            each for each in coming if each.status != "cancelled" and not each.warning and self.end(each) > self.now
+        ]
+
+    @cached_property
+    def facts(self) -> list[Fact]:
+        return FactStore(self.context.store.db).live(self.now, MAX_FACTS)
+
+    def start(self, event: Event) -> datetime:
+        return moment_in(event.start, self.zone)
+
+    def end(self, event: Event) -> datetime:
+        return moment_in(event.end, self.zone)
+
+    def end_of(self, day: date) -> datetime:
+        return moment_in(day + timedelta(days=1), self.zone)
+
+    def line(self, message_id: int, quote: str = "") -> Line:
+        """Without a quote, it is the message's first line, which names the event in an invitation or an entry."""
+        message = self.message(message_id)
+        return Line(message, quote or quote_of(message), message.timestamp.astimezone(self.zone), message.writer)
+
+    def line_of(self, fact: Fact) -> Line:
+        return Line(self.message(fact.message_id), fact.quote, fact.written.astimezone(self.zone), fact.author)
+
+    def side_of(self, event: Event) -> Side:
+        """Cite each message that the event's title or time may come from."""
+        mentions = dict.fromkeys([*event.mentions[:1], *event.mentions[-LATEST_MENTIONS:]])
+        lines = [self.line(each.message_id, each.quote) for each in mentions]
+        return Side([self.line(event.message_id), *lines] if event.kind == "event" else lines, event.uid)
+
+    def are_trusted(self, first: Side, second: Side) -> bool:
+        """A stranger counts only with honest mail to the user, and only against someone who is known."""
+        strange = [
+            [line.message for line in side.lines]
+            for side in (first, second)
+            if all(self.is_stranger(line.message.id) for line in side.lines)
+        ]
+        return len(strange) < 2 and all(each.to_me and is_honest(each.metadata) for side in strange for each in side)
+
+    def readers(self, message: Message) -> dict[str, str]:
+        """Return the names of all but the user who wrote or got a message, by a key that is the same in any channel."""
+        parties = [*([] if message.from_me else [message.sender]), *message.recipients, *message.copied]
+        found: dict[str, str] = {_key(each): each.label for each in parties if not self.identity.is_me(each)}
+        return found | ({message.conversation: message.place} if message.group and message.traits.chat else {})
+
+    def is_same_person(self, first: Who, second: Who) -> bool:
+        """A first name alone will do if only one person has it."""
+        if first == second or ME in (first, second):
+            return first == second
+        shorter, longer = sorted((name_words(first), name_words(second)), key=len)
+        matches = bool(shorter) and longer[: len(shorter)] == shorter
+        return matches and (len(shorter) > 1 or self._namesakes(shorter[0]) <= 1)
+
+    def _message(self, message_id: int) -> Message:
+        store = self.context.store
+        if (message := store.messages.get(message_id)) is None:
+            raise MessageErased
+        if message.traits.calendar:
+            added = next((each.added for each in store.sources.all() if each.id == message.source_id), self.now)
+            return replace(message, history=message.metadata["revision"][1] <= (added + FIRST_SYNC).timestamp())
+        return message
+
+    def _is_stranger(self, message_id: int) -> bool:
+        """A colleague of the user, or of someone they write to, is no stranger here."""
+        message, db = self.message(message_id), self.context.store.db
+        if not is_from_stranger(db, message):
+            return False
+        address = message.sender.address
+        vouched = self.identity.has_domain_of(address) or has_written_to_firm(db, address)
+        return not (vouched and is_honest(message.metadata) and message.audience != "pitch" and not message.doubt)
+
+
+def is_one_discussion(first: Line, second: Line) -> bool:
+    """Whether whoever wrote the later line had the earlier before them."""
+    one, other = first.message, second.message
+    if one.id == other.id:
+        return True
+    if not (one.traits.mail and other.traits.mail):
+        return one.conversation == other.conversation and abs(first.when - second.when) <= ONE_DISCUSSION
+    # Some mail has no threading headers.
+    (subject, answers), (other_subject, other_answers) = split_subject(one.subject), split_subject(other.subject)
+    return one.conversation == other.conversation or (
+        bool(subject) and subject.casefold() == other_subject.casefold() and (answers or other_answers)
+    )
+
+
+def _key(party: Party) -> str:
+    return full_name_key(party.name) or address_key(party.address) or party.name.casefold()

@@ -1,0 +1,48 @@
+"""Compares the quantities, prices and dates of two facts, to which the reader is blind. `conflicts` calls it."""
+
+from datetime import tzinfo
+from itertools import product
+from typing import Literal, NamedTuple
+
+from subconscious.core.domain.fact import Fact
+from subconscious.core.rumination.clashes import wording
+from subconscious.core.text.dates.stated import are_same_time
+from subconscious.core.text.quantities import Quantity, agree, are_comparable
+
+Attribute = Literal["quantities", "prices", "dates"]
+
+# The attribute that each kind of fact gives first. The others give a date.
+_STATED: dict[str, Attribute] = {"quantity": "quantities", "price": "prices"}
+
+
+class Difference(NamedTuple):
+    attribute: Attribute
+    # The two values, in words that are safe to show.
+    first: str
+    second: str
+    # Neither fact is mainly about this attribute.
+    aside: bool
+
+
+def difference(first: Fact, second: Fact, zone: tzinfo) -> Difference | None:
+    """Return what the two give different values for, looking first at what they are mainly about."""
+    stated = {_STATED.get(each.kind, "dates") for each in (first, second)}
+    found: list[Difference] = []
+    for one, other in product(_unmatched(first, second), _unmatched(second, first)):
+        if are_comparable(one, other):
+            is_price = one.dimension == "money" or (one.dimension == "%" and "prices" in stated)
+            attribute: Attribute = "prices" if is_price else "quantities"
+            found.append(Difference(attribute, *map(wording.short, (one.phrase, other.phrase)), attribute not in stated))
+    if first.period and second.period and not are_same_time(first.period, second.period):
+        when = (wording.period(each, zone) for each in (first.period, second.period))
+        found.append(Difference("dates", next(when), next(when), "dates" not in stated))
+    return min(found, key=lambda each: each.aside, default=None)
+
+
+def _unmatched(fact: Fact, other: Fact) -> list[Quantity]:
+    """A figure that both sentences have, as in "55 instead of 40" and "40", is no difference."""
+    return [
+        each
+        for each in fact.quantities
+        if not any(each.dimension == known.dimension and agree(each, known) for known in other.quantities)
+    ]
