@@ -20,6 +20,8 @@ class FactDraft:
     thing: str
     quantities: tuple[Quantity, ...]
     period: Period | None
+    # The sentence gives no time, so the period is that of a sentence beside it.
+    borrowed: bool
     # Forwarded text has its own author and time.
     author: Who
     written: datetime

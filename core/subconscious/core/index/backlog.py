@@ -204,8 +204,7 @@ class Backlog:
             said = [each.text for each in original if not (each.authorship.forwarded or each.is_subject)]
             plan = plan_for(context, read, with_document_items(context, read, Reading(said, drafts), known))
         spoken = [] if own_output else self._events(read, plan)
-        claiming = self._without_echoes(message, [each for each, label in labelled if label.claim and not own_output])
-        facts = stated_facts(context, read, [row for row in labelled if row[0] in claiming])
+        facts = [] if own_output else stated_facts(context, read, labelled, spoken)
         with self._store.db.transaction():
             if not self._store.messages.is_unchanged(message):
                 return

@@ -1,15 +1,18 @@
 """Makes facts of the sentences that the reader tagged, with their figures and dates. `Backlog` stores the result."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 
+from subconscious.core.domain.event import SpokenEvent
 from subconscious.core.domain.event.occurrence import moment_in
 from subconscious.core.domain.fact import FactDraft
 from subconscious.core.domain.message import Message
 from subconscious.core.index.reader_input import Sentence
 from subconscious.core.runtime.context import Context
+from subconscious.core.text.dates.spans import DAY
 from subconscious.core.text.dates.stated import Period, find_period
 from subconscious.core.text.quantities import find_quantities
+from subconscious.core.text.subjects import split_subject
 from subconscious.models.reader.schema import Claim, ClaimKind, LineLabel, Statement
 
 # A message that states more is a report or a price list.
@@ -18,17 +21,24 @@ MAX_FACTS = 10
 LIFE = timedelta(days=45)
 # A decision stands for longer, and what has ended is still gone after its date.
 STANDING_LIFE = timedelta(days=120)
+# Where a plan's date may stand if its own sentence has none, likeliest first.
+_NEIGHBOURS = (-1, -2, 1)
 
 
 def stated_facts(
-    context: Context, message: Message, labelled: Sequence[tuple[Sentence, LineLabel]]
+    context: Context, message: Message, labelled: Sequence[tuple[Sentence, LineLabel]], events: Sequence[SpokenEvent]
 ) -> list[tuple[FactDraft, bytes]]:
     """Return each fact that can still clash, with its meaning. The message carries its audience."""
-    if message.audience not in ("personal", "notice") or message.doubt or message.metadata.get("spam"):
+    if message.audience == "pitch" or message.doubt or message.metadata.get("spam"):
         return []
-    claims = {sentence.text: (sentence, label.claim) for sentence, label in labelled if label.claim}
-    surest = sorted(claims.values(), key=lambda pair: -pair[1].confidence)[:MAX_FACTS]
-    facts = [each for each in (_fact(context, *pair) for pair in surest) if each.expires > context.now()]
+    sentences = [sentence for sentence, _ in labelled]
+    surest = sorted(_claims(message, labelled, events), key=lambda pair: -pair[1].confidence)[:MAX_FACTS]
+    found = {sentences[number].text: _fact(context, sentences, number, claim) for number, claim in surest}
+    facts = [
+        each
+        for each in found.values()
+        if each.expires > context.now() and not context.echoes.is_echo(each.quote, message.timestamp, message.id)
+    ]
     meanings = context.inference.worker.embed([statement_of(each, message.subject) for each in facts])
     return list(zip(facts, meanings, strict=True))
 
@@ -37,24 +47,51 @@ def statement_of(fact: FactDraft, subject: str) -> Statement:
     return Statement(fact.quote, subject, fact.thing)
 
 
-def _fact(context: Context, sentence: Sentence, claim: Claim) -> FactDraft:
-    authorship = sentence.authorship
-    period = find_period(sentence.text, authorship.written, context.settings.due_order)
+def _claims(
+    message: Message, labelled: Sequence[tuple[Sentence, LineLabel]], events: Sequence[SpokenEvent]
+) -> Iterator[tuple[int, Claim]]:
+    """Of what is announced to a crowd, only an ending bears on the user's plans. A booking is a plan, tagged or not."""
+    is_announcement = message.audience == "broadcast" and message.traits.mail
+    booked = {each.quote for each in events if each.start and each.kind == "appointment"}
+    for number, (sentence, label) in enumerate(labelled):
+        claim = label.claim or (Claim("plan") if sentence.text in booked else None)
+        if claim and (claim.kind == "ends" or not is_announcement):
+            yield number, claim
+
+
+def _fact(context: Context, sentences: Sequence[Sentence], number: int, claim: Claim) -> FactDraft:
+    text, authorship, order = sentences[number].text, sentences[number].authorship, context.settings.due_order
+    period, beside = find_period(text, authorship.written, order), None
+    if period is None and claim.kind in ("plan", "when", "ready", "changes"):
+        periods = (find_period(each, authorship.written, order) for each in _neighbours(sentences, number))
+        beside = next(filter(None, periods), None)
+        # "Thursday works. Let's say 9 to 12."
+        period = beside and find_period(text, authorship.written, order, beside.first)
     return FactDraft(
-        quote=sentence.text,
+        quote=text,
         kind=claim.kind,
         thing=claim.thing,
-        quantities=tuple(find_quantities(sentence.text)),
-        period=period,
+        quantities=tuple(find_quantities(text)),
+        period=period or beside,
+        borrowed=period is None and beside is not None,
         author=authorship.speaker,
         written=authorship.written,
         forwarded=authorship.forwarded,
-        expires=_expiry(context, claim.kind, authorship.written, period),
+        expires=_expiry(context, claim.kind, authorship.written, period or beside),
     )
 
 
+def _neighbours(sentences: Sequence[Sentence], number: int) -> Iterator[str]:
+    """A reply's subject was written earlier, and its date may no longer hold."""
+    for place in dict.fromkeys([*(number + step for step in _NEIGHBOURS), 0]):
+        if 0 <= place < len(sentences) and sentences[place].authorship == sentences[number].authorship:
+            other = sentences[place]
+            if not split_subject(other.text)[1] if other.is_subject else place - number in _NEIGHBOURS:
+                yield other.text
+
+
 def _expiry(context: Context, kind: ClaimKind, written: datetime, period: Period | None) -> datetime:
-    over = moment_in(period.last + timedelta(days=1), context.settings.zone) if period else written
+    over = moment_in(period.last + DAY, context.settings.zone) if period else written
     if kind in ("keeps", "ends"):
         return over + STANDING_LIFE
     # A correction must outlast what it corrects, whatever its own date.

@@ -13,7 +13,7 @@ from subconscious.core.rumination.clashes.clash import Clash, Doubt, Question, S
 from subconscious.core.rumination.clashes.endings import unavailable
 from subconscious.core.rumination.clashes.pairs import closeness
 from subconscious.core.rumination.clashes.scene import Scene, is_one_discussion
-from subconscious.core.rumination.clashes.values import Difference, difference
+from subconscious.core.rumination.clashes.values import Difference, by_date, difference
 from subconscious.core.rumination.lines import Line
 from subconscious.core.text.dates.stated import are_same_time
 from subconscious.core.text.quoting import day_name
@@ -26,6 +26,8 @@ ROUTINE_MESSAGES = 3
 SAME_THING = 0.85
 # The highest chance that a doubtful clash starts with, however sure the reader is of the relation.
 MOST_DOUBTFUL = 0.6
+# It must be this likely that an ending's date means what it is taken to.
+CLEAR_ENDING = 0.6
 
 _QUESTIONS: dict[Relation, Question] = {
     "same": "same",
@@ -65,7 +67,7 @@ class Conflict:
         found = difference(*self._facts, self._scene.zone)
         if found is None or self._are_two_orders() or any(map(self._is_routine, self._facts)):
             return None
-        ordered = self._by_date()
+        ordered = by_date(*self._facts)
         if found.attribute == "dates" and ordered and "ready" in (each.kind for each in ordered):
             if ordered[0].kind != "ready" and ordered[0].author != ME:
                 # It is wanted by one day and will be ready on a later one.
@@ -80,12 +82,12 @@ class Conflict:
     def _slipped(self) -> Clash | None:
         """A new date is an open correction, except to someone who was promised the old one and hasn't heard."""
         promise, news = self._facts
-        if self._by_date() != self._facts or promise.author == news.author or "ready" not in (promise.kind, news.kind):
+        if by_date(*self._facts) != self._facts or promise.author == news.author or "ready" not in (promise.kind, news.kind):
             return None
         return self._too_late(promise, news) if self._told(promise, news) and self._speaks_for_user(promise) else None
 
     def _waiting(self) -> Clash | None:
-        if (ordered := self._by_date()) is None or ordered[1].kind not in ("ready", "when"):
+        if (ordered := by_date(*self._facts)) is None or ordered[1].kind not in ("ready", "when"):
             return None
         plan, ready = ordered
         if plan.kind == "ready" and not (self._told(plan, ready) and self._speaks_for_user(plan)):
@@ -162,8 +164,7 @@ class Conflict:
         ending, plan = sorted(self._facts, key=lambda each: (each.kind != "ends", each.kind != "changes"))
         if plan.period is None or plan.kind == "ends" or is_one_discussion(*map(scene.line_of, self._facts)):
             return None
-        gone = unavailable(ending)
-        if plan.period.last < gone.first or (gone.last and plan.period.first > gone.last):
+        if (gone := unavailable(ending, plan.period)) is None:
             return None
         when, thing = wording.period(plan.period, scene.zone), ending.thing and wording.short(ending.thing)
         if gone.last:
@@ -180,7 +181,7 @@ class Conflict:
             at=moment_in(sooner, scene.zone),
             until=scene.end_of(plan.period.last),
             about=[plan],
-            doubtful=ending.period is None,
+            doubtful=gone.chance < CLEAR_ENDING,
         )
 
     def _clash(
@@ -211,13 +212,6 @@ class Conflict:
             about=list(map(self._scene.line_of, about)),
             doubt=Doubt(question, asked[0], asked[1], min(link.chance, MOST_DOUBTFUL)) if doubtful else None,
         )
-
-    def _by_date(self) -> tuple[Fact, Fact] | None:
-        """Return the two with the earlier date first, if they are on different days."""
-        first, second = self._earlier.period, self._later.period
-        if not (first and second) or are_same_time(first._replace(at=None), second._replace(at=None)):
-            return None
-        return self._facts if first.last < second.first else (self._later, self._earlier)
 
     def _told(self, fact: Fact, news: Fact) -> dict[str, str]:
         """Return those to whom a fact was said who didn't get the other."""

@@ -9,8 +9,9 @@ from operator import mul
 from subconscious.core.domain.fact import Fact, FactLink
 from subconscious.core.domain.job import Run
 from subconscious.core.index.facts import statement_of
+from subconscious.core.rumination.clashes.endings import unavailable
 from subconscious.core.rumination.clashes.scene import Scene
-from subconscious.core.rumination.clashes.values import difference
+from subconscious.core.rumination.clashes.values import by_date, difference
 from subconscious.core.rumination.lines import is_copy
 from subconscious.core.store.rumination.facts import FactStore
 from subconscious.models.reader.schema import MEANING_LENGTH
@@ -64,8 +65,12 @@ class Pairs:
     def _could_clash(self, first: Fact, second: Fact) -> bool:
         """Whether any relation would make them a clash that is still ahead, given their kinds and values."""
         earlier, later = _in_order(first, second)
-        if earlier.kind == "keeps" or "ends" in (earlier.kind, later.kind):
-            return not is_copy(earlier.quote, later.quote)
+        if is_copy(earlier.quote, later.quote) and earlier.kind in ("keeps", "ends"):
+            return False
+        ending, plan = (earlier, later) if earlier.kind == "ends" else (later, earlier)
+        is_ended = ending.kind == "ends" and plan.period and self._is_ahead(plan) and unavailable(ending, plan.period)
+        if earlier.kind == "keeps" or is_ended or ("ready" in (first.kind, second.kind) and by_date(first, second)):
+            return True
         found = difference(earlier, later, self._scene.zone)
         return found is not None and (found.attribute != "dates" or any(map(self._is_ahead, (first, second))))
 

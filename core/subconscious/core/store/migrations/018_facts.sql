@@ -7,6 +7,7 @@ CREATE TABLE facts (
     thing TEXT NOT NULL,
     quantities TEXT NOT NULL,
     period TEXT,
+    borrowed INTEGER NOT NULL,
     author TEXT NOT NULL,
     written TEXT NOT NULL,
     forwarded INTEGER NOT NULL,

@@ -25,6 +25,7 @@ def _fact(row: Row) -> Fact:
         **{name: row[name] for name in plain},
         quantities=tuple(Quantity(*each) for each in json.loads(row["quantities"])),
         period=period,
+        borrowed=bool(row["borrowed"]),
         written=moment(row["written"]),
         forwarded=bool(row["forwarded"]),
         expires=moment(row["expires"]),

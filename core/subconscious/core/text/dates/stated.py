@@ -30,11 +30,10 @@ class Period(NamedTuple):
     unsaid: Unsaid = ""
 
 
-def find_period(sentence: str, written: datetime, order: DateOrder | None = None) -> Period | None:
-    """Return the time ahead that the sentence is about. Of an old and a new one, it is the new."""
-    due, meeting = find_due(sentence, written, order), find_meeting(sentence, written, order)
-    if meeting and not meeting.has_day:
-        # The day is in another sentence, or in nobody's.
+def find_period(sentence: str, written: datetime, order: DateOrder | None = None, day: date | None = None) -> Period | None:
+    """Return the time ahead that the sentence is about. `day` is used for an hour that has no day."""
+    due, meeting = find_due(sentence, written, order), find_meeting(sentence, written, order, day)
+    if meeting and not (meeting.has_day or day):
         return None
     stretches = [each for each in find_absences(sentence, written, order) if each.has_start]
     if meeting and isinstance(meeting.start, datetime):

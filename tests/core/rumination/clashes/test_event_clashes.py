@@ -1,0 +1,163 @@
+"""Two places at once, and someone is away."""
+
+import pytest
+
+from subconscious.core.domain.message import Party
+from tests.support.calendars import attendee, calendar, invitation, meeting, vevent
+from tests.support.harness import DANA, OMAR
+
+DENTIST = "The dentist is on 16 March at 10:15."
+LEAVE = "I'm away from 16 March to 20 March."
+
+
+def review(desk, *lines, **values):
+    desk.diary.add(calendar(vevent(*lines, **values)))
+
+
+def test_talk_that_overlaps_the_calendar_is_raised_by_the_index_run(desk):
+    review(desk)
+    said = desk.says(DANA, DENTIST, marks=["fixed"])
+    desk.world.index()
+    assert desk.thread.text == (
+        "On Mon 16 Mar, “Stock review”, 10:00 to 11:00 (in your calendar) overlaps “Dentist” at 10:15 "
+        "(Dana Reyes's message of Tue 10 Mar). Move or cancel one of them."
+    )
+    assert [each.quote for each in desk.thread.evidence] == ["Stock review", DENTIST]
+    assert desk.thread.evidence[1].message_id == said.id
+    assert (desk.thread.tier, desk.notices) == ("preconscious", ["pending"])
+    assert len(desk.clashes) == len(desk.log) == len(desk.notices) == 1
+
+
+def test_a_far_clash_waits_for_a_cycle_and_lasts_until_it_has_passed(desk):
+    review(desk, dtstart="20260406T100000Z")
+    desk.says(DANA, "The dentist is on 6 April at 10:15.", marks=["fixed"])
+    desk.world.index()
+    assert desk.threads == []
+    assert [each.tier for each in desk.clashes] == ["fresh"]
+    desk.world.advance(days=22)
+    assert [each.tier for each in desk.clashes] == ["preconscious"]
+    assert len(desk.notices) == 1
+    desk.world.advance(days=6)
+    assert desk.thread.ended_reason == "settled"
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["TRANSP:TRANSPARENT"],
+        ["STATUS:CANCELLED"],
+        ["ORGANIZER:mailto:nora@example.com", attendee("DECLINED")],
+        ["ORGANIZER:mailto:nora@example.com", attendee("TENTATIVE")],
+        ["DTSTART;VALUE=DATE:20260316", "DURATION:P1D"],
+        ["DTSTART:20260316T091500Z"],
+        ["DTSTART:20260316T111500Z"],
+        ["SUMMARY:Dentist check-up"],
+    ],
+)
+def test_an_event_that_leaves_the_time_free_is_no_clash(desk, lines):
+    review(desk, *lines)
+    desk.says(DANA, DENTIST, marks=["fixed"])
+    assert desk.clashes == []
+
+
+@pytest.mark.parametrize(("hours", "clashes"), [("PT3H", 1), ("PT30M", 0)])
+def test_a_morning_clashes_with_what_takes_most_of_it(desk, hours, clashes):
+    review(desk, dtstart="20260312T083000Z", duration=hours)
+    desk.says(DANA, "The workshop is on Thursday morning.", marks=["fixed"])
+    assert len(desk.clashes) == clashes
+
+
+def test_a_journey_lasts_until_it_arrives(desk):
+    review(desk)
+    desk.says(DANA, "Our train leaves on 16 March at 8:05 and gets in at 10:40.", marks=["fixed"])
+    assert "08:05 to 10:40" in desk.clashes[0].text
+
+
+def test_what_a_calendar_held_when_it_was_added_notifies_nobody(desk):
+    desk.diary.add(calendar(vevent(), vevent(uid="2", summary="Fire drill")))
+    assert (len(desk.clashes), desk.notices) == (1, ["window"])
+    desk.world.advance(hours=5)
+    later = {"dtstart": "20260317T100000Z", "dtstamp": "20260310T133000Z"}
+    desk.diary.add(calendar(vevent(uid="3", summary="Audit", **later), vevent(uid="4", summary="Eye test", **later)))
+    assert (len(desk.clashes), desk.notices) == (2, ["pending", "window"])
+
+
+def test_two_regular_events_are_no_clash(desk):
+    weekly = "RRULE:FREQ=WEEKLY"
+    desk.diary.add(calendar(vevent(weekly), vevent(weekly, uid="2", summary="Fire drill")))
+    assert desk.clashes == []
+
+
+@pytest.mark.parametrize(("address", "clashes"), [("nora@example.com", 1), ("nora@elsewhere.example", 0)])
+def test_a_strangers_invitation_is_no_clash(desk, address, clashes):
+    desk.says(DANA, DENTIST, marks=["fixed"])
+    desk.diary.add(invitation(meeting(organiser=f"ORGANIZER:mailto:{address}"), sender=f"Nora Quist <{address}>"))
+    assert len(desk.clashes) == clashes
+
+
+def test_moving_a_side_settles_it_and_a_dismissed_clash_never_returns(desk):
+    review(desk)
+    desk.says(DANA, DENTIST, marks=["fixed"])
+    assert desk.clashes
+    review(desk, dtstart="20260316T140000Z", sequence=1)
+    desk.world.index()
+    assert (desk.thread.ended_reason, desk.notices) == ("settled", [])
+    review(desk, dtstart="20260316T100500Z", sequence=2)
+    desk.app.rumination.dismiss(desk.clashes[0].id)
+    review(desk, dtstart="20260316T101000Z", sequence=3, summary="Stocktake")
+    assert desk.clashes == []
+
+
+def test_a_job_inside_its_owners_holiday_lasts_until_it_is_done(desk):
+    desk.says(OMAR, LEAVE, marks=["away"])
+    desk.says(None, "Please file the return by 18 March.", to=OMAR)
+    (thread,) = desk.clashes
+    assert thread.text == (
+        "Omar Haddad is away from Mon 16 Mar to Fri 20 Mar (Omar Haddad's message of Tue 10 Mar), but "
+        "“Please file the return by 18 March.” is due on Wed 18 Mar. "
+        "Ask Omar Haddad about it before Mon 16 Mar, or find someone to cover."
+    )
+    desk.app.memory.done(thread.concept_id)
+    assert desk.thread.ended_reason == "settled"
+    assert desk.clashes == []
+
+
+@pytest.mark.parametrize(
+    ("job", "owner"),
+    [
+        ("Please file the return by 13 March.", OMAR),
+        ("Please file the return by 23 March.", OMAR),
+        ("Please file the return by 18 March.", Party("Omar Velez", "velez@example.net")),
+    ],
+)
+def test_a_job_outside_the_holiday_or_of_a_namesake_is_no_clash(desk, job, owner):
+    desk.says(OMAR, LEAVE, marks=["away"])
+    desk.says(None, job, to=owner)
+    assert desk.clashes == []
+
+
+def test_one_holiday_interrupts_once_for_all_its_jobs(desk):
+    desk.says(None, LEAVE, marks=["away"], to=OMAR)
+    desk.says(DANA, "Please sign the lease by 17 March.")
+    desk.says(DANA, "Could you approve the budget by 19 March?")
+    assert (len(desk.clashes), sorted(desk.notices)) == (2, ["pending", "window"])
+
+
+@pytest.mark.parametrize(("answer", "clashes"), [("ACCEPTED", 1), ("DECLINED", 0)])
+def test_a_guest_who_is_away(desk, answer, clashes):
+    review(desk, "ORGANIZER:mailto:alex@example.org", attendee(answer, OMAR.address, OMAR.name))
+    desk.says(OMAR, LEAVE, marks=["away"])
+    assert len(desk.clashes) == clashes
+
+
+@pytest.mark.parametrize(("place", "clashes"), [("Leeds", 1), ("Lisbon", 0)])
+def test_a_meeting_at_the_place_of_a_trip_is_no_clash(desk, place, clashes):
+    review(desk, "ORGANIZER:mailto:dana@example.com", attendee("ACCEPTED"), location=place)
+    desk.says(None, "I'm in Lisbon from 16 March to 20 March.", marks=["away"], to=OMAR)
+    assert len(desk.clashes) == clashes
+
+
+def test_a_plan_that_names_someone_who_is_away(desk):
+    desk.says(OMAR, LEAVE, marks=["away"])
+    desk.says("Lena Fox", "Omar is doing the inspection on 17 March.", "plan: inspection")
+    assert "“Omar is doing the inspection on 17 March.”" in desk.clashes[0].text
