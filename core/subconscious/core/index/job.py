@@ -22,7 +22,9 @@ GATHER_SECONDS = 5.0
 
 
 class IndexJob:
-    def __init__(self, context: Context, on_erased: Callable[[], None], on_read: Callable[[Run], Sequence[str]]) -> None:
+    def __init__(
+        self, context: Context, on_erased: Callable[[], None], on_read: Callable[[Run], Sequence[str]]
+    ) -> None:
         """`on_erased` follows an erasure of old messages. `on_read` follows the reading, and returns its problems."""
         self._context = context
         self._on_erased = on_erased

@@ -98,13 +98,14 @@ class CycleRecorder:
         if not self._is_intact(candidate.cited):
             return
         state = replace(thread.state, holds_until=candidate.holds_until)
-        if candidate.text != thread.text:
+        if not {line.mark for line in candidate.signs} <= self._marks(thread):
             state = thread_lifecycle.reinforce(state, frozenset({"world"}), self._now)
             self._add_evidence(thread, candidate.cited)
             self._update_from_candidate(thread, candidate)
             self.tally.reinforced += 1
-        elif candidate.score != thread.score:
-            self._threads.update(thread.id, score=candidate.score)
+        elif (candidate.text, candidate.score) != (thread.text, thread.score):
+            self._threads.update(thread.id, **_thread_fields(candidate))
+            self._context.echoes.record(f"{candidate.title}\n{candidate.text}", self._now)
         self._set_state(thread, thread_lifecycle.graduate(state, self._now) if candidate.near else state)
 
     def settle(self, thread: Thread, line: Line | None) -> None:
@@ -203,7 +204,11 @@ class CycleRecorder:
 
     def _is_back(self, ended: Thread, candidate: Candidate) -> bool:
         """Whether a candidate is more than the evidence of an ended thread. A clash is found only while it holds."""
-        return candidate.signal == "clash" or bool(self._news(ended, candidate.signs)) or self._is_other_item(ended, candidate)
+        return (
+            candidate.signal == "clash"
+            or bool(self._news(ended, candidate.signs))
+            or self._is_other_item(ended, candidate)
+        )
 
     def _is_other_item(self, thread: Thread, candidate: Candidate) -> bool:
         """Whether the candidate is about a second, still open item in the same message as a settled thread."""

@@ -23,7 +23,9 @@ class Desk(Days):
         self.worker.relations[text] = relation or "unrelated"
         if who is None:
             return self.world.send(text, **fields)
-        return self.world.receive(text, sender=who, **fields) if isinstance(who, Party) else self.post(who, text, **fields)
+        return (
+            self.world.receive(text, sender=who, **fields) if isinstance(who, Party) else self.post(who, text, **fields)
+        )
 
     @property
     def clashes(self):

@@ -101,7 +101,7 @@ def test_moving_a_side_settles_it_and_a_dismissed_clash_never_returns(desk):
     assert desk.clashes
     review(desk, dtstart="20260316T140000Z", sequence=1)
     desk.world.index()
-    assert (desk.thread.ended_reason, desk.notices) == ("settled", [])
+    assert (desk.thread.ended_reason, desk.notices) == ("settled", ["cleared"])
     review(desk, dtstart="20260316T100500Z", sequence=2)
     desk.app.rumination.dismiss(desk.clashes[0].id)
     review(desk, dtstart="20260316T101000Z", sequence=3, summary="Stocktake")
@@ -117,7 +117,7 @@ def test_a_job_inside_its_owners_holiday_lasts_until_it_is_done(desk):
         "“Please file the return by 18 March.” is due on Wed 18 Mar. "
         "Ask Omar Haddad about it before Mon 16 Mar, or find someone to cover."
     )
-    desk.app.memory.done(thread.concept_id)
+    desk.app.memory.set_status(thread.concept_id, "done")
     assert desk.thread.ended_reason == "settled"
     assert desk.clashes == []
 

@@ -82,7 +82,11 @@ class Conflict:
     def _slipped(self) -> Clash | None:
         """A new date is an open correction, except to someone who was promised the old one and hasn't heard."""
         promise, news = self._facts
-        if by_date(*self._facts) != self._facts or promise.author == news.author or "ready" not in (promise.kind, news.kind):
+        if (
+            by_date(*self._facts) != self._facts
+            or promise.author == news.author
+            or "ready" not in (promise.kind, news.kind)
+        ):
             return None
         return self._too_late(promise, news) if self._told(promise, news) and self._speaks_for_user(promise) else None
 
@@ -127,7 +131,9 @@ class Conflict:
             return None
         first, second = (wording.period(each, scene.zone) for each in (plan.period, ready.period))
         doer = "you now expect" if ready.author == ME else f"{wording.name(ready.author)} expects"
-        hurry = "bring the work forward" if ready.author == ME else f"ask {wording.name(ready.author)} for an earlier one"
+        hurry = (
+            "bring the work forward" if ready.author == ME else f"ask {wording.name(ready.author)} for an earlier one"
+        )
         if told and plan.kind != "plan" and self._speaks_for_user(plan):
             self._promise, party = (plan, told.keys()), wording.name(next(iter(told.values())))
             title = f"The date that {party} was given can't hold"
@@ -156,7 +162,6 @@ class Conflict:
             at=moment_in(change.period.first, scene.zone) if change.period else change.written,
             until=max(change.written + UNDATED_LIFE, scene.end_of(change.period.last) if change.period else scene.now),
             about=self._facts,
-            
         )
 
     def _ended(self) -> Clash | None:

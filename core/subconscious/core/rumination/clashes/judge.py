@@ -28,14 +28,18 @@ class Judge:
         self.problems: list[str] = []
 
     def judged(self, found: Sequence[Clash], near_only: bool) -> list[Clash]:
-        """Return the clashes, less the doubts that the model has lifted. Each question is asked once, likeliest first."""
+        """Return the clashes, less the doubts that the model lifts. Each question is asked once, likeliest first."""
         now = self._context.now()
         settled = {anchor for each in found if not (each.doubt or each.known) for anchor in each.anchors}
         result = []
         for clash in sorted(found, key=lambda each: -each.doubt.chance if each.doubt else 0):
-            worth_asking = not clash.known and settled.isdisjoint(clash.anchors) and (clash.is_near(now) or not near_only)
+            worth_asking = (
+                not clash.known and settled.isdisjoint(clash.anchors) and (clash.is_near(now) or not near_only)
+            )
             is_lifted = clash.doubt and self._is_confirmed(clash.doubt, worth_asking)
-            result.append(replace(clash, doubt=None, pattern=f"{clash.pattern}, as the model confirmed") if is_lifted else clash)
+            result.append(
+                replace(clash, doubt=None, pattern=f"{clash.pattern}, as the model confirmed") if is_lifted else clash
+            )
         return result
 
     def _is_confirmed(self, doubt: Doubt, may_ask: bool) -> bool:

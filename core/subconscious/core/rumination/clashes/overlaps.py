@@ -74,7 +74,11 @@ def _slot(scene: Scene, event: Event) -> Slot | None:
             return Slot(event, start, finish, "exact")
     if event.all_day:
         return None
-    return Slot(event, start, start + SHORTEST_MEETING, "open") if end - start == USUAL_LENGTH else Slot(event, start, end, "exact")
+    return (
+        Slot(event, start, start + SHORTEST_MEETING, "open")
+        if end - start == USUAL_LENGTH
+        else Slot(event, start, end, "exact")
+    )
 
 
 def _collide(first: Slot, second: Slot) -> bool:
@@ -90,12 +94,14 @@ def _clash(scene: Scene, first: Slot, second: Slot) -> Iterator[Clash]:
     events = first.event, second.event
     in_view = all(side.lines[0].message.traits.calendar for side in sides)
     asked = [each for each in events if each.awaits_answer]
-    advice = f"Decline {wording.short(asked[0].title)}, or move one of them." if asked else "Move or cancel one of them."
+    advice = (
+        f"Decline {wording.short(asked[0].title)}, or move one of them." if asked else "Move or cancel one of them."
+    )
     yield Clash(
         pattern="two events take the same time",
         sides=sides,
         title=f"Two places at once on {day_name(second.start)}",
-        text=f"On {day_name(second.start)}, {_described(first, sides[0])} overlaps {_described(second, sides[1])}. {advice}",
+        text=f"On {day_name(second.start)}, {' overlaps '.join(map(_described, (first, second), sides))}. {advice}",
         at=first.start,
         until=min(first.end, second.end),
         known=because(any(each.response == "tentative" for each in events), "you answered only maybe")

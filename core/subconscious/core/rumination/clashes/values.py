@@ -32,7 +32,9 @@ def difference(first: Fact, second: Fact, zone: tzinfo) -> Difference | None:
         if are_comparable(one, other):
             is_price = one.dimension == "money" or (one.dimension == "%" and "prices" in stated)
             attribute: Attribute = "prices" if is_price else "quantities"
-            found.append(Difference(attribute, *map(wording.short, (one.phrase, other.phrase)), attribute not in stated))
+            found.append(
+                Difference(attribute, *map(wording.short, (one.phrase, other.phrase)), attribute not in stated)
+            )
     has_own_dates = not (first.borrowed or second.borrowed)
     if has_own_dates and first.period and second.period and not are_same_time(first.period, second.period):
         when = (wording.period(each, zone) for each in (first.period, second.period))
@@ -42,7 +44,9 @@ def difference(first: Fact, second: Fact, zone: tzinfo) -> Difference | None:
 
 def by_date(first: Fact, second: Fact) -> tuple[Fact, Fact] | None:
     """Return the two with the earlier date first, if they are on different days."""
-    if not (first.period and second.period) or are_same_time(*(each._replace(at=None) for each in (first.period, second.period))):
+    if not (first.period and second.period) or are_same_time(
+        *(each._replace(at=None) for each in (first.period, second.period))
+    ):
         return None
     return (first, second) if first.period.last < second.period.first else (second, first)
 

@@ -93,11 +93,11 @@ class ClashWatch:
         threshold = self._context.settings.insight_threshold
         owners = [(recorder.thread_of(each), each) for each in candidates]
         for thread in alive.values():
-            if candidate := next((each for owner, each in owners if owner == thread.id), None):
-                if candidate.score >= min(threshold, thread.score):
-                    recorder.uphold(thread, candidate)
-                    continue
-            recorder.settle(thread, self._settling_line(thread))
+            candidate = next((each for owner, each in owners if owner == thread.id), None)
+            if candidate and candidate.score >= min(threshold, thread.score):
+                recorder.uphold(thread, candidate)
+            else:
+                recorder.settle(thread, self._settling_line(thread))
         # One holiday can clash with many jobs. The user is interrupted for the first, and finds the others beside it.
         raised: set[int] = set()
         for owner, candidate in owners:

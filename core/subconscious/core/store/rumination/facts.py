@@ -39,7 +39,12 @@ class FactStore(Tables):
         for fact, meaning in facts:
             if fact.quote not in message.text:
                 raise ValueError("A fact's quote must be part of its message.")
-            period = fact.period and [iso(fact.period.first), iso(fact.period.last), iso(fact.period.at), fact.period.unsaid]
+            period = fact.period and [
+                iso(fact.period.first),
+                iso(fact.period.last),
+                iso(fact.period.at),
+                fact.period.unsaid,
+            ]
             values = vars(fact) | {"period": period, "expires": fact.expires.timestamp()}
             self._db.insert("facts", **values, message_id=message.id, meaning=meaning)
 
@@ -70,7 +75,9 @@ class FactStore(Tables):
     def links(self, now: datetime, earlier: Fact | None = None) -> list[FactLink]:
         """Return the pairs of live facts that the reader found to be related, or those that start with `earlier`."""
         wanted = f"earlier = {earlier.id:d}" if earlier else "1"
-        rows = self._db.rows(f"SELECT * FROM fact_links WHERE relation != 'unrelated' AND {wanted} ORDER BY later, earlier")
+        rows = self._db.rows(
+            f"SELECT * FROM fact_links WHERE relation != 'unrelated' AND {wanted} ORDER BY later, earlier"
+        )
         ids = {row[side] for row in rows for side in ("earlier", "later")}
         found = self._db.rows(f"{_SELECT} WHERE f.id {_CHOSEN} AND expires > ?", [ids, now.timestamp()])
         facts = {row["id"]: _fact(row) for row in found}

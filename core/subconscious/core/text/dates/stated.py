@@ -30,7 +30,9 @@ class Period(NamedTuple):
     unsaid: Unsaid = ""
 
 
-def find_period(sentence: str, written: datetime, order: DateOrder | None = None, day: date | None = None) -> Period | None:
+def find_period(
+    sentence: str, written: datetime, order: DateOrder | None = None, day: date | None = None
+) -> Period | None:
     """Return the time ahead that the sentence is about. `day` is used for an hour that has no day."""
     due, meeting = find_due(sentence, written, order), find_meeting(sentence, written, order, day)
     if meeting and not (meeting.has_day or day):
