@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from subconscious.core.domain.event import SpokenEvent
 from subconscious.core.domain.event.occurrence import moment_in
-from subconscious.core.domain.fact import FactDraft
+from subconscious.core.domain.facts.fact import FactDraft
 from subconscious.core.domain.message import Message
 from subconscious.core.index.reader_input import Sentence
 from subconscious.core.runtime.context import Context

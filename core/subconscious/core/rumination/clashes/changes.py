@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
-from subconscious.core.domain.fact import Fact
+from subconscious.core.domain.facts.fact import Fact
 from subconscious.core.domain.search import Filter
 from subconscious.core.domain.who import ME
 from subconscious.core.rumination.clashes.pairs import Pairs

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from datetime import datetime, timedelta
 
 from subconscious.core.domain.event.occurrence import moment_in
-from subconscious.core.domain.fact import Fact, FactLink
+from subconscious.core.domain.facts.fact import Fact, FactLink
 from subconscious.core.domain.who import ME
 from subconscious.core.index.notices.references import names_another, references_of
 from subconscious.core.rumination.clashes import wording

@@ -4,7 +4,7 @@ from datetime import date
 from functools import cache
 from typing import NamedTuple
 
-from subconscious.core.domain.fact import Fact
+from subconscious.core.domain.facts.fact import Fact
 from subconscious.core.text.dates.spans import DAY
 from subconscious.core.text.dates.stated import Period, with_dates_as
 from subconscious.models.linear import WEIGHTS, LinearModel, text_features

@@ -12,7 +12,8 @@ from subconscious.core.rumination.clashes import wording
 from subconscious.core.rumination.clashes.clash import Clash, Side
 from subconscious.core.rumination.clashes.scene import Scene, is_one_discussion
 from subconscious.core.text.dates.spans import USUAL_LENGTH, find_absences, without_dates
-from subconscious.core.text.dates.stated import find_finish
+from subconscious.core.text.dates.stated import find_hours
+from subconscious.core.text.quantities import find_quantities
 from subconscious.core.text.quoting import day_name, quoted
 from subconscious.core.text.subjects import split_subject
 from subconscious.core.text.words import key_words
@@ -70,7 +71,7 @@ def _slot(scene: Scene, event: Event) -> Slot | None:
             for part in find_absences(line.text, line.message.timestamp, scene.context.settings.due_order):
                 if isinstance(part.start, datetime) and isinstance(part.end, datetime) and start <= part.start < end:
                     return Slot(event, part.start.astimezone(scene.zone), part.end.astimezone(scene.zone), "rough")
-        elif end - start == USUAL_LENGTH and (finish := find_finish(line.text, start)):
+        elif end - start == USUAL_LENGTH and (finish := _finish(line.text, start)):
             return Slot(event, start, finish, "exact")
     if event.all_day:
         return None
@@ -79,6 +80,13 @@ def _slot(scene: Scene, event: Event) -> Slot | None:
         if end - start == USUAL_LENGTH
         else Slot(event, start, end, "exact")
     )
+
+
+def _finish(sentence: str, start: datetime) -> datetime | None:
+    """Return when something that starts then is over, if the sentence gives a later hour or a length."""
+    lengths = [each.high for each in find_quantities(sentence) if each.dimension == "time"]
+    ends = [*find_hours(sentence, start), *(start + timedelta(hours=each) for each in lengths if 1 <= each < 24)]
+    return max((each for each in ends if start < each <= start + LONGEST_EVENT), default=None)
 
 
 def _collide(first: Slot, second: Slot) -> bool:

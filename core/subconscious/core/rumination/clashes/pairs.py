@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from datetime import timedelta
 from operator import mul
 
-from subconscious.core.domain.fact import Fact, FactLink
+from subconscious.core.domain.facts.fact import Fact, FactLink
 from subconscious.core.domain.job import Run
 from subconscious.core.index.facts import statement_of
 from subconscious.core.rumination.clashes.endings import unavailable

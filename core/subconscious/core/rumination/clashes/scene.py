@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from subconscious.core.agenda.view import Agenda
 from subconscious.core.domain.event import Event
 from subconscious.core.domain.event.occurrence import moment_in
-from subconscious.core.domain.fact import Fact
+from subconscious.core.domain.facts.fact import Fact
 from subconscious.core.domain.identity import address_key, full_name_key, name_words
 from subconscious.core.domain.message import Message, Party
 from subconscious.core.domain.search import Filter

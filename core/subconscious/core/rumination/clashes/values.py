@@ -4,7 +4,7 @@ from datetime import tzinfo
 from itertools import product
 from typing import Literal, NamedTuple
 
-from subconscious.core.domain.fact import Fact
+from subconscious.core.domain.facts.fact import Fact
 from subconscious.core.rumination.clashes import wording
 from subconscious.core.text.dates.stated import are_same_time
 from subconscious.core.text.quantities import Quantity, agree, are_comparable

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from datetime import date, datetime
 
 from subconscious.core.base.clock import iso
-from subconscious.core.domain.fact import Fact, FactDraft, FactLink
+from subconscious.core.domain.facts.fact import Fact, FactDraft, FactLink
 from subconscious.core.domain.message import Message
 from subconscious.core.store.db.database import Row, Tables, moment
 from subconscious.core.text.dates.stated import Period

@@ -10,13 +10,11 @@ from subconscious.core.text.dates.clock import find_clocks
 from subconscious.core.text.dates.due import find_due, prepare
 from subconscious.core.text.dates.phrases import find_phrases
 from subconscious.core.text.dates.spans import DAY, day_of, find_absences, find_meeting
-from subconscious.core.text.quantities import find_quantities
 
 # People round the hour when they speak of it.
 SAME_HOUR = timedelta(minutes=15)
 # A period that is given by its end alone, as "in two weeks" or "by the end of March" is, may start this much earlier.
 _VAGUE_DAYS = timedelta(days=4)
-_LONGEST = timedelta(hours=12)
 
 # What the words leave to the reader: the month of "the 10th", or the week of "Thursday".
 Unsaid = Literal["", "month", "week"]
@@ -54,13 +52,10 @@ def find_period(
     return Period(day, day, due.value if due and isinstance(due.value, datetime) else None, _unsaid(words))
 
 
-def find_finish(sentence: str, start: datetime) -> datetime | None:
-    """Return when something that starts then is over, if the sentence gives a later hour or a length."""
-    context, _ = prepare(sentence, start, None)
-    hours = [each.on(start.date(), start, context.text) for each in find_clocks(context) if each.at]
-    lengths = [each.high for each in find_quantities(sentence) if each.dimension == "time"]
-    ends = [*hours, *(start + timedelta(hours=each) for each in lengths if 1 <= each < 24)]
-    return max((each for each in ends if start < each <= start + _LONGEST), default=None)
+def find_hours(sentence: str, day: datetime) -> list[datetime]:
+    """Return each hour that the sentence gives, on that day."""
+    context, _ = prepare(sentence, day, None)
+    return [each.on(day.date(), day, context.text) for each in find_clocks(context) if each.at]
 
 
 def with_dates_as(sentence: str, written: datetime, word: str) -> str:

@@ -1,0 +1,1 @@
+"""This package defines the facts that sentences state, which rumination compares to find clashes."""
