@@ -12,6 +12,7 @@ from subconscious.core.runtime.context import Context
 from subconscious.core.text.dates.spans import DAY
 from subconscious.core.text.dates.stated import Period, find_period
 from subconscious.core.text.quantities import find_quantities
+from subconscious.core.text.quoting import day_name
 from subconscious.core.text.subjects import split_subject
 from subconscious.models.reader.schema import Claim, ClaimKind, LineLabel, Statement
 
@@ -44,6 +45,9 @@ def stated_facts(
 
 
 def statement_of(fact: FactDraft, subject: str) -> Statement:
+    """The reader knows sentences, so an event is shown as one."""
+    if fact.entry and fact.period:
+        return Statement(f"{fact.thing} is on {day_name(fact.period.first)}.", "", fact.thing)
     return Statement(fact.quote, subject, fact.thing)
 
 

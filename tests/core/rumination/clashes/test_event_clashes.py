@@ -161,3 +161,38 @@ def test_a_plan_that_names_someone_who_is_away(desk):
     desk.says(OMAR, LEAVE, marks=["away"])
     desk.says("Lena Fox", "Omar is doing the inspection on 17 March.", "plan: inspection")
     assert "“Omar is doing the inspection on 17 March.”" in desk.clashes[0].text
+
+
+def test_a_plan_that_only_speaks_of_someone_who_is_away_is_no_clash(desk):
+    desk.says(OMAR, LEAVE, marks=["away"])
+    desk.says("Lena Fox", "I'm doing the inspection for Omar on 17 March, as Omar is off.", "plan: inspection")
+    assert desk.clashes == []
+
+
+@pytest.mark.parametrize(
+    ("title", "mine", "omars"), [("Annual leave", 1, 0), ("Omar OOO", 0, 1), ("Sprint 9", 0, 0), ("Omar on call", 0, 0)]
+)
+def test_a_calendars_entry_can_be_an_absence(desk, title, mine, omars):
+    review(desk, "DTSTART;VALUE=DATE:20260316", "DURATION:P5D", "TRANSP:TRANSPARENT", summary=title)
+    desk.says(DANA, "Please sign the lease by 17 March.")
+    desk.says(None, "Please file the return by 18 March.", to=OMAR)
+    assert [each.text.split()[0] for each in desk.clashes] == ["You"] * mine + ["Omar"] * omars
+
+
+def test_a_trip_in_the_calendar_after_a_passport_expires(desk):
+    trip = ("DTSTART;VALUE=DATE:20260420", "DURATION:P5D")
+    review(desk, *trip, summary="Tokyo")
+    desk.says(DANA, "Your passport expires on 2 April.", "ends: passport", "ends")
+    assert "Your calendar has “Tokyo”." in desk.clashes[0].text
+    review(desk, *trip, summary="Tokyo", status="CANCELLED", sequence=1)
+    assert desk.clashes == []
+
+
+def test_talk_that_gives_a_calendars_event_another_day(desk):
+    review(desk)
+    desk.says(DANA, "The stock review is on 18 March.", "when: Stock review", "same")
+    assert desk.clashes[0].text.startswith(
+        "There are two dates for “Stock review”: Mon 16 Mar at 10:00 and Wed 18 Mar."
+    )
+    review(desk, dtstart="20260318T100000Z", sequence=1)
+    assert desk.clashes == []

@@ -21,11 +21,13 @@ class FactDraft:
     quantities: tuple[Quantity, ...]
     period: Period | None
     # The sentence gives no time, so the period is that of a sentence beside it.
-    borrowed: bool
+    borrowed: bool = False
     # Forwarded text has its own author and time.
     author: Who
     written: datetime
-    forwarded: bool
+    forwarded: bool = False
+    # It stands for an event of a calendar or an invitation, and `thing` is the title.
+    entry: bool = False
     # Nothing can clash with it after this, so it is then deleted.
     expires: datetime
 

@@ -1,6 +1,7 @@
 """Finds a job or a meeting that falls while the user, or whoever it needs, is away. `watch` calls it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date, datetime, timedelta
 from itertools import product
 
@@ -8,12 +9,13 @@ from subconscious.core.domain.event import Event
 from subconscious.core.domain.event.occurrence import moment_in
 from subconscious.core.domain.identity import name_words
 from subconscious.core.domain.search import Filter
-from subconscious.core.domain.who import ME, other
-from subconscious.core.index.mentions import named_subject
+from subconscious.core.domain.who import ME, Who, other
+from subconscious.core.index.given_names import GIVEN_NAMES
 from subconscious.core.rumination.candidate import because
 from subconscious.core.rumination.clashes import wording
 from subconscious.core.rumination.clashes.clash import Clash, Doubt, Side
-from subconscious.core.rumination.clashes.overlaps import is_attended, topic_of
+from subconscious.core.rumination.clashes.overlaps import LONGEST_EVENT, topic_of
+from subconscious.core.rumination.clashes.readings import chance_needed, is_absence
 from subconscious.core.rumination.clashes.scene import Scene, is_one_discussion
 from subconscious.core.rumination.lines import Line
 from subconscious.core.text.quoting import day_name, quoted
@@ -23,12 +25,32 @@ from subconscious.core.text.words import key_words, words_of
 SMALL_MEETING = 4
 # Someone who is away for less than this can still do a job on the day before or after.
 LONG_ABSENCE = timedelta(days=2)
+# How likely it must be that a plan needs someone for code to say so, and for the language model to be asked.
+NEEDED, MAYBE_NEEDED = 0.65, 0.35
 
 
 def absences(scene: Scene) -> Iterator[Clash]:
     for event in scene.events:
-        if event.kind == "away":
-            yield from _Absence(scene, event).clashes()
+        if absence := event if event.kind == "away" else _as_absence(scene, event):
+            yield from _Absence(scene, absence).clashes()
+
+
+def _as_absence(scene: Scene, event: Event) -> Event | None:
+    """Read a calendar's entry such as "Annual leave" or "Dana OOO", or a colleague's invitation to their own."""
+    if event.kind != "event" or event.recurring or scene.end(event) - scene.start(event) <= LONGEST_EVENT:
+        return None
+    # Further on in a title, a given name may be a place's.
+    words = [word.removesuffix("'s") for word in words_of(event.title)]
+    names = (word for place, word in enumerate(words) if word in GIVEN_NAMES and (not place or scene.namesakes(word)))
+    name = next(names, "")
+    if not (scene.is_attended(event) and is_absence(event.title, name)):
+        return None
+    whose: Who = ME
+    if name and not scene.identity.answers_to(name):
+        whose = other(name.title())
+    elif not name and event.invited and event.organiser:
+        whose = event.organiser.label
+    return replace(event, whose=whose, location=event.location or event.title)
 
 
 class _Absence:
@@ -71,9 +93,9 @@ class _Absence:
     def _meetings(self) -> Iterator[Clash]:
         scene = self._scene
         for event in scene.events:
-            if event.kind == "away" or not self._covers(event.start) or not is_attended(scene, event):
+            if event.kind == "away" or not self._covers(event.start) or not scene.is_attended(event):
                 continue
-            is_timed = not event.all_day and not event.free
+            is_timed = not event.all_day and not event.free and event.id != self._event.id
             if not (is_timed or event.kind == "appointment") or not self._needs_them(event):
                 continue
             side = scene.side_of(event)
@@ -97,20 +119,22 @@ class _Absence:
             return
         for fact in scene.facts:
             when = fact.period
-            if not (when and fact.kind in ("plan", "ready", "when") and given[0] in words_of(fact.quote)):
+            is_plan = fact.kind in ("plan", "ready", "when") and not fact.entry
+            if not (when and is_plan and given[0] in words_of(fact.quote)):
                 continue
             if not (self._covers(when.at or when.first) and self._covers(when.at or when.last)):
                 continue
             line = scene.line_of(fact)
             if line.says("away", "other_away") or not self._is_named(line, given[0]):
                 continue
-            is_actor = name_words(named_subject(fact.quote) or "")[:1] == given and fact.author != self._who
+            if (chance := chance_needed(fact, self._who)) < MAYBE_NEEDED:
+                continue
             yield self._clash(
                 Side([line]),
                 when.last,
                 f"a plan for {wording.period(when, scene.zone)} names them",
                 self._advice(),
-                doubt=None if is_actor else Doubt("needs", line, self._side.lines[0]),
+                doubt=None if chance >= NEEDED else Doubt("needs", line, self._side.lines[0], chance),
                 quotes=True,
             )
 

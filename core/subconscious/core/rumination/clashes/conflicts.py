@@ -10,8 +10,8 @@ from subconscious.core.index.notices.references import names_another, references
 from subconscious.core.rumination.clashes import wording
 from subconscious.core.rumination.clashes.changes import changes_to
 from subconscious.core.rumination.clashes.clash import Clash, Doubt, Question, Side
-from subconscious.core.rumination.clashes.endings import unavailable
 from subconscious.core.rumination.clashes.pairs import closeness
+from subconscious.core.rumination.clashes.readings import unavailable
 from subconscious.core.rumination.clashes.scene import Scene, is_one_discussion
 from subconscious.core.rumination.clashes.values import Difference, by_date, difference
 from subconscious.core.rumination.lines import Line
@@ -100,6 +100,9 @@ class Conflict:
         return self._too_late(plan, ready) if ready.kind == "ready" or plan.kind == "ready" else None
 
     def _versions(self, found: Difference) -> Clash | None:
+        if self._later.entry:
+            # A calendar has the last word over the talk that came before it.
+            return None
         lines = list(map(self._scene.line_of, self._facts))
         in_thread = is_one_discussion(*lines)
         is_repeated_back = found.attribute == "quantities" and self._earlier.author != self._later.author

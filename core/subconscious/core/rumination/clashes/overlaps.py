@@ -48,11 +48,6 @@ def overlaps(scene: Scene) -> Iterator[Clash]:
                 yield from _clash(scene, first, second)
 
 
-def is_attended(scene: Scene, event: Event) -> bool:
-    """Anyone can send an invitation, so a stranger's counts only once it is accepted."""
-    return event.going and not (event.awaits_answer and scene.is_stranger(event.message_id))
-
-
 def topic_of(side: Side, event: Event) -> set[str]:
     """Return the words that may name the event, its place or its people."""
     subjects = [split_subject(line.message.subject)[0] for line in side.lines if line.message.traits.mail]
@@ -60,7 +55,7 @@ def topic_of(side: Side, event: Event) -> set[str]:
 
 
 def _slot(scene: Scene, event: Event) -> Slot | None:
-    if event.kind == "away" or not is_attended(scene, event):
+    if event.kind == "away" or not scene.is_attended(event):
         return None
     start, end = event.span(scene.zone)
     if event.kind == "event":

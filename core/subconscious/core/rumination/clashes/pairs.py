@@ -9,7 +9,7 @@ from operator import mul
 from subconscious.core.domain.facts.fact import Fact, FactLink
 from subconscious.core.domain.job import Run
 from subconscious.core.index.facts import statement_of
-from subconscious.core.rumination.clashes.endings import unavailable
+from subconscious.core.rumination.clashes.readings import unavailable
 from subconscious.core.rumination.clashes.scene import Scene
 from subconscious.core.rumination.clashes.values import by_date, difference
 from subconscious.core.rumination.lines import is_copy
@@ -20,10 +20,14 @@ from subconscious.models.reader.schema import MEANING_LENGTH
 FACTS_AT_ONCE = 300
 # An older fact starts no search, unless its date is still ahead.
 NEWS = timedelta(days=21)
-# Of the facts nearest in meaning, so many are looked at by code, and so many of those by the reader.
-NEAREST, READ = 24, 4
+# Of the facts nearest in meaning, code looks at so many, and the reader at so many of those that could clash.
+NEAREST, READ = 30, 4
 # The least cosine at which two facts may be related.
-FLOOR = 0.3
+FLOOR = 0.2
+# What ends is seldom near in meaning to what needs it, as with a passport and a trip. Dates choose these pairs.
+READ_WITH_ENDINGS = 6
+# One message can't take all the places.
+PER_MESSAGE = 2
 # Added to the cosine of two facts whose messages share a person.
 SHARED_PERSON = 0.05
 
@@ -49,30 +53,40 @@ class Pairs:
     def sequels(self, fact: Fact) -> list[FactLink]:
         """Return what was said of a fact afterwards, looking first for anything that corrects it."""
         later = (each for each in self._scene.facts if each.written > fact.written)
-        self._relate(fact, [each for _, each in _nearest(fact, later, READ)])
+        self._relate(fact, [each for _, each in _nearest(fact, later, READ, FLOOR)])
         return self._store.links(self._scene.now, earlier=fact)
 
     def _shortlist(self, fact: Fact) -> list[Fact]:
         scene = self._scene
-        near = [pair for pair in _nearest(fact, scene.facts, NEAREST) if self._could_clash(fact, pair[1])]
+        near = [pair for pair in _nearest(fact, scene.facts, NEAREST, FLOOR) if self._could_clash(fact, pair[1])]
         people = scene.readers(scene.message(fact.message_id)).keys() if near else set[str]()
 
         def rank(pair: tuple[float, Fact]) -> float:
             return pair[0] + SHARED_PERSON * (not people.isdisjoint(scene.readers(scene.message(pair[1].message_id))))
 
-        return [each for _, each in heapq.nlargest(READ, near, key=rank)]
+        chosen: list[Fact] = []
+        for _, each in sorted(near, key=rank, reverse=True):
+            if sum(other.message_id == each.message_id for other in chosen) < PER_MESSAGE:
+                chosen.append(each)
+        ended = (each for each in scene.facts if self._is_ended(fact, each) or self._is_ended(each, fact))
+        return list(dict.fromkeys([*chosen[:READ], *(each for _, each in _nearest(fact, ended, READ_WITH_ENDINGS))]))
 
     def _could_clash(self, first: Fact, second: Fact) -> bool:
-        """Whether any relation would make them a clash that is still ahead, given their kinds and values."""
+        """Whether some relation would make them a clash that is still ahead, given their kinds and values."""
         earlier, later = _in_order(first, second)
-        if is_copy(earlier.quote, later.quote) and earlier.kind in ("keeps", "ends"):
-            return False
-        ending, plan = (earlier, later) if earlier.kind == "ends" else (later, earlier)
-        is_ended = ending.kind == "ends" and plan.period and self._is_ahead(plan) and unavailable(ending, plan.period)
-        if earlier.kind == "keeps" or is_ended or ("ready" in (first.kind, second.kind) and by_date(first, second)):
+        if earlier.kind == "keeps" and not is_copy(earlier.quote, later.quote):
             return True
-        found = difference(earlier, later, self._scene.zone)
-        return found is not None and (found.attribute != "dates" or any(map(self._is_ahead, (first, second))))
+        is_ahead = any(map(self._is_ahead, (first, second)))
+        if is_ahead and "ready" in (first.kind, second.kind) and by_date(first, second):
+            return True
+        found = None if later.entry else difference(earlier, later, self._scene.zone)
+        return found is not None and (found.attribute != "dates" or is_ahead)
+
+    def _is_ended(self, ending: Fact, plan: Fact) -> bool:
+        is_plan = plan.kind in ("plan", "when", "ready") and self._is_ahead(plan)
+        return bool(
+            ending.kind == "ends" and ending.period and is_plan and plan.period and unavailable(ending, plan.period)
+        )
 
     def _is_ahead(self, fact: Fact) -> bool:
         return fact.period is not None and fact.period.last >= self._scene.now.date()
@@ -88,9 +102,9 @@ def closeness(first: Fact, second: Fact) -> float:
     return float(sum(map(mul, array("b", first.meaning), array("b", second.meaning)))) / MEANING_LENGTH**2
 
 
-def _nearest(fact: Fact, others: Iterable[Fact], most: int) -> Iterator[tuple[float, Fact]]:
+def _nearest(fact: Fact, others: Iterable[Fact], most: int, floor: float = -1) -> Iterator[tuple[float, Fact]]:
     scored = ((closeness(fact, each), each) for each in others if each.message_id != fact.message_id)
-    return (pair for pair in heapq.nlargest(most, scored, key=lambda pair: pair[0]) if pair[0] >= FLOOR)
+    return (pair for pair in heapq.nlargest(most, scored, key=lambda pair: pair[0]) if pair[0] >= floor)
 
 
 def _in_order(first: Fact, second: Fact) -> tuple[Fact, Fact]:

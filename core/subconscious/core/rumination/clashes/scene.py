@@ -1,7 +1,7 @@
 """Gives the finders in this package the messages, people and coming events that they look at, each loaded once."""
 
 from dataclasses import replace
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from functools import cache, cached_property
 
 from subconscious.core.agenda.view import Agenda
@@ -45,7 +45,7 @@ class Scene:
         self.agenda = Agenda(context)
         self.message = cache(self._message)
         self.is_stranger = cache(self._is_stranger)
-        self._namesakes = cache(lambda name: len(context.store.people.called(name, Filter())))
+        self.namesakes = cache(lambda name: len(context.store.people.called(name, Filter())))
 
     @cached_property
     def events(self) -> list[Event]:
@@ -67,6 +67,10 @@ class Scene:
 
     def end_of(self, day: date) -> datetime:
         return moment_in(day + timedelta(days=1), self.zone)
+
+    def is_attended(self, event: Event) -> bool:
+        """Anyone can send an invitation, so a stranger's counts only once it is accepted."""
+        return event.going and not (event.awaits_answer and self.is_stranger(event.message_id))
 
     def line(self, message_id: int, quote: str = "") -> Line:
         """Without a quote, it is the message's first line, which names the event in an invitation or an entry."""
@@ -103,15 +107,17 @@ class Scene:
             return first == second
         shorter, longer = sorted((name_words(first), name_words(second)), key=len)
         matches = bool(shorter) and longer[: len(shorter)] == shorter
-        return matches and (len(shorter) > 1 or self._namesakes(shorter[0]) <= 1)
+        return matches and (len(shorter) > 1 or self.namesakes(shorter[0]) <= 1)
 
     def _message(self, message_id: int) -> Message:
         store = self.context.store
         if (message := store.messages.get(message_id)) is None:
             raise MessageErased
         if message.traits.calendar:
+            # An entry keeps the time at which it was first seen, and is always stored as history.
+            changed = datetime.fromtimestamp(min(max(message.metadata["revision"][1], 0), self.now.timestamp()), UTC)
             added = next((each.added for each in store.sources.all() if each.id == message.source_id), self.now)
-            return replace(message, history=message.metadata["revision"][1] <= (added + FIRST_SYNC).timestamp())
+            return replace(message, timestamp=max(changed, message.timestamp), history=changed <= added + FIRST_SYNC)
         return message
 
     def _is_stranger(self, message_id: int) -> bool:

@@ -12,6 +12,7 @@ from subconscious.core.rumination.clashes.absences import absences
 from subconscious.core.rumination.clashes.changes import latest_word
 from subconscious.core.rumination.clashes.clash import Clash
 from subconscious.core.rumination.clashes.conflicts import Conflict
+from subconscious.core.rumination.clashes.entries import keep_entry_facts
 from subconscious.core.rumination.clashes.judge import Judge
 from subconscious.core.rumination.clashes.overlaps import overlaps
 from subconscious.core.rumination.clashes.pairs import Pairs
@@ -77,6 +78,7 @@ class ClashWatch:
 
     def _found(self) -> Iterator[Clash]:
         scene = self._scene
+        keep_entry_facts(scene)
         yield from overlaps(scene)
         yield from absences(scene)
         Pairs(scene).relate_new(self._run)

@@ -24,7 +24,9 @@ def short(text: str) -> str:
 def said(line: Line) -> str:
     """Return a sentence with who wrote the line, to whom and when."""
     message = line.message
-    if message.traits.document or message.traits.calendar:
+    if message.traits.calendar:
+        return f"Your calendar has {quoted(line.text, QUOTE_CHARACTERS)}."
+    if message.traits.document:
         verb = "noted"
     elif line.author == ME and len(message.recipients) == 1 and not message.group:
         verb = f"told {name(message.recipients[0].label)}"

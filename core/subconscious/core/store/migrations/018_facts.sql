@@ -11,6 +11,7 @@ CREATE TABLE facts (
     author TEXT NOT NULL,
     written TEXT NOT NULL,
     forwarded INTEGER NOT NULL,
+    entry INTEGER NOT NULL,
     expires REAL NOT NULL,
     meaning BLOB NOT NULL,
     -- It has been compared with the facts that are nearest to it.
@@ -18,6 +19,7 @@ CREATE TABLE facts (
 );
 CREATE INDEX facts_by_message ON facts (message_id);
 CREATE INDEX facts_by_expiry ON facts (expires);
+CREATE INDEX facts_of_entries ON facts (id) WHERE entry;
 CREATE INDEX facts_unpaired ON facts (id) WHERE NOT paired;
 CREATE TRIGGER fact_edited_away AFTER UPDATE OF subject, body ON messages BEGIN
     DELETE FROM facts WHERE message_id = new.id AND NOT instr(new.subject, quote) AND NOT instr(new.body, quote);

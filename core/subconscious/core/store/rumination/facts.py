@@ -23,11 +23,10 @@ def _fact(row: Row) -> Fact:
         period = Period(date.fromisoformat(first), date.fromisoformat(last), moment(at), unsaid)
     return Fact(
         **{name: row[name] for name in plain},
+        **{name: bool(row[name]) for name in ("borrowed", "forwarded", "entry")},
         quantities=tuple(Quantity(*each) for each in json.loads(row["quantities"])),
         period=period,
-        borrowed=bool(row["borrowed"]),
         written=moment(row["written"]),
-        forwarded=bool(row["forwarded"]),
         expires=moment(row["expires"]),
     )
 
@@ -37,16 +36,20 @@ class FactStore(Tables):
         """Replace a message's facts, each given with its meaning. Call it in a transaction."""
         self._db.execute("DELETE FROM facts WHERE message_id = ?", [message.id])
         for fact, meaning in facts:
-            if fact.quote not in message.text:
-                raise ValueError("A fact's quote must be part of its message.")
-            period = fact.period and [
-                iso(fact.period.first),
-                iso(fact.period.last),
-                iso(fact.period.at),
-                fact.period.unsaid,
-            ]
-            values = vars(fact) | {"period": period, "expires": fact.expires.timestamp()}
-            self._db.insert("facts", **values, message_id=message.id, meaning=meaning)
+            self.add(message, fact, meaning)
+
+    def add(self, message: Message, fact: FactDraft, meaning: bytes) -> None:
+        if fact.quote not in message.text:
+            raise ValueError("A fact's quote must be part of its message.")
+        period = fact.period and [*map(iso, fact.period[:3]), fact.period.unsaid]
+        values = vars(fact) | {"period": period, "expires": fact.expires.timestamp()}
+        self._db.insert("facts", **values, message_id=message.id, meaning=meaning)
+
+    def delete(self, ids: Collection[int]) -> None:
+        self._db.execute(f"DELETE FROM facts WHERE id {_CHOSEN}", [ids])
+
+    def entries(self) -> list[Fact]:
+        return list(map(_fact, self._db.rows(f"{_SELECT} WHERE entry")))
 
     def live(self, now: datetime, limit: int) -> list[Fact]:
         """Return the facts that have not expired, those that last longest first."""

@@ -1,0 +1,84 @@
+"""Runs three small models that read what only a clash needs of a text. `training.clashes` fits them."""
+
+import re
+from datetime import date
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from subconscious.core.domain.facts.fact import Fact
+from subconscious.core.domain.identity import name_words
+from subconscious.core.text.dates.spans import DAY
+from subconscious.core.text.dates.stated import Period, with_dates_as
+from subconscious.core.text.words import fold
+from subconscious.models.linear import WEIGHTS, LinearModel, text_features
+
+# A calendar's entry must be this likely to be an absence.
+CLEAR_ABSENCE = 0.7
+
+_MASKS = re.compile(r"NAME|DATE|DAYS")
+
+
+class Unavailable(NamedTuple):
+    first: date
+    # None if it doesn't come back.
+    last: date | None
+    # That the sentence means this.
+    chance: float
+
+
+def unavailable(ending: Fact, plan: Period) -> Unavailable | None:
+    """Return when a thing can't be had, if the plan falls then: after the sentence's date, during it or until it."""
+    gone = _likeliest(ending)
+    return gone if gone.first <= plan.last and plan.first <= (gone.last or date.max) else None
+
+
+def chance_needed(plan: Fact, name: str) -> float:
+    """How likely a plan is to need the person whom it names, who may only be spoken of or stood in for."""
+    return _chances("roles", with_dates_as(_masked(plan.quote, name), plan.written, "DATE"))["needed"]
+
+
+def is_absence(title: str, name: str) -> bool:
+    """Whether an all-day entry of a calendar says that someone is away. `name` is the one that it holds, if any."""
+    return _chances("entries", _masked(title, name))["away"] >= CLEAR_ABSENCE
+
+
+def features(text: str) -> list[str]:
+    """The words beside a name or a date count twice, since they say the most about it."""
+    beside = (f"{text[: each.start()].split()[-1:]} {each[0]}" for each in _MASKS.finditer(text))
+    after = (f"{each[0]} {text[each.end() :].split()[:count]}" for each in _MASKS.finditer(text) for count in (1, 2))
+    return [*text_features(text), *map(str.casefold, (*beside, *after))]
+
+
+def weights_of(model: str) -> Path:
+    return WEIGHTS / f"clash_{model}.linear"
+
+
+@lru_cache(maxsize=256)
+def _likeliest(ending: Fact) -> Unavailable:
+    if (period := ending.period) is None:
+        return Unavailable(ending.written.date(), None, 0.5)
+    masked = with_dates_as(ending.quote, ending.written, "DATE" if period.first == period.last else "DAYS")
+    chances = _chances("endings", masked)
+    readings = [
+        Unavailable(period.last + DAY, None, chances["after"]),
+        Unavailable(period.first, period.last, chances["during"]),
+        Unavailable(ending.written.date(), period.first - DAY, chances["until"]),
+    ]
+    return max(readings, key=lambda each: each.chance)
+
+
+def _masked(text: str, name: str) -> str:
+    """The text may give all of the name, or only its first word."""
+    words = list(map(re.escape, name_words(name)))
+    pattern = rf"\b{words[0]}(?: (?:{'|'.join(words)}))*\b" if words else "(?!)"
+    return re.sub(pattern, "NAME", fold(text))
+
+
+def _chances(model: str, text: str) -> dict[str, float]:
+    return _load(model).probabilities(features(text))
+
+
+@cache
+def _load(model: str) -> LinearModel:
+    return LinearModel.load(weights_of(model))

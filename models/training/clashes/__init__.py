@@ -1,0 +1,1 @@
+"""This package teaches the small models that `rumination.clashes.readings` runs."""
