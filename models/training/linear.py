@@ -1,29 +1,46 @@
 """Fits the weights of a `LinearModel` by logistic regression. It needs only numpy."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
-from subconscious.models.linear import LinearModel, buckets_of
+from subconscious.models.linear import LinearModel, bucket_of, buckets_of
 
 STEPS = 200
 RATE = 0.3
 
 
-def fit(examples: Sequence[tuple[Sequence[str], str]], buckets: int, decay: float = 3e-6) -> LinearModel:
-    """`examples` are features with their label. Every step of Adam sees them all, so nothing is random."""
+def fit(
+    examples: Sequence[tuple[Sequence[str], str]],
+    buckets: int,
+    decay: float = 3e-6,
+    vectors: Mapping[str, NDArray[np.float32]] | None = None,
+) -> LinearModel:
+    """`examples` are features with their label. Every step of Adam sees them all, so nothing is random.
+
+    A feature in `vectors` takes part of its weight from its vector, so one that no example has is judged by its likes.
+    """
     labels = sorted({label for _, label in examples})
     rows = [sorted(buckets_of(features, buckets)) for features, _ in examples]
     sizes = np.array([len(row) for row in rows])
     columns, starts, norms = np.concatenate(rows), np.cumsum(sizes) - sizes, sizes**-0.5
     wanted = np.array([[label == each for _, each in examples] for label in labels])
-    weights, mean, square = (np.zeros((len(labels), buckets)) for _ in range(3))
+    places = np.array([bucket_of(feature, buckets) for feature in vectors or ()], int)
+    table = np.array(list(vectors.values()), float) if vectors else np.zeros((0, 0))
+    # Each label has a weight for each bucket, and then one for each dimension of the vectors.
+    learned, mean, square = (np.zeros((len(labels), buckets + table.shape[1])) for _ in range(3))
+
+    def weights() -> NDArray[np.float64]:
+        return np.array([row[:buckets] + np.bincount(places, table @ row[buckets:], buckets) for row in learned])
+
     for step in range(1, STEPS + 1):
-        scores = np.array([np.add.reduceat(row[columns], starts) for row in weights]) * norms
+        scores = np.array([np.add.reduceat(row[columns], starts) for row in weights()]) * norms
         odds = np.exp(scores - scores.max(axis=0))
         errors = (odds / odds.sum(axis=0) - wanted) * norms / len(rows)
-        slope = np.array([np.bincount(columns, row.repeat(sizes), buckets) for row in errors]) + decay * weights
+        slope = np.array([np.bincount(columns, row.repeat(sizes), buckets) for row in errors])
+        slope = np.hstack([slope, slope[:, places] @ table]) + decay * learned
         mean, square = 0.9 * mean + 0.1 * slope, 0.99 * square + 0.01 * slope**2
-        weights -= RATE * (mean / (1 - 0.9**step)) / (np.sqrt(square / (1 - 0.99**step)) + 1e-8)
-    scale = float(np.abs(weights).max()) / 127
-    return LinearModel(labels, np.round(weights.T / scale).astype(int).ravel().tolist(), scale)
+        learned -= RATE * (mean / (1 - 0.9**step)) / (np.sqrt(square / (1 - 0.99**step)) + 1e-8)
+    scale = float(np.abs(weights()).max()) / 127
+    return LinearModel(labels, np.round(weights().T / scale).astype(int).ravel().tolist(), scale)

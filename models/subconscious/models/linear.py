@@ -44,9 +44,13 @@ class LinearModel(NamedTuple):
         return {label: each / sum(odds) for label, each in zip(self.labels, odds, strict=True)}
 
 
+def bucket_of(feature: str, count: int) -> int:
+    return zlib.crc32(feature.encode(errors="replace")) % count
+
+
 def buckets_of(features: Iterable[str], count: int) -> set[int]:
     """Every text has the empty feature, which serves as the bias."""
-    return {zlib.crc32(feature.encode(errors="replace")) % count for feature in ("", *features)}
+    return {bucket_of(feature, count) for feature in ("", *features)}
 
 
 def text_features(text: str) -> list[str]:

@@ -1,14 +1,15 @@
 import pytest
 
+from subconscious.core.domain.job import Run
 from subconscious.core.domain.message import Party
 from subconscious.core.rumination.connections import find_flaw
 from subconscious.models.language import ModelError
 from tests.support.harness import OMAR
 
-PLAN = "The client workshop takes place in the garden room."
+PLAN = "I'll take the client workshop to the garden room."
 UPSET = "The garden room is closed for repairs all month."
 THOUGHT = "The client workshop has no room, because the garden room is closed."
-YES = f"Yes. {THOUGHT} And there is more"
+YES = f"1 and 2: {THOUGHT} And there is more"
 
 
 @pytest.fixture(autouse=True)
@@ -30,43 +31,66 @@ def model(days, world, worker, acquainted):
 def test_a_connection_is_scored_by_code_and_asked_for_once(days, model):
     model.replies = [YES]
     days.live(2)
-    assert [each.text for each in model.questions] == [f"Plan: {PLAN}\nNews: {UPSET}"]
+    assert [each.text for each in model.questions] == [f"1. {PLAN}\n2. {UPSET}"]
     assert [each.quote for each in days.log[0].evidence] == [PLAN, UPSET]
     assert THOUGHT in days.thread.text
 
 
-def test_it_is_rethought_only_beside_new_evidence(days, model, worker):
-    worker.marks["The garden room roof is still leaking."] = ["trouble"]
-    model.replies = [YES]
-    days.live(2)
-    days.post("Pia", "The garden room roof is still leaking.")
+def test_the_digest_is_read_once_a_day_and_only_with_something_new(days, world, model):
+    model.replies = ["None."] * 2
+    days.cycle()
+    world.receive("Could you order the name badges today?")
+    world.index()
+    world.advance(hours=20)
+    days.cycle()
+    assert len(model.questions) == 1
+    world.advance(hours=5)
+    days.cycle()
+    days.live(3)
+    assert [each.text.count("\n") + 1 for each in model.questions] == [2, 3]
+
+
+def test_a_scheduled_cycle_waits_for_an_idle_machine_on_mains(days, model, monkeypatch):
+    days.app.set_setting("rest_on_battery", False)
+    for battery, load, asked in ((True, 0, 0), (False, 90, 0), (False, 5, 1)):
+        monkeypatch.setattr("subconscious.core.rumination.connections.on_battery", lambda battery=battery: battery)
+        monkeypatch.setattr("psutil.cpu_percent", lambda interval, load=load: load)
+        days.app.rumination.run(Run())
+        assert len(model.questions) == asked
+
+
+def test_a_model_that_was_measured_to_add_noise_is_not_asked(days, model, monkeypatch):
+    monkeypatch.setattr("subconscious.core.inference.calibration.Calibration.connections", False)
     days.live()
-    assert ["Read together" in each.text for each in model.questions] == [False, True]
-    assert days.thread.tier == "developing"
+    assert not model.questions
 
 
-@pytest.mark.parametrize("answer", ["No.", "No, the room is closed.", "Yes.", ""])
-def test_only_a_yes_with_a_reason_is_a_candidate(days, model, answer):
+@pytest.mark.parametrize("answer", ["None.", "1 and 2.", f"1 and 7: {THOUGHT}", f"0 and 1: {THOUGHT}", THOUGHT, ""])
+def test_only_a_thought_that_cites_the_digest_is_a_candidate(days, model, answer):
     model.replies = [answer]
     days.live()
     assert (len(model.questions), days.log) == (1, [])
 
 
-def test_a_rejected_thought_is_logged_with_its_reason(days, model):
-    model.replies = [f"Yes, {UPSET}"]
+@pytest.mark.parametrize(
+    ("answer", "reason"),
+    [(f"1 and 2: {UPSET}", "it only restates its evidence"), (f"2 and 2: {THOUGHT}", "it cites only one message")],
+)
+def test_a_rejected_thought_is_logged_with_its_reason(days, model, answer, reason):
+    model.replies = [answer]
     days.live()
-    assert [(each.kept, each.score, each.reason) for each in days.log] == [
-        (False, 1, "Rejected: it only restates its evidence.")
-    ]
+    assert [(each.kept, each.score, each.reason) for each in days.log] == [(False, 1, f"Rejected: {reason}.")]
 
 
 def test_a_failing_model_is_named_while_the_signals_finish_and_is_asked_again(days, world, model):
-    world.send("I'll send you the slides by today.")
-    world.index()
+    thread = {"conversation": "plan", "subject": "Floor plan"}
+    world.receive("Could you send me the floor plan?", **thread)
     world.advance(days=1)
+    world.receive("Any news on the floor plan?", **thread)
+    world.index()
     model.replies = [ModelError("It crashed.")]
     assert "It crashed." in days.cycle().problems[0]
-    assert days.thread.signal == "due"
+    assert days.thread.signal == "unanswered"
     model.replies = [YES]
     assert not days.cycle().problems
     assert len(days.threads) == 2
@@ -85,17 +109,6 @@ def test_a_remote_model_is_not_asked_about_mail(days, model, monkeypatch):
     days.app.set_setting("deep_rumination", True)
     assert not days.cycle().problems
     assert not model.questions
-
-
-def test_a_standing_note_is_background_however_old(days, world, worker, acquainted):
-    world.note(PLAN, metadata={"long_term": True})
-    days.live()
-    world.advance(days=300)
-    days.app.set_setting("inference", True)
-    world.receive(UPSET, sender=OMAR)
-    worker.language.replies = [YES]
-    days.live()
-    assert [each.quote for each in days.log[0].evidence] == [PLAN, UPSET]
 
 
 @pytest.mark.parametrize("unsolicited", [PLAN, UPSET])

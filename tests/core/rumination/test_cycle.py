@@ -74,8 +74,8 @@ def test_feeding_our_words_back_for_thirty_cycles_promotes_nothing(days, world, 
     # From anyone else, these words would be a remark that counts.
     worker.MARKS += (("trouble", "zero"),)
     days.zero_spend(4)
-    world.receive("Could you send me the signed lease by today?")
-    days.live(2)
+    world.receive("Could you send me the signed lease? It is urgent.")
+    days.live(5)
     before = {thread.id: thread.cycles for thread in days.threads}
     assert sorted(before.values()) == [1, 3]
     ours = [preconscious_block(days.app.context), *(f"{each.title}\n\n{each.text}" for each in days.threads)]

@@ -13,6 +13,7 @@ STRANGERS = [Party(name, f"{name.lower()}@{name.lower()}.example") for name in (
 SELLER = {"sender": Party("Vic Lowe"), "source_type": "slack"}
 STUCK = "The dock door was stuck again when the lorry came"
 SHUT_OUT = "Our driver could not open your dock door."
+SLIDES = {"conversation": "slides", "subject": "Slides"}
 SHED = "The shed comes in oak or pine, your call."
 
 
@@ -26,57 +27,61 @@ def marks(worker):
     }
 
 
-def test_an_overdue_promise_is_kept_and_time_alone_promotes_nothing(days, world):
-    world.send("I'll send you the slides by Thursday.")
+def chased_request(days, world, worker, before=""):
+    worker.verdicts["Any news on the budget slides?"] = "chased"
+    world.receive(f"{before}Could you send me the budget slides by Thursday?", **SLIDES)
+    days.live(4)
+    assert not days.log
+    world.receive("Any news on the budget slides?", sender=OMAR, **SLIDES)
+
+
+@pytest.mark.parametrize("promise", ["the slides by Thursday", "the signed contract by next Monday"])
+def test_what_is_only_due_or_overdue_stands_once_on_today_and_is_no_insight(days, world, promise):
+    world.send(f"I'll send you {promise}.")
+    days.live(6)
+    assert (days.log, days.notices) == ([], [])
+    assert [pick.item.id for pick in days.app.today().picks] == [world.items()[0].id]
+
+
+@pytest.mark.parametrize("before", ["", "The hall was built long ago.\n\n" * 150])
+def test_a_second_persons_chase_makes_it_an_insight_and_time_alone_promotes_nothing(days, world, worker, before):
+    chased_request(days, world, worker, before)
     days.live(3)
-    assert [(each.kept, each.signal) for each in days.log] == [(False, "due")]
-    days.live(4)
-    assert (days.thread.tier, days.thread.title[:7], days.notices) == ("fresh", "Overdue", ["pending"])
+    assert (days.thread.tier, days.thread.title[:6], days.notices) == ("fresh", "Chased", ["pending"])
+    assert days.thread.text.endswith("Its date is Thu 12 Mar.")
+    assert [pick.item for pick in days.app.today().picks] == [days.thread]
 
 
-def test_a_promise_in_the_middle_of_a_long_mail_is_followed_too(days, world):
-    filler = "The hall was built long ago.\n\n"
-    world.send(f"{filler * 150}I'll send you the slides by Thursday.\n\n{filler * 60}")
-    days.live(7)
-    assert days.thread.title.startswith("Overdue")
-
-
-def test_closing_the_item_ends_its_thread_at_once(days, world):
-    world.send("I'll send you the slides by Thursday.")
-    days.live(4)
+def test_closing_the_item_ends_its_thread_at_once(days, world, worker):
+    chased_request(days, world, worker)
+    days.live(1)
     days.app.memory.set_status(days.thread.concept_id, "done")
     assert days.thread.ended_reason == "settled"
 
 
-def test_an_old_promise_with_stakes_is_kept_when_nearly_due(days, world):
-    world.send("I'll send you the signed contract by next Monday.")
-    days.live(6)
-    assert days.thread.title.startswith("Nearly due")
-
-
 def test_a_sign_of_progress_holds_it_back(days, world):
-    world.send("I'll send you the budget slides by Thursday.")
+    world.receive("Could you confirm the insurance details?")
     days.live(1)
-    world.note("Half way through the budget slides")
-    days.live(3)
+    world.note("Half way through the insurance details")
+    days.live(7)
     assert not days.threads
     assert "there is a sign of progress" in days.log[-1].reason
+    assert "No answer" not in days.log[-1].text
 
 
 def test_a_source_that_is_not_syncing_holds_it_back(days, world):
-    world.send("I'll send you the floor plan by Thursday.")
-    days.live(1)
+    world.receive("Could you confirm the insurance details?")
+    days.live(3)
     days.offline.add("work")
-    days.live(4)
+    days.live(5)
     assert not days.threads
-    assert "up to the last sync on Tue 10 Mar" in days.log[-1].text
 
 
 def test_a_snoozed_item_is_left_alone(days, world):
-    world.send("I'll send you the slides by Thursday.")
+    world.receive("Could you confirm the insurance details?")
     days.live(1)
     days.app.memory.snooze(world.items()[0].id, "2026-04-01")
-    days.live(4)
+    days.live(7)
     assert not days.log
 
 
@@ -181,10 +186,10 @@ def test_a_request_in_no_hurry_is_not_kept(days, world):
 def test_only_its_owners_reply_is_progress(days, world, worker, from_me, kept):
     worker.verdicts["Only the last page is left."] = "progress"
     chat = {"source": "chat", "source_type": "slack", "conversation": "dana"}
-    world.send("I'll send you the slides by Thursday.", **chat)
+    world.receive("Could you confirm the insurance details?", **chat)
     days.live(1)
     (world.send if from_me else world.receive)("Only the last page is left.", **chat)
-    days.live(3)
+    days.live(7)
     assert [each.role for each in world.items()[0].receipts] == ["progress"]
     assert bool(days.threads) is kept
 
@@ -226,12 +231,12 @@ def test_neither_a_stranger_nor_a_pitch_is_owed_an_answer(days, world, worker, b
 
 
 def test_a_strangers_request_counts_once_the_user_has_written_to_them(days, world):
-    world.receive("Could you sign the contract by tomorrow?", sender=STRANGERS[0])
-    days.live(3)
+    world.receive("Could you sign the contract?", sender=STRANGERS[0])
+    days.live(7)
     assert not days.log
     world.send("Good to meet you.", to=STRANGERS[0])
     days.live(1)
-    assert days.thread.signal == "due"
+    assert days.thread.signal == "unanswered"
 
 
 @pytest.mark.parametrize(("origin", "audience"), [({"sender": STRANGERS[0]}, "personal"), (SELLER, "pitch")])

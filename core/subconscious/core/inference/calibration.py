@@ -87,8 +87,8 @@ class Calibration:
 
     @property
     def connections(self) -> bool:
-        """Whether the connections that the model proposes freely were measured to be worth showing."""
-        return bool(self._shipped.get("connections"))
+        """Whether the connections that the model proposes freely are worth asking for. Only a measurement says no."""
+        return bool(self._shipped.get("connections", True))
 
     def save(self, skills: Mapping[Topic, Skill]) -> None:
         """A short check doesn't replace a full one."""

@@ -130,7 +130,7 @@ class Model:
         return self._ask_remote(question, about, backlog) if self.remote else self._ask(question, backlog)
 
     def trusted(self, topic: Topic | Literal["connections"]) -> bool:
-        """An unmeasured model is trusted with the fixed questions, but not with proposing connections."""
+        """An unmeasured model is trusted with everything."""
         return self._calibration.connections if topic == "connections" else self._calibration.skill(topic).trusted
 
     def judge(self, asked: YesNo, about: Collection[int], *, backlog: bool = False) -> Judgement | None:

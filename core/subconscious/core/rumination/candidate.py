@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from subconscious.core.domain.insight import Role, Signal
-from subconscious.core.rumination.keywords import has_stakes
 from subconscious.core.rumination.lines import Line, digest
+from subconscious.core.rumination.themes import has_stakes
 
 WEAK, FAIR, FIRM = 1, 2, 3
 Cited = tuple[Role, Line]
@@ -94,5 +94,5 @@ def because(holds: object, text: str) -> str:
     return text if holds else ""
 
 
-def stakes_in(words: str) -> str:
-    return because(has_stakes(words), "money, a customer, safety or an obligation is involved")
+def stakes_in(*texts: str) -> str:
+    return because(any(map(has_stakes, texts)), "money, a customer, safety or an obligation is involved")

@@ -10,14 +10,13 @@ from subconscious.core.domain.job import Outcome, Run
 from subconscious.core.inference.gateway import ModelResting
 from subconscious.core.recall.preconscious import write_buffer_file
 from subconscious.core.rumination.candidate import Candidate, distinct
-from subconscious.core.rumination.connections import MAX_PAIRS, Connections
+from subconscious.core.rumination.connections import Connections
 from subconscious.core.rumination.follow_up import FollowUp, follow_up
 from subconscious.core.rumination.lines import Line
 from subconscious.core.rumination.open_items import open_items
 from subconscious.core.rumination.recent import WINDOW, Cursor, Recent
 from subconscious.core.rumination.recorder import CycleRecorder, Tally
 from subconscious.core.rumination.signals.concern import concern_candidates
-from subconscious.core.rumination.signals.due import due_candidates
 from subconscious.core.rumination.signals.figure import Figures
 from subconscious.core.rumination.signals.stopped import Stopped
 from subconscious.core.rumination.signals.unanswered import answer_to, chased_candidates, unanswered_candidates
@@ -33,7 +32,7 @@ MAX_LOGGED = 2000
 # Threads are kept for longer than the window, so that nothing in the window is found twice.
 THREADS_KEPT = WINDOW + timedelta(days=50)
 
-_SIGNALS_READ, _MODEL_READ = "rumination_cursor", "connections_cursor"
+_SIGNALS_READ = "rumination_cursor"
 
 
 class Cycle:
@@ -50,7 +49,7 @@ class Cycle:
         self._cursor = Cursor(*context.store.state.get(_SIGNALS_READ, ()))
         self._stopped, self._figures = Stopped(self._recent), Figures(self._recent)
         self._problems: list[str] = []
-        self._model_finished = False
+        self._connections = Connections(context, self._recent, run)
 
     def run(self, clashes: Tally) -> Outcome:
         """`clashes` is what became of the clashes just before, for the summary."""
@@ -62,8 +61,7 @@ class Cycle:
         with context.store.db.transaction():
             self._write(recorder, candidates, follow_ups)
             context.store.state.set(_SIGNALS_READ, astuple(recent.cursor))
-            if self._model_finished:
-                context.store.state.set(_MODEL_READ, astuple(recent.cursor))
+            self._connections.save_cursor()
             self._threads.prune(at_most_now(recent.now) - THREADS_KEPT)
             InsightStore(context.store.db).prune(at_most_now(recent.now) - LOG_KEPT, MAX_LOGGED)
         write_buffer_file(context)
@@ -73,7 +71,6 @@ class Cycle:
         items = list(open_items(self._recent))
         yield from self._stopped.candidates()
         yield from self._figures.candidates()
-        yield from due_candidates(self._recent, items)
         yield from unanswered_candidates(items)
         yield from chased_candidates(self._recent, items)
         yield from concern_candidates(self._recent)
@@ -87,20 +84,13 @@ class Cycle:
         explained = {line.message.id for candidate in kept for _, line in candidate.cited}
         explained |= {each.message_id for thread in (*self._alive, *self._clashes) for each in thread.evidence}
         explained |= {line.message.id for each in follow_ups.values() for line in each.mentions}
-        developing = [each for each in self._alive if each.signal == "connection" and follow_ups[each.id].mentions]
-        connections = Connections(context, self._recent, self._run)
-        proposed: list[Candidate] = []
         try:
-            for thread in developing[:MAX_PAIRS]:
-                proposed += filter(None, [connections.rethink(thread, follow_ups[thread.id].mentions[-1])])
-            for candidate in connections.propose(Cursor(*context.store.state.get(_MODEL_READ, ())), explained):
-                proposed.append(candidate)
-            self._model_finished = not self._run.stop.is_set()
+            return list(filter(None, [self._connections.propose(explained)]))
         except ModelResting:
             pass
         except ModelError as error:
             self._problems.append(f"No connections were looked for. {error}")
-        return proposed
+        return []
 
     def _write(self, recorder: CycleRecorder, candidates: Sequence[Candidate], follow_ups: dict[int, FollowUp]) -> None:
         # Reload the threads, since the user may have ended one while the model ran.

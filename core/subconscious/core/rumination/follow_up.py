@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from subconscious.core.domain.insight import Thread
-from subconscious.core.rumination import keywords
+from subconscious.core.rumination import themes
 from subconscious.core.rumination.lines import Line, is_copy
 from subconscious.core.rumination.nearby_lines import is_remark
 from subconscious.core.rumination.recent import Cursor, Recent
@@ -54,4 +54,4 @@ def _topic(thread: Thread) -> frozenset[str]:
 
 
 def _says_intended(line: Line) -> bool:
-    return bool(keywords.ON_PURPOSE.search(line.text)) and not (line.says("trouble") or line.text.endswith("?"))
+    return themes.tells_of(line.text, "intended") and not (line.says("trouble") or line.text.endswith("?"))

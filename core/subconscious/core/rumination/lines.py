@@ -13,7 +13,7 @@ from itertools import pairwise
 from subconscious.core.base.clock import DateOrder
 from subconscious.core.base.errors import SourceError
 from subconscious.core.domain.message import Message, Party
-from subconscious.core.rumination.keywords import topic_words
+from subconscious.core.rumination.themes import topic_words
 from subconscious.core.sources.notes.dates import WrittenDate, choose_date_order, find_date, resolve
 from subconscious.core.sources.notes.parse import TIME_OF_DAY
 from subconscious.core.text.sentences import sentence_spans

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from subconscious.core.domain.message import ME
-from subconscious.core.rumination import keywords
+from subconscious.core.rumination import themes
 from subconscious.core.rumination.lines import Line
 from subconscious.core.rumination.recent import Recent
 from subconscious.core.text.quoting import day_name, plain_name, quoted
@@ -46,18 +46,18 @@ def surroundings(recent: Recent, topic: frozenset[str], own: set[Line], last: Li
     def bearing(lines: Iterator[Line]) -> Iterator[Line]:
         return (line for line in lines if line not in own and (not line.message.bulk or line.topic & topic))
 
-    money = keywords.MONEY.search(last.text)
+    money = themes.is_about(last.text, "money")
     # If a system went wrong, any system change may be the cause, even with no word in common.
-    technical = money or last.message.bulk or keywords.JOB.search(last.text)
+    technical = money or last.message.bulk or themes.is_about(last.text, "job")
     changes = []
-    for line in bearing(recent.saying(keywords.CHANGE, last.when - CHANGE_LEAD, end_of_onset)):
-        related = bool(line.topic & topic or (money and keywords.MONEY.search(line.text)))
-        may_be_cause = related or (technical and keywords.SYSTEM.search(line.text))
+    for line in bearing(recent.changes(last.when - CHANGE_LEAD, end_of_onset)):
+        related = bool(line.topic & topic or (money and themes.is_about(line.text, "money")))
+        may_be_cause = related or (technical and themes.tells_of(line.text, "system"))
         if may_be_cause and not line.text.endswith("?") and not recent.is_ours(line):
             changes.append((related, line))
     related, change = max(changes, key=lambda pair: (pair[0], pair[1].when), default=(False, None))
     spoken = [line for line in recent.about(topic, last.when - NOTICE_LEAD, 1 + len(topic) // 3) if line not in own]
-    announced = [line for line in spoken if keywords.ON_PURPOSE.search(line.text) and not line.says("trouble")]
+    announced = [line for line in spoken if themes.tells_of(line.text, "intended") and not line.says("trouble")]
     away = bearing(line for line in recent.absences if last.when - NOTICE_LEAD <= line.when <= end_of_onset)
     announced += [line for line in away if _explains_absence(line, last, topic) and not recent.is_ours(line)]
     since = [line for line in spoken if line.day >= onset.date()]
@@ -73,19 +73,19 @@ def _failure_notices(lines: list[Line], last: Line) -> list[Line]:
     alike: dict[frozenset[str], list[Line]] = defaultdict(list)
     for line in lines:
         if line.channel == last.channel and line.says("trouble"):
-            alike[keywords.shape_words(line.text)].append(line)
+            alike[themes.shape_words(line.text)].append(line)
     return next((same for same in alike.values() if len({line.day for line in same}) > 1), [])
 
 
 def _explains_absence(line: Line, last: Line, topic: frozenset[str]) -> bool:
     """Whether the line says that the series' author is away or the place is closed. Machines are never away."""
     if line.says("closed"):
-        return bool(line.topic & topic or line.channel == last.channel or keywords.MONEY.search(last.text))
+        return bool(line.topic & topic or line.channel == last.channel or themes.is_about(last.text, "money"))
     if last.message.bulk or last.message.agent_written:
         return False
     named = last.author != ME and last.author.partition(" ")[0] in line.text
     own = line.says("away") and line.author == last.author
-    return named or (own and not (last.author == ME and keywords.JOB.search(last.text)))
+    return named or (own and not (last.author == ME and themes.is_about(last.text, "job")))
 
 
 def is_remark(line: Line) -> bool:

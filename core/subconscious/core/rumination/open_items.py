@@ -1,4 +1,4 @@
-"""Gathers each open item and what was said about it since, for the `due` and `unanswered` signals."""
+"""Gathers each open item and what was said about it since, for the `unanswered` signal."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from subconscious.core.domain.concept import Concept, ReceiptRole
 from subconscious.core.domain.identity import name_words
 from subconscious.core.domain.message import ME
-from subconscious.core.rumination import keywords
+from subconscious.core.rumination import themes
 from subconscious.core.rumination.candidate import Cited, cite, stakes_in
 from subconscious.core.rumination.lines import Line, digest, is_copy
 from subconscious.core.rumination.recent import NEWS_WINDOW, Recent
@@ -47,7 +47,7 @@ class OpenItem:
     def stakes(self) -> str:
         if self.line.message.metadata.get("important"):
             return "it was flagged as important"
-        return stakes_in(" ".join(line.message.text[:OPENING_CHARACTERS] for line in (self.line, *self.chases)))
+        return stakes_in(*(line.message.text[:OPENING_CHARACTERS] for line in (self.line, *self.chases)))
 
     @property
     def doubt(self) -> str:
@@ -111,7 +111,7 @@ def _progress(recent: Recent, concept: Concept, line: Line, said: list[tuple[Rec
     counted = {each.message.id for each in (line, *receipts)}
     since = max(each.when for each in (line, *receipts))
     message = line.message
-    topic = line.topic - keywords.topic_words(f"{concept.owner} {concept.counterpart}")
+    topic = line.topic - themes.topic_words(f"{concept.owner} {concept.counterpart}")
 
     def is_news(each: Line) -> bool:
         return each.message.id not in counted and not is_copy(each.text, line.text)

@@ -1,6 +1,5 @@
 """Loads and indexes the recent messages that the signals read in one cycle. It leaves out earlier insights."""
 
-import re
 from array import array
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
@@ -17,6 +16,7 @@ from subconscious.core.domain.source import Source
 from subconscious.core.index.intake import IMPORT_NEWS
 from subconscious.core.rumination.lines import ABSENCES, MAX_CHARACTERS, Line, abridged, lines_of, row_dates
 from subconscious.core.rumination.patterns.rhythm import MIN_OCCURRENCES
+from subconscious.core.rumination.themes import tells_of
 from subconscious.core.runtime.context import Context
 from subconscious.core.store.memory.strangers import is_from_stranger
 from subconscious.core.text.words import words_of
@@ -50,7 +50,7 @@ class Recent:
         self._titles = [" ".join(words_of(title)) for title in titles]
         self._ours: dict[tuple[int, str], bool] = {}
         self._strangers: dict[int, bool] = {}
-        self._matches: dict[re.Pattern[str], list[Line]] = {}
+        self._changes: dict[Line, bool] = {}
         self._spread: dict[str, int] = {}
         self.now = context.now()
         self.zone = context.settings.zone
@@ -134,11 +134,13 @@ class Recent:
     def between(self, first: datetime, last: datetime) -> Iterator[Line]:
         return iter(self.lines[self._position(first) : bisect_right(self.lines, last, key=lambda line: line.when)])
 
-    def saying(self, cue: re.Pattern[str], first: datetime, last: datetime) -> Iterator[Line]:
-        """Yield the lines in this span that match a pattern. The matches are cached for each pattern."""
-        if cue not in self._matches:
-            self._matches[cue] = [line for line in self.lines if cue.search(line.text) and not line.is_pitch]
-        return (line for line in self._matches[cue] if first <= line.when <= last)
+    def changes(self, first: datetime, last: datetime) -> Iterator[Line]:
+        """Yield the lines in this span that say that something was changed. Each line is judged once."""
+        for line in self.between(first, last):
+            if line not in self._changes:
+                self._changes[line] = not line.is_pitch and tells_of(line.text, "system", "change")
+            if self._changes[line]:
+                yield line
 
     @cached_property
     def absences(self) -> list[Line]:

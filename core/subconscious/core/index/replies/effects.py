@@ -77,6 +77,8 @@ class Reply:
                 else None
             )
         if self._is_bystander():
+            if said == "chased":
+                return Effect(item.id, "repeated", self._quote)
             # A bystander may have done it, but that is for the user to confirm.
             return self._close("delivered", False) if said == "delivered" and sure else None
         if said == "delivered":

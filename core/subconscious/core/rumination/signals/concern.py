@@ -1,6 +1,5 @@
 """Finds a concern that several people or channels have raised. `cycle.py` calls it."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -8,7 +7,7 @@ from datetime import timedelta
 
 from subconscious.core.domain.message import ME
 from subconscious.core.domain.thread_lifecycle import FADE_AFTER
-from subconscious.core.rumination import keywords
+from subconscious.core.rumination import themes
 from subconscious.core.rumination.candidate import FAIR, FIRM, WEAK, Candidate, Grounds, because, cite, stakes_in
 from subconscious.core.rumination.lines import Line, digest, is_copy
 from subconscious.core.rumination.recent import Recent
@@ -29,8 +28,6 @@ FEW_WORRIES = 25
 LONG_MESSAGE = 900
 MAX_QUOTED = 6
 MAX_NAMED = 3
-
-_AFTER_ARTICLE = re.compile(r"\bthe\s+(\S+)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -77,7 +74,7 @@ def _worries(recent: Recent) -> Iterator[_Worry]:
         if not recent.has_inactive_concept(message, "concern"):
             words = message.text if len(message.body) <= SHORT_MESSAGE else f"{message.subject} {line.text}"
             names = " ".join(party.name for party in (message.sender, *message.recipients))
-            topic = keywords.topic_words(keywords.FEELING.sub("", words)) - keywords.topic_words(names)
+            topic = themes.topic_words(words) - themes.topic_words(names)
             yield _Worry(line, topic, line in concerns)
 
 
@@ -98,7 +95,8 @@ def _group(recent: Recent, word: str, worries: Sequence[_Worry], busy: bool) -> 
     for worry in worries:
         if not any(is_copy(worry.line.text, each.line.text) for each in originals):
             originals.append(worry)
-    distinctive = len(originals) >= MIN_WORRY_SHARE * recent.spread(word) and _names_a_thing(word, originals)
+    # People who say "boiler" mean one thing, unlike those who say "broken".
+    distinctive = len(originals) >= MIN_WORRY_SHARE * recent.spread(word) and themes.naming(word) >= themes.THING
     if busy or not (distinctive and _count_voices(originals) >= SEVERAL):
         seconds = Counter(other for worry in originals for other in sorted(worry.topic - {word}))
         second = max(seconds, key=lambda other: (seconds[other], -recent.spread(other)), default="")
@@ -110,18 +108,13 @@ def _group(recent: Recent, word: str, worries: Sequence[_Worry], busy: bool) -> 
     return [worry for worry in originals if not fixes or worry.line.when > fixes[-1].when]
 
 
-def _names_a_thing(word: str, worries: Sequence[_Worry]) -> bool:
-    """Whether the word follows "the". People who say "the boiler" mean one thing, unlike those who say "broken"."""
-    return any(word in keywords.topic_words(" ".join(_AFTER_ARTICLE.findall(each.line.text))) for each in worries)
-
-
 def _occasion(line: Line, lines: Sequence[Line]) -> object:
     """Identify a discussion: a day of a chat, or a mail thread, which some programs mark only by its subject."""
     if not line.message.traits.mail:
         return line.message.conversation, line.day
-    subject = keywords.shape_words(split_subject(line.message.subject)[0])
+    subject = themes.shape_words(split_subject(line.message.subject)[0])
     replies = (split_subject(each.message.subject)[0] for each in lines if marks_reply(each.message.subject))
-    return subject if subject in map(keywords.shape_words, replies) else line.message.conversation
+    return subject if subject in map(themes.shape_words, replies) else line.message.conversation
 
 
 def _candidate(recent: Recent, group: Sequence[_Worry]) -> Candidate:
@@ -131,7 +124,6 @@ def _candidate(recent: Recent, group: Sequence[_Worry]) -> Candidate:
     who = ", ".join(people[:MAX_NAMED]) + (f" and {len(people) - MAX_NAMED} more" if len(people) > MAX_NAMED else "")
     # One discussion is one occasion, however many join in.
     occasions = {_occasion(line, lines) for line in lines}
-    words = " ".join(f"{line.message.subject} {line.text}" for line in lines)
     answers = recent.about(topic, lines[-1].when, wanted=lambda line: line.author == ME and line not in lines)
     spotted = any(worry.spotted for worry in group)
     return Candidate(
@@ -148,7 +140,7 @@ def _candidate(recent: Recent, group: Sequence[_Worry]) -> Candidate:
         grounds=Grounds(
             strength=FIRM if voices >= SEVERAL else FAIR if spotted and len(topic) > 1 else WEAK,
             pattern=f"{voices} people or channels raise it",
-            stakes=stakes_in(words),
+            stakes=stakes_in(*(f"{line.message.subject} {line.text}" for line in lines)),
             independent=because(len(occasions) > 1, "on separate occasions"),
             known=because(answers or people == ["you"] or (voices < SEVERAL and "you" in people), "you know of it"),
             doubt=because(len(occasions) == 1, "it is a single discussion"),

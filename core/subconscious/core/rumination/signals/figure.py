@@ -1,6 +1,5 @@
 """Finds recurring figures that went to zero or jumped, with any change noted just before. `cycle.py` calls it."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ from statistics import median
 
 from subconscious.core.domain.insight import Thread
 from subconscious.core.domain.thread_lifecycle import FADE_AFTER
-from subconscious.core.rumination import keywords
+from subconscious.core.rumination import themes
 from subconscious.core.rumination.candidate import FAIR, FIRM, Candidate, Grounds, because, cite
 from subconscious.core.rumination.lines import Line, are_pitches, digest
 from subconscious.core.rumination.nearby_lines import surroundings
@@ -30,8 +29,6 @@ SELDOM_DAYS = 5
 PETTY_CASH = 100
 # A remark needs this many extra words, since one may be just a rewording.
 REMARK_WORDS = 2
-
-_FILLER = re.compile(r"(?: (?:…|today|tonight|yesterday|so far|is|was|were|are|at|of|came to))+$", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,11 +77,11 @@ class Figures:
             message = lines[0].message
             if message.metadata.get("checkbox") is False:
                 continue
-            heading = keywords.shape_words(message.subject or message.metadata.get("heading", ""))
+            heading = themes.shape_words(message.subject or message.metadata.get("heading", ""))
             seen: Counter[object] = Counter()
             for line in lines:
                 for figure in figures_in(line.text, columns.get(line, ())):
-                    words = keywords.shape_words(figure.label) or heading
+                    words = themes.shape_words(figure.label) or heading
                     # "None" and a bare 0 may stand for any unit.
                     sort = figure.measure if figure.value or figure.measure else None
                     seen[words, figure.measure] += 1
@@ -107,8 +104,8 @@ class Figures:
         before, run = readings[: shift.onset], readings[shift.onset :]
         first, last, message = run[0], run[-1], run[0].line.message
         typical = min(before[-MAX_USUAL:], key=lambda each: abs(each.figure.value - shift.usual.level))
-        label = _FILLER.sub("", typical.figure.label) or message.subject or message.metadata.get("heading", "")
-        topic = keywords.topic_words(label) & series.core or keywords.topic_words(label)
+        label = _name_in(typical.figure.label) or message.subject or message.metadata.get("heading", "")
+        topic = themes.topic_words(label) & series.core or themes.topic_words(label)
         own = {each.line for each in series.members}
         around = surroundings(self._recent, topic, own, before[-1].line, first.line.when)
         name, since = quoted(label, 60), day_name(first.line.day)
@@ -117,10 +114,9 @@ class Figures:
         text = f"{name} {now} since {since}, where it used to be about {typical.figure.spelling}."
         about = f"{label} {message.subject}"
         money = series.shape.sort == "money"
-        petty = keywords.SMALL_TALK.search(label) and not (money and shift.usual.level >= PETTY_CASH)
+        petty = themes.is_about(label, "everyday") and not (money and shift.usual.level >= PETTY_CASH)
         trivial = petty or (message.bulk and _is_advertising(first.line))
-        risk = keywords.has_stakes(about) or keywords.UNWANTED.search(label)
-        matters = money or message.bulk or keywords.JOB.search(about) or risk
+        matters = money or message.bulk or themes.is_about(about, "job", "money", "stakes") or themes.is_unwanted(label)
         return Candidate(
             signal="figure",
             anchors=frozenset({digest("figure", first.line.mark), digest("figure", message.remote_id)}),
@@ -146,19 +142,26 @@ class Figures:
         )
 
 
+def _name_in(label: str) -> str:
+    """Drop what trails after the last word that names something, as in "Card takings today came to"."""
+    words = label.split()
+    last = max((number for number, word in enumerate(words) if themes.topic_words(word)), default=len(words))
+    return " ".join(words[: last + 1])
+
+
 def _on_weekend(reading: _Reading) -> bool:
     return reading.line.day.weekday() >= 5
 
 
 def _is_advertising(line: Line) -> bool:
-    return bool(keywords.NEWSLETTER.search(line.message.text) and not keywords.JOB.search(line.message.subject))
+    return themes.is_about(line.message.text, "news") and not themes.is_about(line.message.subject, "job")
 
 
 def _strength(before: Sequence[_Reading], run: Sequence[_Reading], shift: Shift, after_change: bool) -> int:
     """One odd reading may be a blip, and a look-alike line may not be a reading at all."""
     if len(run) > 1:
         return FIRM
-    known = keywords.shape_words(run[0].figure.label) in {keywords.shape_words(each.figure.label) for each in before}
+    known = themes.shape_words(run[0].figure.label) in {themes.shape_words(each.figure.label) for each in before}
     seldom = median((b.line.day - a.line.day).days for a, b in pairwise(before)) >= SELDOM_DAYS
     stark = len(before) >= WELL_KNOWN and run[0].figure.value >= STARK * shift.usual.level > 0
     return FIRM if known and (seldom or (stark and (after_change or run[0].figure.measure == "money"))) else FAIR
@@ -168,13 +171,13 @@ def _remarked_in_passing(run: Sequence[_Reading], before: Sequence[_Reading]) ->
     """Whether the user's entry is longer than any earlier one, which suggests that it gives a reason."""
 
     def length(reading: _Reading) -> int:
-        return len(keywords.shape_words(reading.line.message.body))
+        return len(themes.shape_words(reading.line.message.body))
 
     return run[0].line.message.from_me and max(map(length, run)) >= max(map(length, before)) + REMARK_WORDS
 
 
 def _doubt(label: str, before: Sequence[_Reading], run: Sequence[_Reading], shift: Shift) -> str:
-    if shift.direction != "up" and keywords.UNWANTED.search(label):
+    if shift.direction != "up" and themes.is_unwanted(label):
         return "less of it is good news"
     # A shift on a weekend proves nothing unless an earlier weekend was at the usual level.
     weekends = [each for each in before if _on_weekend(each)]

@@ -2,13 +2,13 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from itertools import pairwise
 
 from subconscious.core.domain.insight import Thread
-from subconscious.core.rumination import keywords
+from subconscious.core.rumination import themes
 from subconscious.core.rumination.candidate import FAIR, FIRM, WEAK, Candidate, Grounds, because, cite
 from subconscious.core.rumination.lines import Line, are_pitches, digest
 from subconscious.core.rumination.nearby_lines import surroundings
@@ -28,7 +28,7 @@ MACHINE_MISSES, HUMAN_MISSES = 2, 3
 HABIT, LONG_SILENCE = 7, 4
 # The share of words that two reports from one template have in common.
 TEMPLATE_LIKENESS = 0.6
-OPENING_CHARACTERS = 400
+OPENING_CHARACTERS, OPENING_LINES = 400, 6
 # Matches "Day 7 of 7", which marks a series that has reached its planned end.
 _LAST_OF_COUNT = re.compile(r"\b(\d{1,4}) ?(?:of|/) ?\1\b(?!/)")
 
@@ -46,7 +46,7 @@ class Stopped:
     def __init__(self, recent: Recent) -> None:
         self._recent = recent
         self._latest_report = {
-            (first.channel, keywords.shape_words(first.message.subject)): first.day
+            (first.channel, themes.shape_words(first.message.subject)): first.day
             for first, *_ in recent.lines_by_message.values()
         }
         recurring = list(self._recurring_lines())
@@ -88,7 +88,7 @@ class Stopped:
         # A similarly worded failure notice doesn't count as an occurrence of the success.
         for channel in self._recent.repeating:
             entries = (
-                (Shape(keywords.shape_words(line.text), line.says("trouble")), line.day, line)
+                (Shape(themes.shape_words(line.text), line.says("trouble")), line.day, line)
                 for lines in channel
                 for line in lines
                 if _may_recur(line)
@@ -105,7 +105,7 @@ class Stopped:
         for lines in days.values():
             if len(lines) >= MIN_OCCURRENCES:
                 members = list(lines.values())
-                topic = keywords.topic_words(members[-1].message.sender.name) | _usual_topic(members)
+                topic = themes.topic_words(members[-1].message.sender.name) | _usual_topic(members)
                 yield _Recurrence(members, topic, sender=True)
 
     def _candidate(self, recurrence: _Recurrence, rhythm: Rhythm) -> Candidate | None:
@@ -122,9 +122,7 @@ class Stopped:
             f"and has been missed {counted(len(missed), 'time')} since."
         )
         source = recent.sources[last.message.source_id]
-        ended = any(
-            cue.search(_opening(last)) and not _mostly(cue, lines) for cue in (keywords.ON_PURPOSE, _LAST_OF_COUNT)
-        )
+        ended = self._says_last(last) and not _mostly(self._says_last, lines)
         matters = self._matters(recurrence)
         return Candidate(
             signal="stopped",
@@ -152,6 +150,10 @@ class Stopped:
             missed_live=source.live and onset >= source.added,
         )
 
+    def _says_last(self, line: Line) -> bool:
+        said = self._recent.lines_by_message[line.message.id][:OPENING_LINES] if line.message.traits.mail else [line]
+        return any(_LAST_OF_COUNT.search(each.text) or themes.tells_of(each.text, "intended") for each in said)
+
     def _last_full_day(self, lines: list[Line]) -> date:
         """Return the last day whose line would have arrived by now. A log may be written until midnight."""
         last = lines[-1]
@@ -163,8 +165,8 @@ class Stopped:
     def _matters(self, recurrence: _Recurrence) -> bool:
         lines, message = recurrence.lines, recurrence.lines[-1].message
         if recurrence.sender:
-            return message.bulk and _mostly(keywords.JOB, lines)
-        if _mostly(keywords.SMALL_TALK, lines) and not message.bulk:
+            return message.bulk and _are_about(lines, "job")
+        if _are_about(lines, "everyday") and not message.bulk:
             return False
         if message.bulk and _is_templated(lines):
             # A row that is missing from a continuing report matters only if the row itself is about a job.
@@ -173,7 +175,7 @@ class Stopped:
 
     def _report_continues(self, row: Line) -> bool:
         """Whether the row's report has arrived since then, without the row."""
-        subject = keywords.shape_words(row.message.subject)
+        subject = themes.shape_words(row.message.subject)
         return self._latest_report[row.channel, subject] > row.day
 
     def _doubt(self, recurrence: _Recurrence, missed: list[date]) -> str:
@@ -181,8 +183,8 @@ class Stopped:
         if all(line.says("trouble") for line in lines):
             return "an end to failures is good news"
         if message.bulk:
-            templated, job = _is_templated(lines), _mostly(keywords.JOB, lines)
-            reads_as_news = _mostly(keywords.NEWSLETTER, lines) or not (templated or job)
+            templated, job = _is_templated(lines), _are_about(lines, "job")
+            reads_as_news = _are_about(lines, "news") or not (templated or job)
             return because(reads_as_news and not (templated and job), "it reads like a newsletter")
         if message.traits.mail and 2 * len({line.message.conversation for line in lines}) <= len(lines):
             return because(not _is_templated(lines), "it was one conversation, which may simply be over")
@@ -198,7 +200,7 @@ class Stopped:
             and (line.day <= lines[-1].day or not self._recent.is_ours(line))
         }
         # A file with nothing else in it is the job's own log, so it stops when the job does.
-        alone = 2 * sum(line.day in written for line in lines) < len(lines) and _mostly(keywords.JOB, lines)
+        alone = 2 * sum(line.day in written for line in lines) < len(lines) and _are_about(lines, "job")
         return because(not alone and not any(day >= missed[0] for day in written), "no notes were written at all")
 
 
@@ -237,7 +239,7 @@ def _strength(last: Line, rhythm: Rhythm, missed: int) -> int:
 def _is_broken_habit(recurrence: _Recurrence, rhythm: Rhythm, missed: int) -> bool:
     message = recurrence.lines[-1].message
     # People in a group, or in the course of work, come and go.
-    if (recurrence.sender and message.group) or _mostly(keywords.SMALL_TALK, recurrence.lines):
+    if (recurrence.sender and message.group) or _are_about(recurrence.lines, "everyday"):
         return False
     return rhythm.count >= HABIT and rhythm.kept >= 0.9 and missed >= LONG_SILENCE + rhythm.longest_lapse
 
@@ -246,19 +248,26 @@ def _opening(line: Line) -> str:
     message = line.message
     if not message.traits.mail:
         return line.text
-    return f"{message.sender.label} {message.text[:OPENING_CHARACTERS]} {message.body[-OPENING_CHARACTERS:]}"
+    return f"{message.text[:OPENING_CHARACTERS]} {message.body[-OPENING_CHARACTERS:]}"
 
 
-def _mostly(cue: re.Pattern[str], lines: list[Line]) -> bool:
-    return 2 * sum(bool(cue.search(_opening(line))) for line in lines) > len(lines)
+def _mostly(holds: Callable[[Line], bool], lines: list[Line]) -> bool:
+    """The latest lines stand for their series."""
+    return 2 * sum(map(holds, lines[-HABIT:])) > len(lines[-HABIT:])
+
+
+def _are_about(lines: list[Line], *matters: themes.Matter) -> bool:
+    return _mostly(lambda line: themes.is_about(_opening(line), *matters), lines)
 
 
 def _is_job(lines: list[Line]) -> bool:
-    texts = [line.text if line.message.bulk else _opening(line) for line in lines]
-    return 2 * sum(bool(keywords.JOB.search(text) or keywords.has_stakes(text)) for text in texts) > len(lines)
+    return _mostly(
+        lambda line: themes.is_about(line.text if line.message.bulk else _opening(line), "job", "money", "stakes"),
+        lines,
+    )
 
 
 def _is_templated(lines: list[Line]) -> bool:
-    bodies = [keywords.shape_words(line.message.body[:OPENING_CHARACTERS]) for line in lines[-HABIT:]]
+    bodies = [themes.shape_words(line.message.body[:OPENING_CHARACTERS]) for line in lines[-HABIT:]]
     alike = [len(one & other) >= TEMPLATE_LIKENESS * len(one | other) for one, other in pairwise(bodies)]
     return 2 * sum(alike) > len(alike)

@@ -1,11 +1,12 @@
 """Finds unanswered or chased requests, and chased messages in which the reader saw none. `cycle.py` calls it."""
 
 from collections.abc import Iterator, Sequence
+from datetime import UTC
 
 from subconscious.core.domain.insight import Thread
 from subconscious.core.domain.message import ME
 from subconscious.core.domain.thread_lifecycle import FADE_AFTER
-from subconscious.core.rumination import keywords
+from subconscious.core.rumination import themes
 from subconscious.core.rumination.candidate import FAIR, FIRM, WEAK, Candidate, Grounds, because, cite, stakes_in
 from subconscious.core.rumination.lines import Line
 from subconscious.core.rumination.open_items import OPENING_CHARACTERS, OpenItem, is_addressed_to, item_anchors
@@ -27,7 +28,7 @@ def unanswered_candidates(items: Sequence[OpenItem]) -> Iterator[Candidate]:
         asked = concept.metadata.get("label") == "request" and not item.line.message.traits.notebook
         waited = working_days(item.line.day, item.synced_until.date())
         chased = item.chases and (asked or item.chases[-1].author != item.line.author)
-        # A request that has a due date or was accepted, if only by a thumbs-up, isn't late yet.
+        # Today already shows what is due or overdue. What was accepted, if only by a thumbs-up, has had its answer.
         accepted = any(each.role == "accepted" for each in concept.receipts)
         if chased or (asked and waited >= WAITING and not (concept.due or accepted)):
             yield _candidate(item, waited)
@@ -41,6 +42,8 @@ def _candidate(item: OpenItem, waited: int) -> Candidate:
     text = f"{writer} {verb} on {day_name(line.day)}: {quoted(line.text, 120)} "
     if chases:
         text += f"It has been chased {counted(len(chases), 'time')}, last on {day_name(chases[-1].day)}."
+        due = concept.due_moment(line.when.tzinfo or UTC)
+        text += f" Its date is {day_name(due.astimezone(line.when.tzinfo))}." if due else ""
     else:
         text += "It is still open." if item.progress else f"No answer had come by {day_name(item.synced_until)}."
     answered = chases and any(each and each.when > chases[-1].when for each in (item.accepted, item.moved))
@@ -117,7 +120,7 @@ def _replies(recent: Recent, line: Line) -> Iterator[Line]:
 
 def _first_unanswered(recent: Recent, chase: Line) -> Line | None:
     message = chase.message
-    topic = keywords.topic_words(message.text[:OPENING_CHARACTERS]) - keywords.topic_words(chase.author)
+    topic = themes.topic_words(message.text[:OPENING_CHARACTERS]) - themes.topic_words(chase.author)
     in_thread = recent.conversation(message.conversation)
     related = (
         recent.about(topic, chase.when - NEWS_WINDOW, wanted=lambda each: each.author == chase.author)
@@ -136,7 +139,6 @@ def _first_unanswered(recent: Recent, chase: Line) -> Line | None:
 
 
 def _chased_candidate(first: Line, chases: Sequence[Line]) -> Candidate:
-    words = " ".join(line.message.text[:OPENING_CHARACTERS] for line in (first, *chases))
     return Candidate(
         signal="unanswered",
         anchors=item_anchors(first),
@@ -150,7 +152,7 @@ def _chased_candidate(first: Line, chases: Sequence[Line]) -> Candidate:
         grounds=Grounds(
             strength=FIRM,
             pattern="written about again, with no answer from you in between",
-            stakes=stakes_in(words),
+            stakes=stakes_in(*(line.message.text[:OPENING_CHARACTERS] for line in (first, *chases))),
             urgency="it has been chased",
         ),
     )
