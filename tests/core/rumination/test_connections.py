@@ -6,7 +6,7 @@ from subconscious.core.rumination.connections import find_flaw
 from subconscious.models.language import ModelError
 from tests.support.harness import OMAR
 
-PLAN = "I'll take the client workshop to the garden room."
+PLAN = "I promised the client a workshop, so I'll book the garden room."
 UPSET = "The garden room is closed for repairs all month."
 THOUGHT = "The client workshop has no room, because the garden room is closed."
 YES = f"1 and 2: {THOUGHT} And there is more"
@@ -20,6 +20,7 @@ def marks(worker):
 @pytest.fixture
 def model(days, world, worker, acquainted):
     days.app.set_setting("inference", True)
+    days.app.set_setting("insight_threshold", 3)
     world.receive(PLAN)
     days.live()
     world.receive(UPSET, sender=OMAR)

@@ -50,7 +50,8 @@ def outcome(world):
         (DANA, "moved", "open", FRIDAY, "moved"),
         (DANA, "chased", "open", FRIDAY, "moved"),
         (OMAR, "delivered", "probably_done", THURSDAY, "delivered"),
-        *((OMAR, each, "open", THURSDAY, None) for each in ("delivered?", "cancelled", "accepted", "moved", "chased")),
+        *((OMAR, each, "open", THURSDAY, None) for each in ("delivered?", "cancelled", "accepted", "moved")),
+        (OMAR, "chased", "open", THURSDAY, "repeated"),
     ],
 )
 def test_what_each_party_can_do_with_the_same_words(world, say, sender, verdict, status, due, role):
