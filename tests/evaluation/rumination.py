@@ -25,6 +25,7 @@ def summary(results: list[Result]) -> str:
     return (
         f"{len(results)} scenarios, {sum(not each.findings for each in results)} uneventful: "
         f"caught {caught} of {planted}{f' ({caught / planted:.0%})' if planted else ''}; "
+        f"{sum(len(each.overdue) for each in results)} of them only as overdue on Today; "
         f"{false} false in {weeks:.1f} weeks ({false / weeks:.2f} a week); "
         f"{sum(each.model_calls for each in results)} model calls"
     )

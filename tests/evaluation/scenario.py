@@ -20,6 +20,7 @@ from subconscious.core.app import App
 from subconscious.core.base.clock import Clock
 from subconscious.core.base.home import Home
 from subconscious.core.domain.message import Item, Party
+from subconscious.core.domain.reports.today import Rank
 from subconscious.core.index.intake import Intake
 from subconscious.core.sources.mail.parse import parse_mail
 from subconscious.core.sources.notes.passages import split_passages
@@ -27,12 +28,15 @@ from subconscious.core.sources.protocol import Batch
 
 # The default of six cycles a day.
 CYCLE_HOURS = (3, 7, 11, 15, 19, 23)
+LATE = (Rank.OVERDUE, Rank.OTHERS_LATE, Rank.LONG_OVERDUE)
 
 
 @dataclass(frozen=True)
 class Result:
     findings: list[str]
     missed: list[str]
+    # The findings that made no insight because Today already showed them as overdue. They are not missed.
+    overdue: list[str]
     # The texts of kept insights that started a thread and were no planted finding.
     false: list[str]
     days: int
@@ -50,6 +54,8 @@ class Replay:
         self._notes.mkdir()
         self._me = Party(script["me"][0], next((each for each in script["me"] if "@" in each), "me@example.org"))
         self._threads: dict[str, str] = {}
+        # Each day and message of an item that Today showed as overdue.
+        self._overdue: set[tuple[int, int]] = set()
         self._app = App(Home(folder / "home"), Clock(self._start), worker)
         for key, value in {"me": script["me"], "timezone": "UTC", "model": model or ""}.items():
             self._app.set_setting(key, value)
@@ -66,6 +72,9 @@ class Replay:
                 self._app.set_setting("inference", inference)
                 if problems := self._app.run([job])[job].problems:
                     raise RuntimeError(problems[0])
+            if now.hour == CYCLE_HOURS[-1]:
+                late = (pick.item for pick in self._app.today().picks if pick.rank in LATE)
+                self._overdue |= {((now - self._start).days, item.message_id) for item in late}
         result = self._judge()
         self._app.close()
         return result
@@ -173,9 +182,11 @@ class Replay:
             if not in_time and insight.thread_id not in threads:
                 false.append(f"day {day}: {insight.text}")
             threads.add(insight.thread_id)
+        shown = {n for day, each in self._overdue for n in self._planted(each) if day >= findings[n]["from_day"]}
         return Result(
             findings=[each["about"] for each in findings],
-            missed=[each["about"] for number, each in enumerate(findings) if number not in caught],
+            missed=[each["about"] for number, each in enumerate(findings) if number not in caught | shown],
+            overdue=[findings[number]["about"] for number in shown - caught],
             false=false,
             days=self._script["days"],
             model_calls=self._app.context.store.state.usage().calls,

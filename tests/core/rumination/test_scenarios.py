@@ -10,4 +10,4 @@ def test_the_evaluation_replays_a_scenario_and_counts_what_was_caught(worker, mo
     }
     worker.verdicts["Here it is, sorry for the wait."] = "delivered"
     result = replay(DATA / "tuning" / "startup.toml", worker)
-    assert "caught 2 of 2 (100%); 0 false in 2.0 weeks" in summary([result])
+    assert "caught 2 of 2 (100%); 0 of them only as overdue on Today; 0 false in 2.0 weeks" in summary([result])

@@ -21,7 +21,7 @@ from subconscious.core.runtime.context import Context
 from subconscious.core.text.quoting import inert, quoted
 from subconscious.core.text.sentences import is_prose
 from subconscious.core.text.words import key_words, stem, words_of
-from subconscious.models.language import Question
+from subconscious.models.language import Answer, Question
 
 WEEK = timedelta(days=7)
 # The model is slow, so the digest is short.
@@ -81,7 +81,7 @@ class Connections:
         lines.sort(key=lambda line: line.when)
         answer = model.ask(question([line.text for line in lines]), {line.message.id for line in lines}, backlog=True)
         self._asked = True
-        found = read_answer(answer.text + ("" if answer.cut_off else ". "), len(lines))
+        found = read_answer(answer, len(lines))
         return found and self._candidate(found[0], [lines[number] for number in found[1]])
 
     def save_cursor(self) -> None:
@@ -135,9 +135,9 @@ def question(texts: Sequence[str]) -> Question:
     return Question(instructions=_INSTRUCTIONS, examples=_EXAMPLES, text=listed, max_tokens=MAX_ANSWER_TOKENS)
 
 
-def read_answer(text: str, lines: int) -> tuple[str, list[int]] | None:
+def read_answer(answer: Answer, lines: int) -> tuple[str, list[int]] | None:
     """The thought, and the places in the digest of the lines that it cites."""
-    found = _ANSWER.match(text.strip())
+    found = _ANSWER.match(answer.text.strip() + ("" if answer.cut_off else ". "))
     places = sorted({int(found[1]) - 1, int(found[2]) - 1}) if found else []
     return (found[3].rstrip(".") + ".", places) if found and places[0] >= 0 and places[-1] < lines else None
 
