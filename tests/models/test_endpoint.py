@@ -1,9 +1,12 @@
+import json
+import socket
 from dataclasses import replace
 
 import pytest
 
 from subconscious.models.endpoint import Endpoint, is_loopback
 from subconscious.models.language import Answer, ModelError, Question
+from subconscious.models.timeouts import started
 from tests.support.servers.openai_server import OpenAIServer, Reply
 
 QUESTION = Question(instructions="Be brief.", examples=(("Is it red?", "yes"),), text="private words")
@@ -110,3 +113,68 @@ def test_neither_a_redirect_nor_a_proxy_gets_the_question(server, monkeypatch):
         with pytest.raises(ModelError, match="redirected"):
             ask(server, QUESTION, Reply(status=307, headers={"Location": elsewhere.url}))
     assert not elsewhere.requests
+
+
+def refusal(field, message):
+    error = {"message": message, "type": "invalid_request_error", "param": field, "code": "unsupported_parameter"}
+    return Reply(status=400, body=json.dumps({"error": error}).encode())
+
+
+def test_a_thinking_model_on_ollama(server):
+    server.respond = lambda body: "A title" if body.get("reasoning_effort") == "none" else Reply("", "length")
+    assert Endpoint(server.url, "qwen3", None).ask(QUESTION).text == "A title"
+
+
+def test_a_reasoning_model_on_openai(server):
+    def respond(body):
+        if "max_tokens" in body:
+            return refusal("max_tokens", "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.")
+        for field in ("temperature", "reasoning_effort", "logprobs", "top_logprobs"):
+            if field in body:
+                return refusal(field, f"Unsupported value: '{field}' is not supported with this model.")
+        # Its reasoning counts against the limit.
+        return '{"answer": "no"}' if body["max_completion_tokens"] > 1000 else Reply("", "length")
+
+    server.respond, endpoint = respond, Endpoint(server.url, "o3", None)
+    answer = endpoint.ask(CHOICE)
+    assert (answer.text, answer.confidence, len(server.requests)) == ("no", None, 5)
+    endpoint.ask(CHOICE)
+    assert len(server.requests) == 6
+
+
+def test_a_refusal_that_no_change_mends_is_named(server):
+    server.respond = lambda body: refusal("messages", "private words: too long for max_tokens")
+    with pytest.raises(ModelError, match="HTTP 400") as failure:
+        Endpoint(server.url, "small", None).ask(QUESTION)
+    assert len(server.requests) == 2 and "private" not in str(failure.value)
+
+
+@pytest.mark.parametrize(
+    ("odds", "confidence"),
+    [
+        ({"no": 0.6, "yes": 0.2, "maybe": 0.1}, 0.75),
+        ({' "no': 0.3, "no": 0.3, "y": 0.2}, 0.75),
+        ({"no": 0.99, "maybe": 0.01}, 0.99),
+        ({"no": 1}, None),
+        ({"other": 0.5, "words": 0.5}, None),
+    ],
+)
+def test_confidence_is_read_where_the_choice_begins(server, odds, confidence):
+    reply = Reply('{"answer": "no"}', odds=[{'{"': 1}, {"answer": 1}, {'": "': 1}, odds, {'"}': 1}])
+    assert ask(server, CHOICE, reply).confidence == pytest.approx(confidence)
+
+
+def test_a_socks_proxy_is_used(monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as proxy:
+        proxy.settimeout(30)
+        monkeypatch.setenv("https_proxy", f"socks5://127.0.0.1:{proxy.getsockname()[1]}")
+        monkeypatch.setenv("no_proxy", "")
+        asking = started(lambda: Endpoint("https://models.invalid/v1", "large", None).ask(QUESTION))
+        with proxy.accept()[0] as client:
+            assert client.recv(3) == b"\x05\x01\x00"
+            client.sendall(b"\x05\x00")
+            assert b"models.invalid" in client.recv(99)
+            # The host is unreachable.
+            client.sendall(b"\x05\x04\x00\x01" + bytes(6))
+    with pytest.raises(ModelError, match="could not be reached"):
+        asking.result()

@@ -21,6 +21,12 @@ BYTES_PER_TOKEN = 3
 CHOICE_WRAPPER_TOKENS = 24
 # Ollama passes models with these endings on to its hosted service.
 RELAYED_MODEL_ENDINGS = (":cloud", "-cloud")
+# A model that can't be kept from reasoning spends tokens on that before it answers.
+REASONING_TOKENS = 4096
+ALTERNATIVE_TOKENS = 5
+# Sent only while the server allows them. OpenAI's newer models want `max_completion_tokens` for `max_tokens`.
+_OPTIONAL_FIELDS = ("reasoning_effort", "max_tokens", "temperature", "logprobs")
+_REFUSING_STATUSES = (400, 403, 422)
 
 _ADVICE = {
     400: "The prompt may be too long for it, or it may lack structured output.",
@@ -29,6 +35,10 @@ _ADVICE = {
     404: "Check the address and the model's name.",
     429: "It is busy or over its quota. Try again later.",
 }
+
+
+class _FieldRefused(Exception):
+    """The server's error names the optional field that is this exception's argument."""
 
 
 def is_loopback(url: str) -> bool:
@@ -45,6 +55,7 @@ class Endpoint:
         self._model = model
         self._loopback = is_loopback(url)
         self.remote = not self._loopback or model.lower().endswith(RELAYED_MODEL_ENDINGS)
+        self._refused: set[str] = set()
         self._headers = {"Content-Type": "application/json"}
         if key := (api_key or "").strip():
             if not self._loopback and self._url.scheme != "https":
@@ -57,19 +68,36 @@ class Endpoint:
         return math.ceil(len(text.encode("utf-8", "replace")) / BYTES_PER_TOKEN)
 
     def ask(self, question: Question) -> Answer:
-        body = self._post(self._request(question), question.timeout_seconds)
+        body = self._negotiate(question)
         try:
-            answer = _read_answer(json.loads(body))
+            reply = json.loads(body)
+            answer = _read_answer(reply)
         except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
             raise self._failure("did not answer like an OpenAI-compatible one. Check the address.") from None
         if not answer.text:
             raise self._failure("gave an empty answer. Choose a model that answers without thinking first.")
         if question.choices:
-            answer = replace(answer, text=_unwrap_choice(answer.text))
+            choice = _unwrap_choice(answer.text)
+            answer = replace(answer, text=choice, confidence=_confidence(reply, choice, question.choices))
         elif question.schema is None:
             line, *rest = answer.text.splitlines()
             answer = replace(answer, text=line.strip(), cut_off=answer.cut_off and not rest)
         return checked(question, answer)
+
+    def _negotiate(self, question: Question) -> bytearray:
+        """Servers can't be asked what a model takes, so each field that one refuses is left out from then on."""
+        while True:
+            try:
+                return self._post(self._without_refused(self._request(question)), question.timeout_seconds)
+            except _FieldRefused as refusal:
+                self._refused.update(refusal.args)
+
+    def _without_refused(self, request: dict[str, Any]) -> dict[str, Any]:
+        if "max_tokens" in self._refused:
+            request["max_completion_tokens"] = request["max_tokens"] + REASONING_TOKENS
+        if "logprobs" in self._refused:
+            request.pop("top_logprobs", None)
+        return {field: value for field, value in request.items() if field not in self._refused}
 
     def _request(self, question: Question) -> dict[str, Any]:
         messages = [{"role": "system", "content": question.instructions}]
@@ -81,6 +109,8 @@ class Endpoint:
             "messages": [*messages, {"role": "user", "content": question.text}],
             "temperature": 0,
             "max_tokens": question.max_tokens,
+            # The only way to stop Ollama's thinking models from using up `max_tokens` before they answer.
+            "reasoning_effort": "none",
         }
         schema = question.schema
         if question.choices:
@@ -92,6 +122,7 @@ class Endpoint:
                 "additionalProperties": False,
             }
             request["max_tokens"] = CHOICE_WRAPPER_TOKENS + max(len(c.encode()) for c in question.choices)
+            request |= {"logprobs": True, "top_logprobs": ALTERNATIVE_TOKENS}
         if schema is not None:
             form = {"name": "answer", "schema": dict(schema)}
             request["response_format"] = {"type": "json_schema", "json_schema": form}
@@ -119,11 +150,15 @@ class Endpoint:
     def _exchange(self, client: httpx.Client, request: dict[str, Any]) -> bytearray:
         body = bytearray()
         with client.stream("POST", self._url, content=json.dumps(request), headers=self._headers) as reply:
-            self._check_status(reply)
+            if reply.status_code not in _REFUSING_STATUSES:
+                self._check_status(reply)
             for chunk in reply.iter_bytes():
                 body += chunk
                 if len(body) > MAX_REPLY_BYTES:
                     raise self._failure("sent far more than an answer. Check the address.")
+        if not reply.is_success and (field := _refused_field(body, request)):
+            raise _FieldRefused(field)
+        self._check_status(reply)
         return body
 
     def _check_status(self, reply: httpx.Response) -> None:
@@ -153,6 +188,12 @@ def _completions_url(address: str) -> httpx.URL:
     return url.copy_with(path=f"{base}/chat/completions")
 
 
+def _refused_field(error: bytearray, request: dict[str, Any]) -> str | None:
+    """Servers word their errors differently, but name the field at fault first."""
+    named = [field for field in _OPTIONAL_FIELDS if field in request and field.encode() in error]
+    return min(named, key=lambda field: error.index(field.encode()), default=None)
+
+
 def _read_answer(reply: Any) -> Answer:
     choice = reply["choices"][0]
     text = (choice["message"]["content"] or "").strip()
@@ -166,6 +207,26 @@ def _read_answer(reply: Any) -> Answer:
         generated_tokens=_tokens(usage.get("completion_tokens")),
         cut_off=choice.get("finish_reason") == "length",
     )
+
+
+def _confidence(reply: Any, choice: str, choices: tuple[str, ...]) -> float | None:
+    """The choice's probability among `choices` at the token where it begins, if the server gave usable odds."""
+
+    def begun(token: Any) -> str | None:
+        start = token["token"].lstrip(' ":')
+        possible = [each for each in choices if start and (each.startswith(start) or start.startswith(each))]
+        return possible[0] if len(possible) == 1 else None
+
+    try:
+        # From the end, since the choice comes after any reasoning.
+        token = next(each for each in reversed(reply["choices"][0]["logprobs"]["content"]) if begun(each) == choice)
+        odds = [(begun(each), math.exp(each["logprob"])) for each in token["top_logprobs"]]
+        chosen = sum(chance for each, chance in odds if each == choice)
+        # A choice that isn't listed is at most as likely as the last that is.
+        others = sum(chance for each, chance in odds if each not in (choice, None)) or min(each[1] for each in odds)
+        return chosen / (chosen + others) if chosen > 0 and len(odds) > 1 and math.isfinite(chosen + others) else None
+    except (StopIteration, ValueError, LookupError, TypeError, AttributeError, OverflowError):
+        return None
 
 
 def _tokens(stated: Any) -> int:

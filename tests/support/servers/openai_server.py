@@ -1,6 +1,7 @@
 """An OpenAI-compatible server on loopback that records what it is sent."""
 
 import json
+import math
 import threading
 from collections import deque
 from dataclasses import dataclass, field
@@ -24,11 +25,16 @@ class Reply:
     headers: dict = field(default_factory=dict)
     body: bytes | None = None
     stall: bool = False
+    # For each token written, the likeliest tokens and their probabilities. The first is the one written.
+    odds: list[dict] | None = None
 
     def encode(self):
         if self.body is not None:
             return self.body
         choice = {"message": {"role": "assistant", "content": self.text}, "finish_reason": self.finish_reason}
+        if self.odds is not None:
+            tops = [[{"token": token, "logprob": math.log(p)} for token, p in each.items()] for each in self.odds]
+            choice["logprobs"] = {"content": [top[0] | {"top_logprobs": top} for top in tops]}
         usage = {"prompt_tokens": 20, "completion_tokens": 5, "prompt_tokens_details": {"cached_tokens": 8}}
         return json.dumps({"choices": [choice], "usage": usage}).encode()
 
