@@ -4,6 +4,7 @@ import pytest
 
 from subconscious.core.api import Subconscious, UserError
 from subconscious.core.domain.reports.usage import Usage
+from subconscious.core.inference.calibration import fit
 from subconscious.core.recall.ask.service import Ask
 from subconscious.core.recall.ask.wording import for_agents
 from subconscious.models.language import ModelError
@@ -63,11 +64,16 @@ def test_the_best_quote_is_the_answer_whenever_the_model_is_not_there(app, rent,
     assert len(model.questions) == 1
 
 
-@pytest.mark.parametrize(("reply", "confidence", "text"), [("No", 0.9, None), ("Yes", 0.6, QUOTED)])
+@pytest.mark.parametrize(("reply", "confidence", "text"), [("No", 0.999, None), ("Yes", 0.52, QUOTED)])
 def test_nothing_is_stated_unless_the_model_is_sure(app, rent, model, reply, confidence, text):
     model.replies, model.confidence = [reply], confidence
     answer = app.ask.answer(QUESTION)
     assert (answer.text, answer.evidence[0].message_id, len(model.questions)) == (text, rent.id, 1)
+
+
+def test_a_model_that_cannot_tell_leaves_the_quote(app, rent, model):
+    app.context.inference.gguf(app.settings.model)[1].save({"answer": fit([1, 2], [1, 2])})
+    assert (app.ask.answer(QUESTION).text, model.questions) == (QUOTED, [])
 
 
 def test_a_sentence_without_a_figure_needs_more_certainty(app, rent, model):
@@ -75,7 +81,7 @@ def test_a_sentence_without_a_figure_needs_more_certainty(app, rent, model):
     assert app.ask.answer(QUESTION).basis == "model"
     model.sentence = "It is paid by the month."
     assert app.ask.answer("How is the garage rent paid?").basis == "quote"
-    model.confidence = 0.99
+    model.confidence = 0.999
     assert app.ask.answer("How is the garage rent paid?").basis == "model"
 
 

@@ -32,11 +32,12 @@ MAX_QUESTION_CHARACTERS = 500
 # The strength that a quote needs to be given as the answer, and to be worth the model's time.
 GOOD_QUOTE, WORTH_READING = 0.5, 0.4
 # There is no answer if the model's odds that the quote holds one, times the quote's own odds to this power, are lower.
-# Together they told best which of the tuning questions memory could answer.
-ANSWER_ODDS, STRENGTH_POWER = 4.5, 0.75
+# Together they told best which of the tuning questions memory could answer. The odds are calibrated for each
+# model, so these figures, which were tuned with SmolLM2, serve for all.
+ANSWER_ODDS, STRENGTH_POWER = 9.9, 1.8
 # Below these chances the model's sentence is not used, and the quote is the answer. A number or a date is checked
 # exactly, but a small model's other sentences can be wrong in the quote's own words.
-STATE_FIGURE, STATE_WORDS = 0.65, 0.95
+STATE_FIGURE, STATE_WORDS = 0.54, 0.997
 # An older message that says "Thursday" means another Thursday.
 SAME_WEEK = timedelta(days=7)
 POLL_SECONDS = 0.05
@@ -119,6 +120,8 @@ class Ask:
             if given_up.is_set():
                 return answer
             chance = chance_of_answer(model, answer.question, best)
+            if chance is None:
+                return answer
             if _odds(chance) * _odds(best.strength) ** STRENGTH_POWER < ANSWER_ODDS or given_up.is_set():
                 return replace(answer, text=None, basis=None)
             sentence = checked_sentence(model, answer.question, best) if chance >= STATE_FIGURE else None

@@ -6,6 +6,7 @@
 from subconscious.core.domain.message import ME
 from subconscious.core.domain.reports.answer import Citation
 from subconscious.core.inference.gateway import Model
+from subconscious.core.inference.questions import NO, YES, YesNo
 from subconscious.core.recall.ask.facts import is_supported
 from subconscious.core.text.quoting import inert, plain_name, quoted
 from subconscious.core.text.subjects import split_subject
@@ -38,27 +39,32 @@ EXAMPLES = tuple(
 )
 
 
-def chance_of_answer(model: Model, question: str, citation: Citation) -> float:
-    """How likely the model finds it that the quote answers the question."""
-    answer = model.ask(_question(question, citation, _CHECK, ("Yes", "No")), [citation.message_id])
-    confidence = 1.0 if answer.confidence is None else answer.confidence
-    return confidence if answer.text == "Yes" else 1 - confidence
+def holds_answer(question: str, author: str, subject: str, quote: str) -> YesNo:
+    return YesNo("answer", _question(question, author, subject, quote, _CHECK, (YES, NO)))
+
+
+def chance_of_answer(model: Model, question: str, citation: Citation) -> float | None:
+    """How likely it is that the quote answers the question, or None if the model can't be trusted to tell."""
+    asked = holds_answer(question, citation.author, citation.subject, citation.quote)
+    judgement = model.judge(asked, [citation.message_id])
+    return judgement.chance if judgement else None
 
 
 def checked_sentence(model: Model, question: str, citation: Citation) -> str | None:
     """The prompt begins as that of `chance_of_answer` does, so the model doesn't read the quote again."""
-    answer = model.ask(_question(question, citation, _WRITE, ()), [citation.message_id])
+    asked = _question(question, citation.author, citation.subject, citation.quote, _WRITE, ())
+    answer = model.ask(asked, [citation.message_id])
     # Brackets are for citations, which only code makes.
     sentence = one_line(answer.text).translate(str.maketrans("[]", "()"))
     supported = is_supported(sentence, question, citation.quote, f"{citation.author}\n{citation.subject}")
     return sentence if supported and not answer.cut_off else None
 
 
-def _question(question: str, citation: Citation, task: str, choices: tuple[str, ...]) -> Question:
-    author = ME if citation.author == ME else plain_name(citation.author)
-    subject = split_subject(citation.subject)[0]
+def _question(question: str, author: str, subject: str, quote: str, task: str, choices: tuple[str, ...]) -> Question:
+    author = ME if author == ME else plain_name(author)
+    subject = split_subject(subject)[0]
     heading = f"From {author}" + (f", {quoted(subject, MAX_SUBJECT_CHARACTERS)}" if subject else "")
-    text = f"{heading}: {quoted(citation.quote, MAX_QUOTE_CHARACTERS)}\nQuestion: {inert(question, len(question))}"
+    text = f"{heading}: {quoted(quote, MAX_QUOTE_CHARACTERS)}\nQuestion: {inert(question, len(question))}"
     return Question(
         instructions=INSTRUCTIONS,
         examples=EXAMPLES,
