@@ -182,7 +182,7 @@ def test_migration(office, tmp_path, kills):
 
 
 def test_download(tmp_path, monkeypatch, kills, count):
-    entry, content = catalogue.CATALOGUE["qwen3-4b"], random.Random(0).randbytes(12_000_000)
+    entry, content = catalogue.CATALOGUE["smollm2-360m"], random.Random(0).randbytes(12_000_000)
     folder = tmp_path / "models"
     monkeypatch.setattr(catalogue, "models_folder", lambda: folder)
     with HubServer() as hub:

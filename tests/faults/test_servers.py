@@ -210,7 +210,7 @@ def test_a_deep_endpoint(app, world, stack, worker, monkeypatch, full, count):
 
 
 def test_the_model_hub(stack, tmp_path, monkeypatch, full, count):
-    entry, content = catalogue.CATALOGUE["qwen3-4b"], random.Random(0).randbytes(1500)
+    entry, content = catalogue.CATALOGUE["smollm2-360m"], random.Random(0).randbytes(1500)
     hub = stack.enter_context(HubServer())
     hub.publish(entry.gguf, content)
     link = stack.enter_context(FaultyLink(urlsplit(hub.url).port))

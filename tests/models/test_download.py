@@ -19,7 +19,8 @@ from subconscious.models.language import ModelError
 from tests.support.servers.hub_server import HubServer
 
 CONTENT = random.Random(0).randbytes(600_000)
-QWEN, SMOL = CATALOGUE["qwen3-4b"], CATALOGUE["smollm2-1.7b"]
+SMOL = CATALOGUE["smollm2-1.7b"]
+QWEN = replace(CATALOGUE["qwen3-4b"], gguf=replace(CATALOGUE["qwen3-4b"].gguf, sha256=None))
 
 
 def ignore(progress):
@@ -34,6 +35,7 @@ def set_memory(monkeypatch, gigabytes):
 def server(tmp_path, monkeypatch):
     monkeypatch.setattr(catalogue, "models_folder", lambda: tmp_path)
     monkeypatch.setattr(hub, "RETRY_SECONDS", (0, 0))
+    monkeypatch.setitem(CATALOGUE, QWEN.name, QWEN)
     set_memory(monkeypatch, 16)
     for name in ("HF_TOKEN", "HF_HUB_OFFLINE"):
         monkeypatch.delenv(name, raising=False)
@@ -57,11 +59,61 @@ def leftovers(folder):
 
 @pytest.mark.parametrize(
     ("gigabytes", "names"),
-    [(7.6, ["qwen3-4b", "smollm2-1.7b"]), (3.8, ["smollm2-1.7b"]), (1, ["smollm2-360m"])],
+    [(7.6, ["granite-3.3-2b", "smollm2-1.7b"]), (3.3, ["smollm2-1.7b"]), (1, ["smollm2-360m"])],
 )
 def test_defaults_fit_the_memory(monkeypatch, gigabytes, names):
     set_memory(monkeypatch, gigabytes)
     assert [entry.name for entry in catalogue.preferred()] == names
+
+
+@pytest.mark.parametrize("old", [QWEN, SMOL], ids=["qwen", "smol"])
+def test_whoever_has_an_earlier_default_keeps_it(server, app, old):
+    server.publish(old.gguf, CONTENT)
+    get(old.name, ignore)
+    server.requests.clear()
+    app.set_setting("model", "")
+    choice = app.models.get(None, ignore)
+    assert (choice.entry, choice.in_use, choice.recommended, server.requests) == (old, True, False, [])
+
+
+def test_a_patient_download_backs_off_and_resumes(server, app):
+    cancel_midway()
+    server.status, pauses = 503, []
+
+    class Clockless(threading.Event):
+        def wait(self, seconds):
+            if seconds:
+                pauses.append(seconds)
+            server.status = 503 if len(pauses) < 9 else None
+            return False
+
+    seen = []
+    assert app.models.get(QWEN.name, seen.append, Clockless(), patient=True).path.read_bytes() == CONTENT
+    assert pauses == [30, 60, 120, 240, 480, 960, 1920, 3600, 3600]
+    assert "Trying again in 30 seconds" in seen[0].stage and "Range" in server.requests[-1]
+
+
+def test_a_refusal_is_not_tried_again(server, app):
+    server.status = 404
+    with pytest.raises(ModelError, match="does not serve"):
+        app.models.get(QWEN.name, ignore, patient=True)
+
+
+def test_the_running_app_finishes_what_a_command_gave_up(server, app):
+    server.status = 503
+    with pytest.raises(ModelError, match="keeps trying by itself"):
+        app.models.get(QWEN.name, ignore)
+    server.status = None
+
+    def serve_one_turn():
+        turns = iter([False, True])
+        app.models.finish_download(SimpleNamespace(wait=lambda seconds: bool(seconds) and next(turns)))
+
+    serve_one_turn()
+    assert installed_path(QWEN.name).read_bytes() == CONTENT
+    installed_path(QWEN.name).unlink()
+    serve_one_turn()
+    assert installed_path(QWEN.name) is None
 
 
 def test_installs_with_progress_and_no_leftovers(server, tmp_path):
@@ -78,7 +130,7 @@ def test_a_refusal_is_told_and_the_fallback_then_needs_no_network(server):
     server.publish(SMOL.gguf, CONTENT)
     seen = []
     assert get(None, seen.append) == SMOL
-    assert "does not serve Qwen3" in seen[0].stage and seen[0].total == 0
+    assert f"does not serve {catalogue.preferred()[0].title}" in seen[0].stage and seen[0].total == 0
     server.requests.clear()
     assert get(None, ignore) == SMOL
     assert not server.requests
@@ -126,12 +178,13 @@ import os, pathlib
 from subconscious.models import catalogue
 from subconscious.models.install import download
 catalogue.models_folder = lambda: pathlib.Path({str(tmp_path)!r})
-download.get("qwen3-4b", lambda p: p.done and p.stage.startswith({stage!r}) and os._exit(9))
+download.get("smollm2-1.7b", lambda p: p.done and p.stage.startswith({stage!r}) and os._exit(9))
 """
+    server.publish(SMOL.gguf, CONTENT)
     assert subprocess.run([sys.executable, "-c", script]).returncode == 9
-    assert installed_path(QWEN.name) is None
-    get(QWEN.name, ignore)
-    assert installed_path(QWEN.name).read_bytes() == CONTENT
+    assert installed_path(SMOL.name) is None
+    get(SMOL.name, ignore)
+    assert installed_path(SMOL.name).read_bytes() == CONTENT
 
 
 def test_wrong_bytes_are_discarded(server):

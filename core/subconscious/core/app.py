@@ -211,6 +211,7 @@ class App:
         self.upkeep.watch(maintaining=True)
         ended = threading.Event()
         threading.Thread(target=self.models.add_reranker, args=[ended], name="re-ranker", daemon=True).start()
+        threading.Thread(target=self.models.finish_download, args=[ended], name="download", daemon=True).start()
         try:
             self.engine.serve(each_turn)
         finally:

@@ -47,7 +47,7 @@ class Download(QObject):
                 show(progress)
 
         def fetch() -> str:
-            entry = models.get(None if name == BEST else name, report, self._cancel).entry
+            entry = models.get(None if name == BEST else name, report, self._cancel, patient=True).entry
             models.use(entry.name)
             return f"{entry.title} is ready."
 

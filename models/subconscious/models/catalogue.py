@@ -81,10 +81,15 @@ _ENTRIES = (
     Entry(
         name="qwen3-4b",
         title="Qwen3-4B-Instruct-2507",
-        description="The largest, and the default with 8 GB of memory or more.",
+        description="The largest, for 8 GB of memory or more. Unmeasured.",
         download_bytes=2500 * MB,
         memory_bytes=3400 * MB,
-        gguf=HubFile("unsloth/Qwen3-4B-Instruct-2507-GGUF", "Qwen3-4B-Instruct-2507-Q4_K_M.gguf"),
+        gguf=HubFile(
+            "unsloth/Qwen3-4B-Instruct-2507-GGUF",
+            "Qwen3-4B-Instruct-2507-Q4_K_M.gguf",
+            "a06e946bb6b655725eafa393f4a9745d460374c9",
+            "3605803b982cb64aead44f6c1b2ae36e3acdb41d8e46c8a94c6533bc4c67e597",
+        ),
     ),
     Entry(
         name="smollm3-3b",
@@ -195,10 +200,18 @@ def find(name: str) -> Entry:
 
 
 def preferred() -> list[Entry]:
-    """The defaults that fit this machine's memory, best first. Never empty."""
+    """The measured models that fit this machine's memory, best first. Never empty."""
+    return _fitting("granite-3.3-2b", "smollm2-1.7b") or [CATALOGUE["smollm2-360m"]]
+
+
+def defaults() -> list[Entry]:
+    """What to use and fetch when no model was chosen. Qwen3 was once the default, and whoever has it keeps it."""
+    return (_fitting("qwen3-4b") if was_installed("qwen3-4b") else []) + preferred()
+
+
+def _fitting(*names: str) -> list[Entry]:
     allowance = psutil.virtual_memory().total * MEMORY_SHARE
-    defaults = (CATALOGUE["qwen3-4b"], CATALOGUE["smollm2-1.7b"])
-    return [entry for entry in defaults if entry.memory_bytes <= allowance] or [CATALOGUE["smollm2-360m"]]
+    return [CATALOGUE[name] for name in names if CATALOGUE[name].memory_bytes <= allowance]
 
 
 def models_folder() -> Path:

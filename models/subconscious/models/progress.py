@@ -1,4 +1,4 @@
-"""Reports a download's progress and lets it be cancelled. `install` and the desktop's download use it."""
+"""Reports the progress of a download or a model check, and lets it be cancelled. Front ends show it."""
 
 import threading
 from collections.abc import Callable
@@ -9,7 +9,7 @@ from subconscious.models.language import ModelError
 
 @dataclass(frozen=True)
 class Progress:
-    """`stage` is a phrase for the user. `done` and `total` are bytes; a plain notice has a total of 0."""
+    """`stage` is a phrase for the user. `done` and `total` are bytes or cases; a plain notice has a total of 0."""
 
     stage: str
     done: int

@@ -1,6 +1,8 @@
 """Defines the `model` command, which `main` registers."""
 
 import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -26,18 +28,24 @@ if TYPE_CHECKING:
     from subconscious.models.install.download import Progress
 
 commands = typer.Typer()
-model = group(commands, "model", "List, fetch and choose the language model.")
+model = group(commands, "model", "List, fetch, choose and check the language model.")
 
 
 def _line(choice: "ModelChoice") -> str:
     entry = choice.entry
-    marks = {"installed": choice.path, "in use": choice.in_use, "recommended": choice.recommended}
+    marks = {
+        "installed": choice.path,
+        "in use": choice.in_use,
+        "recommended": choice.recommended,
+        "unmeasured": not choice.measured,
+    }
     state = ", ".join(mark for mark, holds in marks.items() if holds)
     return f"{entry.name:14} {entry.download_bytes / 1e9:4.1f} GB  {entry.title}" + (f"  ({state})" if state else "")
 
 
-def fetch(app: App, name: str | None, cancel: threading.Event | None = None) -> "ModelChoice":
-    """Download a model, printing a line for each stage and, on a terminal, the percentage done."""
+@contextmanager
+def _reporting() -> Iterator["Callable[[Progress], None]"]:
+    """Print a line for each stage and, on a terminal, the percentage done."""
     stages = set()
     with status_line() as update:
 
@@ -49,6 +57,11 @@ def fetch(app: App, name: str | None, cancel: threading.Event | None = None) -> 
             if progress.total:
                 update(f"  {progress.done / progress.total:.0%}")
 
+        yield report
+
+
+def fetch(app: App, name: str | None, cancel: threading.Event | None = None) -> "ModelChoice":
+    with _reporting() as report:
         return app.models.get(name, report, cancel)
 
 
@@ -72,6 +85,19 @@ def use(context: typer.Context, name_or_path: str, as_json: Json = False) -> Non
     app = app_of(context)
     chosen = app.models.use(name_or_path)
     show(as_json, {"name": chosen}, f"Using {chosen}. {app.models.error() or ''}".strip())
+
+
+@model.command()
+def check(
+    context: typer.Context,
+    name: Annotated[str | None, typer.Argument(help="A model of the catalogue, a GGUF file, or `endpoint`.")] = None,
+    full: Annotated[bool, typer.Option("--full", help="Use all the examples, which takes twice as long.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Try a model on made-up examples, set its thresholds, and say what it can be trusted with. Takes minutes."""
+    with _reporting() as report:
+        result = app_of(context).models.check(name, report, full=full)
+    show(as_json, result.json(), "\n".join(result.lines()))
 
 
 @model.command()

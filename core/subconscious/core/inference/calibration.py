@@ -77,7 +77,7 @@ class Calibration:
     def __init__(self, state: StateStore, name: str, model_version: str) -> None:
         """`name` is the catalogue's, if any. What was measured on another `model_version` is ignored."""
         self._state = state
-        self._shipped: dict[str, Any] = _shipped().get(name, {})
+        self._shipped: dict[str, Any] = shipped().get(name, {})
         self._key = f"calibration:{model_version}"
 
     def skill(self, topic: Topic) -> Skill:
@@ -98,5 +98,6 @@ class Calibration:
 
 
 @cache
-def _shipped() -> dict[str, Any]:
+def shipped() -> dict[str, Any]:
+    """What `model check --full` measured for the models of the catalogue, by name."""
     return dict(json.loads(SHIPPED_FILE.read_bytes()))

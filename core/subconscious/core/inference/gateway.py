@@ -63,7 +63,7 @@ class Unanswerable(ModelError):
 
 
 def _best_first() -> list[str]:
-    return [entry.name for entry in catalogue.preferred()] + list(catalogue.CATALOGUE)
+    return [entry.name for entry in catalogue.defaults()] + list(catalogue.CATALOGUE)
 
 
 def find_model(name: str) -> Path | None:

@@ -53,7 +53,7 @@ _RELATIONS: dict[Relation, tuple[str, tuple[tuple[str, str, str], ...]]] = {
         ),
     ),
     "needs": (
-        "Is B a problem for the plan in A?",
+        "Does A need the thing that B is about?",
         (
             ("We'll film with the drone in June.", "Our drone permit lapses in May.", YES),
             ("We'll film with the drone in June.", "Our parking permit lapses in May.", NO),

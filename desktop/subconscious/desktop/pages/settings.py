@@ -7,6 +7,7 @@ from subconscious.desktop import theme
 from subconscious.desktop.content import Navigator
 from subconscious.desktop.formatting import duration
 from subconscious.desktop.pages.agent_settings import AgentSettings
+from subconscious.desktop.pages.model_check import CheckLine
 from subconscious.desktop.pages.model_chooser import ModelChooser
 from subconscious.desktop.pages.page import Page
 from subconscious.desktop.session import State
@@ -92,10 +93,14 @@ class SettingsPage(Page):
         endpoint = self._line("deep_endpoint")
         endpoint.meaning.show_text(f"{endpoint.meaning.text()} One on another computer never gets your messages.")
         deep = self._line("deep_model", button("File…", self._choose_deep_model))
+        app = self._session.app
+        deep_check = CheckLine(
+            self._session, "Check the deep model", lambda: app.settings.deep_endpoint or app.settings.deep_model or None
+        )
         return [
             group("Use", *map(self._line, ("inference", "context_budget", "rest_on_battery"))),
-            group("Local model", self._chooser),
-            group("Deep model", deep, endpoint, key_line, self._line("deep_rumination")),
+            group("Local model", self._chooser, CheckLine(self._session, "Check the model in use", lambda: None)),
+            group("Deep model", deep, endpoint, key_line, self._line("deep_rumination"), deep_check),
         ]
 
     def _notifications(self) -> list[QWidget]:

@@ -14,11 +14,12 @@ import filelock
 from subconscious.models import catalogue
 from subconscious.models.catalogue import MB, Checkpoint, Entry
 from subconscious.models.install import hub
+from subconscious.models.install.hub import Unreachable
 from subconscious.models.language import ModelError
 from subconscious.models.process import ChildProcess
 from subconscious.models.progress import Cancelled, Progress, Reporter
 
-__all__ = ["Cancelled", "Progress", "get", "get_reranker", "verify"]
+__all__ = ["Cancelled", "Progress", "Unreachable", "get", "get_reranker", "verify"]
 
 # A download never takes the last of the disk.
 SPARE_DISK_BYTES = 200 * MB
@@ -30,7 +31,7 @@ CHECKPOINT_SIDE_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json
 def get(name: str | None, progress: Callable[[Progress], None], cancel: threading.Event | None = None) -> Entry:
     """Installs or repairs the named model or, with None, the best default that the hub serves."""
     reporter = Reporter(progress, cancel or threading.Event())
-    entries = catalogue.preferred() if name is None else [catalogue.find(name)]
+    entries = catalogue.defaults() if name is None else [catalogue.find(name)]
     try:
         for entry in entries:
             if _checksum_matches(entry, reporter):

@@ -36,6 +36,10 @@ class Refused(ModelError):
     """The hub answered, and does not serve this file."""
 
 
+class Unreachable(ModelError):
+    """The network or the hub is not working now, so it is worth trying again later."""
+
+
 @dataclass(frozen=True)
 class Listing:
     name: str
@@ -68,11 +72,11 @@ def connect() -> Iterator["Hub"]:
         with httpx.Client(headers=headers, timeout=seconds, verify=https_context()) as client:
             yield Hub(client, endpoint, seconds)
     except httpx.HTTPStatusError as error:
-        raise ModelError(
+        raise Unreachable(
             f"The model hub is not working (HTTP {error.response.status_code}). Try again later."
         ) from None
     except (httpx.HTTPError, httpx.InvalidURL) as error:
-        raise ModelError(
+        raise Unreachable(
             f"The connection to the model hub failed ({type(error).__name__}). "
             "Check the network and try again; the download will resume."
         ) from None
@@ -98,7 +102,7 @@ class Hub:
         tag = headers.get("x-linked-etag") or headers.get("etag", "")
         digest = file.sha256 or tag.removeprefix("W/").strip('"')
         if not size.isdecimal() or not _DIGEST.fullmatch(digest):
-            raise ModelError(
+            raise Unreachable(
                 f"The model hub gave no size or checksum for {file.name}. "
                 "Check that no proxy or sign-in page is in the way."
             )

@@ -62,7 +62,8 @@ class ModelCheck:
             f"{skill.found + skill.rejected} of {skill.cases} right."
             for topic, skill in self.in_force.items()
         ]
-        lines.append(f"Looking for connections of any kind is {'on' if self.connections else 'off'} for this model.")
+        if not self.connections:
+            lines.append("Not trusted with proposing connections of its own, which was measured separately.")
         if self.in_force == self.measured:
             return [*lines, "Its thresholds are now set from these examples."]
         right = sum(skill.found + skill.rejected for skill in self.measured.values())

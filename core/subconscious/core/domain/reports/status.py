@@ -81,6 +81,8 @@ class ModelChoice:
     in_use: bool
     # The best that fits this machine's memory.
     recommended: bool
+    # Whether thresholds are shipped for it.
+    measured: bool
 
     def json(self) -> dict[str, Any]:
         return {
@@ -92,6 +94,7 @@ class ModelChoice:
             "path": str(self.path) if self.path else None,
             "in_use": self.in_use,
             "recommended": self.recommended,
+            "measured": self.measured,
         }
 
 
