@@ -16,6 +16,7 @@ def fit(
     buckets: int,
     decay: float = 3e-6,
     vectors: Mapping[str, NDArray[np.float32]] | None = None,
+    steps: int = STEPS,
 ) -> LinearModel:
     """`examples` are features with their label. Every step of Adam sees them all, so nothing is random.
 
@@ -34,7 +35,7 @@ def fit(
     def weights() -> NDArray[np.float64]:
         return np.array([row[:buckets] + np.bincount(places, table @ row[buckets:], buckets) for row in learned])
 
-    for step in range(1, STEPS + 1):
+    for step in range(1, steps + 1):
         scores = np.array([np.add.reduceat(row[columns], starts) for row in weights()]) * norms
         odds = np.exp(scores - scores.max(axis=0))
         errors = (odds / odds.sum(axis=0) - wanted) * norms / len(rows)

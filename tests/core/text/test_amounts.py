@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from subconscious.core.text.amounts import find_amounts
+from subconscious.core.text.amounts import current_amounts, find_amounts
 
 
 @pytest.mark.parametrize(
@@ -32,3 +32,8 @@ def test_amounts(text, expected):
 def test_any_sum_is_read_back_in_any_style(cents, marks):
     written = f"{Decimal(cents) / 100:,.2f}".translate(str.maketrans(",.", marks))
     assert [each.value * 100 for each in find_amounts(f"€{written} or {written} €.")] == [cents, cents]
+
+
+@pytest.mark.parametrize("sentence", ["The fee went up from £40 to £45.", "It costs £45 now, instead of £40."])
+def test_a_sum_that_was_replaced_is_not_current(sentence):
+    assert [each.phrase for each in current_amounts(sentence)] == ["£45"]

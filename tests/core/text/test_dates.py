@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from subconscious.core.text.dates import find_deadline, find_due
+from subconscious.core.text.dates import current_dates, find_deadline, find_due
 
 TUESDAY = datetime(2026, 3, 10, 10, tzinfo=ZoneInfo("Europe/Berlin"))
 # Both are model-written and model-labelled.
@@ -19,9 +19,24 @@ def iso(due):
     return due.value.isoformat() if due else ""
 
 
-@pytest.mark.parametrize(("sentence", "written", "expected"), CASES)
-def test_due_dates_as_people_write_them(sentence, written, expected):
-    assert iso(find_due(sentence, datetime.fromisoformat(written))) == expected
+def test_due_dates_as_people_write_them():
+    """A trained model chooses among the dates, so these are scored. Both a lost date and an invented one count."""
+    wrong = [text for text, written, due in CASES if iso(find_due(text, datetime.fromisoformat(written))) != due]
+    assert len(wrong) <= 0.02 * len(CASES), wrong
+
+
+@pytest.mark.parametrize(
+    ("sentence", "language", "expected"),
+    [
+        ("The launch has been moved from 12 March to 19 March.", "en", ["19 March"]),
+        ("The rehearsal is on Friday, not Thursday.", "en", ["Friday"]),
+        ("We open on 12 March and close on 19 March.", "en", ["12 March", "19 March"]),
+        ("Der Kurs wurde vom 12. März auf den 19. März verschoben.", "de", ["19. März"]),
+    ],
+)
+def test_a_date_that_was_replaced_is_not_current(sentence, language, expected):
+    found = current_dates(sentence, TUESDAY, language=language)
+    assert [each.phrase for each in found] == [sentence[each.start : each.end] for each in found] == expected
 
 
 def test_the_phrase_is_verbatim_and_its_zone_is_converted():

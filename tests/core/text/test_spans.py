@@ -89,6 +89,7 @@ def test_absences(sentence, expected):
         ("On Thursday we meet in room 4 at 10am.", "03-12 10:00-11:00"),
         ("Call on Thursday at 9am ET.", "03-12 14:00-15:00"),
         ("Dinner on Friday at 8.", "03-13 20:00-21:00"),
+        ("Breakfast on Monday at 7.", "03-16 07:00-08:00"),
         ("Tuesday, March 17, 1:30 - 2:45p in room 4", "03-17 13:30-14:45"),
         ("4 is tricky, how about 5?", "03-10 17:00-18:00"),
         ("Thursday at 10:30 a.m. - 15 minute meeting", "03-12 10:30-11:30"),

@@ -1,8 +1,10 @@
-"""Finds sums of money in a text, by their currency signs and codes. `index.notices` calls it."""
+"""Finds sums of money by their currency signs and codes, and gives each its role. `index.notices` calls it."""
 
 import re
 from decimal import Decimal
 from typing import NamedTuple
+
+from subconscious.models.reader.figure_roles import Roles, roles_of
 
 # "$", "¥" and "kr" each stand for several currencies, so they are kept as they are written.
 _SIGNS = {"€": "EUR", "£": "GBP", "₹": "INR", "zł": "PLN", "US$": "USD", "NZ$": "NZD", "R$": "BRL", "HK$": "HKD"}
@@ -47,6 +49,18 @@ def find_amounts(text: str) -> list[Amount]:
         value = Decimal(f"{whole}.{cents[1] if cents else '':0<2}")
         amounts.append(Amount(value, currency, found[0], found.start()))
     return amounts
+
+
+def amounts_in(sentence: str, label: str = "", subject: str = "") -> list[tuple[Amount, Roles]]:
+    """`label` is the heading above a table's row."""
+    amounts = find_amounts(sentence)
+    places = [(each.start, each.start + len(each.phrase)) for each in amounts]
+    return list(zip(amounts, roles_of("amount", sentence, places, label, subject), strict=True))
+
+
+def current_amounts(sentence: str) -> list[Amount]:
+    """ "Up from £40 to £45" gives only £45."""
+    return [amount for amount, roles in amounts_in(sentence) if roles.best != "former"]
 
 
 def same_currency(first: str, second: str) -> bool:

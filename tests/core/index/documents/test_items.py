@@ -173,3 +173,9 @@ def test_importing_a_file_reads_it_or_names_the_cause(world, cli, tmp_path):
     assert [item.quote for item in world.items()] == [ASK]
     refused = cli("import", write(tmp_path / "scan.pdf", SCAN))
     assert refused.code == 1 and "probably a scan" in refused.out + refused.err
+
+
+def test_a_letters_request_has_the_sum_that_it_asks_for(world):
+    world.receive("See the file.", **attached("The fee is £35.00 per child. Please pay it by 20 November 2026."))
+    world.index()
+    assert [(item.due, item.metadata["amount"]) for item in world.items()] == [(DUE, "35.00")]

@@ -200,7 +200,7 @@ FRENCH = "Merci de régler votre facture depuis votre espace client."
     [
         (GERMAN, "Datum 10.03.2026\nBetrag 86,40 €\nFällig am 27.03.2026\nNächste Ablesung 30.04.2026", 27, "86.40"),
         (GERMAN, "Netto: 72,00 €\nMwSt: 14,40 €\nGesamt: 86,40 €\n\nZahlungsziel\n\n27.03.2026", 27, "86.40"),
-        (GERMAN, "Zeitraum: 01.04.2026 - 30.04.2026\nVorjahr: 120,00 €\nBetrag: 86,40 €", None, None),
+        (GERMAN, "Zeitraum: 01.04.2026 - 30.04.2026\nVorjahr: 120,00 €\nBetrag: 86,40 €", None, "86.40"),
         (FRENCH, "Facture Montant Date limite de paiement\nF-20931 1 204,50 € 27/03/2026", 27, "1204.50"),
         (FRENCH, "Montant\n\n86,40 €\n\nDate limite de paiement\n\n27/03/2026", 27, "86.40"),
     ],
@@ -217,3 +217,19 @@ def test_a_stored_automatic_reply_loses_its_item_when_its_headers_are_read_again
     world.advance(minutes=-5)
     notice("Your bill", PAY, message_id="<1@northflame.co.uk>", auto_submitted="auto-replied")
     assert world.items() == []
+
+
+@pytest.mark.parametrize(
+    ("table", "kind"),
+    [
+        ("Previous balance: £120.00\nAmount due: £86.40\nDue date: 27 March", "action_item"),
+        ("Last year's price: £80.00\nPrice: £86.40\nRenews on: 27 March", "deadline"),
+        ("Ihre Rechnung für Strom und Gas\nGesamtbetrag: 86,40 €\nZahlbar bis: 27. März 2026", "action_item"),
+        ("Su factura de la luz\nTotal a pagar: 86,40 €\nFecha de vencimiento: 27 de marzo de 2026", "action_item"),
+        ("Votre facture de gaz\nMontant TTC : 86,40 €\nDate de prélèvement : 27 mars 2026", "deadline"),
+    ],
+)
+def test_a_notice_that_is_only_a_table_makes_its_item(notice, world, app, table, kind):
+    notice("Northflame", table)
+    [item] = app.memory.concepts(Filter(), 0)
+    assert (item.kind, item.due, item.metadata["amount"]) == (kind, date(2026, 3, 27), "86.40")

@@ -113,3 +113,23 @@ def test_a_title_does_not_repeat_the_tools_subject(notice, world, worker):
     worker.labels[line], worker.titles[line] = "request", f"{subject}: {line}"
     notice(subject, line, "Lee Park (Jira) <jira@acme.atlassian.net>")
     assert [each.body for each in world.items()] == [subject]
+
+
+def test_a_tools_headers_from_an_unknown_domain_give_no_link_and_no_sure_item(app, github, world):
+    github("See https://forge.example/pull/301", "review_requested", True, "Dana Reyes <git@forge.example>")
+    [item] = world.items()
+    assert item.is_unsure and "link" not in item.metadata and app.today().picks == []
+
+
+def test_a_tools_headers_on_a_forged_mail_make_nothing(github, world):
+    failed = "mx.example.org; spf=fail smtp.mailfrom=github.com; dmarc=fail header.from=github.com"
+    github("This keeps the tables in memory.", "review_requested", first=True, authentication_results=failed)
+    assert world.items() == []
+
+
+def test_a_change_of_status_that_is_settled_closes_a_ticket(notice, world, worker):
+    jira, asked, done = "Dana Reyes <jira@orchard.atlassian.net>", "Please renew the key.", "Status: Open → Done"
+    worker.marks[done], worker.verdicts[done] = ["settled"], ""
+    notice("(OPS-14) Renew the key", asked, jira)
+    notice("(OPS-14) Renew the key", f"The issue was updated.\n\n{done}", jira)
+    assert [each.status for each in world.items()] == ["done"]

@@ -3,7 +3,6 @@
 Only drafts are added. What a document says is not what its sender said, so it closes and promises nothing.
 """
 
-import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
@@ -13,14 +12,15 @@ from subconscious.core.index.documents.sentences import chosen_sentences, names_
 from subconscious.core.index.duplicates import distinct_items
 from subconscious.core.index.extract import SURE, Extractor, with_due
 from subconscious.core.index.notices.audience import may_be_notice
+from subconscious.core.index.notices.figures import Figures, is_table_row, sum_to_pay
 from subconscious.core.index.notices.items import notice_reading
 from subconscious.core.index.reader_input import Authorship, Sentence, lines_for_reader
 from subconscious.core.runtime.context import Context
 from subconscious.core.store.memory.replies import Reading
 from subconscious.core.text.amounts import find_amounts
-from subconscious.core.text.dates import Due, find_deadline
+from subconscious.core.text.dates import Due
+from subconscious.core.text.sentences import sentence_spans
 from subconscious.core.text.subjects import split_subject
-from subconscious.core.text.words import words_of
 from subconscious.models.reader.language_id import language_of
 from subconscious.models.reader.schema import Audience, Label, LineLabel, Pair
 
@@ -37,8 +37,8 @@ MAX_QUESTIONS = 3
 EARLIER_MESSAGES = 10
 # A longer mail is more than a note that comes with a file.
 COVER_CHARACTERS = 1_000
-# A table's row with a label and a date has at most this many words.
-ROW_WORDS = 7
+# The sum that a sentence asks for stands in it, or at most this far before it.
+SUM_CHARACTERS = 120
 
 Labelled = list[tuple[Sentence, LineLabel]]
 
@@ -110,8 +110,18 @@ class _DocumentReader:
             dated = [each for each in drafts if each.due or each.quote in self._known]
             drafts = distinct_items(drafts, page.subject, self._known, context.inference.worker)
             drafts = [each for each in drafts if each.due or each.quote in self._known] if dated else drafts[:1]
+            drafts = list(map(self._with_sum, drafts))
         drafts.sort(key=lambda each: (each.quote not in self._known, each.metadata["confidence"] < SURE, _day(each)))
         return [replace(each, metadata={**each.metadata, "attachment": self._document.name}) for each in drafts]
+
+    def _with_sum(self, draft: Draft) -> Draft:
+        start = max(self._page.body.find(draft.quote), 0)
+        before = self._page.body[max(0, start - SUM_CHARACTERS) : start]
+        texts = [draft.quote, *(before[first:last] for first, last in sentence_spans(before)[-1:])]
+        if (amount := next(filter(None, map(sum_to_pay, texts)), None)) is None:
+            return draft
+        sums = {"amount": str(amount.value), "currency": amount.currency, "amount_phrase": amount.phrase}
+        return replace(draft, metadata={**draft.metadata, **sums})
 
     def _read(self) -> tuple[Audience, Labelled]:
         page = self._page
@@ -128,23 +138,24 @@ class _DocumentReader:
         return results[0].audience, list(zip(sentences, labels, strict=True))
 
     def _with_due_row(self, labelled: Labelled) -> Labelled:
-        """A bill may have no sentence at all, only a table with a sum and a row such as "Due date: 4 May"."""
+        """A bill may have no sentence at all, only a table with a sum and a row such as "Due date: 4 May".
+
+        A letter may likewise ask for something "by the closing date", which a row then gives.
+        """
         page = self._page
         sums = [amount.value for amount in find_amounts(page.body[:LETTER_CHARACTERS])]
         # A paid bill says so, or ends in a balance of nothing.
         is_paid = any("settled" in label.marks and find_amounts(each.text) for each, label in labelled)
-        if not sums or not sums[-1] or is_paid:
+        asks = any(label.label == "request" and label.confidence >= SURE_WITHOUT_DATE for _, label in labelled)
+        if is_paid or not (sums[-1] if sums else asks):
             return labelled
         # The reader knows what is collected automatically, which is a deadline and no job.
         kind: Label = "deadline" if any(label.label == "deadline" for _, label in labelled) else "request"
-
-        def relabelled(text: str, label: LineLabel) -> LineLabel:
-            is_row = len(text.split()) <= ROW_WORDS and re.search(r"[^\W\d](?::\s|\t)", text) and self._is_dated(text)
-            if is_row and "due" in words_of(text) and find_deadline(text, page.timestamp, self._order, self._language):
-                return label._replace(label=kind, confidence=SURE_WITHOUT_DATE)
-            return label
-
-        return [(sentence, relabelled(sentence.text, label)) for sentence, label in labelled]
+        rows = {row for row, _ in Figures(page, self._order).sure_limits() if is_table_row(row) and self._is_dated(row)}
+        return [
+            (each, label._replace(label=kind, confidence=SURE_WITHOUT_DATE) if each.text in rows else label)
+            for each, label in labelled
+        ]
 
     def _counts(self, text: str, label: LineLabel, audience: Audience) -> bool:
         """Terms, manuals and forms are full of requests that nobody waits for. A calendar date tells them apart."""

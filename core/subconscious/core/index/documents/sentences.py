@@ -6,7 +6,8 @@ from datetime import datetime, timedelta
 from itertools import islice
 
 from subconscious.core.base.clock import DateOrder
-from subconscious.core.text.dates import find_due
+from subconscious.core.text.dates import dates_in
+from subconscious.core.text.dates.due import claim_of, is_ahead
 from subconscious.core.text.sentences import is_prose, sentence_spans
 from subconscious.models.reader.language_id import ENGLISH
 
@@ -35,11 +36,10 @@ def chosen_sentences(text: str, written: datetime, order: DateOrder | None, lang
 
 def names_coming_day(sentence: str, written: datetime, order: DateOrder | None, language: str) -> bool:
     """Whether it has a calendar date. "Within 14 days" is none, since it moves with the day of writing."""
-    due = find_due(sentence, written, order, language)
-    if due is None or due.value.toordinal() < written.toordinal():
-        return False
-    earlier = find_due(sentence, written - timedelta(days=written.day + 7), order, language)
-    return earlier is not None and earlier.value.toordinal() == due.value.toordinal()
+    dates = dates_in(sentence, written, order, language)
+    days = {each.value.toordinal() for each in dates if is_ahead(each.value, written) and claim_of(each.roles)}
+    earlier = dates_in(sentence, written - timedelta(days=written.day + 7), order, language) if days else []
+    return any(each.value.toordinal() in days for each in earlier)
 
 
 def _prose(text: str, language: str) -> Iterator[str]:

@@ -235,7 +235,7 @@ class FollowUp:
             bystander = self._tool and not settled and said == "delivered" and not self._is_party(item)
             sure = (verdict.sure or (bool(settled) and (each.same_amount or each.same_number))) and not bystander
             return Effect(item.id, said, quote, "done" if sure else "probably_done")
-        if self._tool and each.in_thread and settled and said == "unrelated" and self._ends_work(item, settled[0]):
+        if self._tool and each.in_thread and settled and said == "unrelated" and self._ends_work(item, settled):
             return Effect(item.id, "delivered", settled[0], "done")
         statuses = [claim.get("status", "") for claim in message.metadata.get("schema", ())]
         stated = next(filter(None, map(_ENDINGS.get, statuses)), None)
@@ -247,11 +247,15 @@ class FollowUp:
             return Effect(item.id, "delivered", settled[0], "done")
         return None
 
-    def _ends_work(self, item: TrackedItem, settled: str) -> bool:
+    def _ends_work(self, item: TrackedItem, settled: Sequence[str]) -> bool:
         """Whether what is settled is the piece of work itself, as in "Merged #88", or was done by the user."""
         tool = WorkTool(self._message, self._context.identity)
-        return settled == self._sentences[0] and (
-            tool.names_work(settled) or (tool.is_own_action and "verb" in item.metadata)
+        # Tools that send no reason report a new state in the subject, under the actor's name, or as "Open → Done".
+        reports = (each == self._message.subject.strip() or tool.is_tools_own(each) or "→" in each for each in settled)
+        if not tool.reason and any(reports):
+            return True
+        return settled[0] == self._sentences[0] and (
+            tool.names_work(settled[0]) or (tool.is_own_action and "verb" in item.metadata)
         )
 
     def _is_onlooker(self, item: TrackedItem, quote: str) -> bool:

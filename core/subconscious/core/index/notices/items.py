@@ -9,7 +9,7 @@ from subconscious.core.domain.message import Message
 from subconscious.core.domain.who import ME
 from subconscious.core.index.duplicates import CLEAR_LEAD, distinct_items
 from subconscious.core.index.extract import SURE, with_due
-from subconscious.core.index.notices.audience import asker_of
+from subconscious.core.index.notices.audience import asker_of, speaks_for_its_users
 from subconscious.core.index.notices.figures import Figures
 from subconscious.core.index.notices.references import references_of
 from subconscious.core.index.notices.work_tools import ROLE_VERBS, WorkTool
@@ -61,6 +61,9 @@ class _Notice:
         found = [self._draft(sentence.text, label) for sentence, label in labelled if self._asks(sentence, label)]
         if not self._tool and found and max(each.metadata["confidence"] for each in found) < SURE:
             found = self._borne_out(found, labelled)
+        if self._tool and self._message.marked("settled"):
+            # A closing mail repeats the work's details, and "Reviewer: Ada" reads half like a request.
+            found = [each for each in found if each.metadata["confidence"] >= SURE]
         groups = self._groups(found) if found else [[each] for each in self._stated(labelled)]
         drafts = [self._completed(group, alone=len(groups) == 1) for group in groups]
         # A deadline is a date, and one that has passed is no news.
@@ -84,6 +87,9 @@ class _Notice:
         return not (sentence.is_subject and marks_reply(sentence.text)) and self._tool.is_for_user(sentence)
 
     def _draft(self, quote: str, label: LineLabel, **more: Any) -> Draft:
+        if not self._tool and (quote, "charge") in self._figures.sure_limits():
+            # What is collected automatically is a deadline and no job.
+            label = label._replace(label="deadline")
         metadata = {"label": label.label, "confidence": label.confidence, **more}
         if self._tool and (
             self._tool.gives_role or (self._tool.reason in ROLE_VERBS and self._tool.is_tools_own(quote))
@@ -109,7 +115,13 @@ class _Notice:
             named = [row for row in (self._subject, *self._figures.rows) if claim.get("reference", "\0") in row]
             if label and (dated or "status" in claim) and (quotes := [shown[0]] if shown else named):
                 return [self._draft(quotes[0], LineLabel("deadline" if label == "deadline" else "request"), verb=verb)]
-        return []
+        return self._tabled(labelled)
+
+    def _tabled(self, labelled: Sequence[tuple[Sentence, LineLabel]]) -> list[Draft]:
+        """A notice may ask in no sentence, and only give a due date or the day of a charge. A receipt may do so too."""
+        if self._tool or any({"settled", "fixed", "called_off"} & {*label.marks} for _, label in labelled):
+            return []
+        return [self._draft(row, LineLabel("request")) for row, _ in self._figures.sure_limits()][:1]
 
     def _groups(self, found: Sequence[Draft]) -> list[list[Draft]]:
         """A notice is about one thing, unless it asks for several, each with its date, that the reader tells apart."""
@@ -141,7 +153,10 @@ class _Notice:
         is_comment = bool(tool.get("actor"))
         dates = filter(None, map(self._figures.date_in, asking))
         due = self._figures.due(asking) if alone and not is_comment else next(dates, None)
-        amount = None if tool.get("certain") else self._figures.amount(asking, draft.kind == "deadline")
+        amount = None if tool.get("certain") else self._figures.amount(asking)
+        # Anyone can add a tool's headers, so they count only from a domain that is known.
+        is_trusted = speaks_for_its_users(self._context, message)
+        is_doubtful = max(each.metadata["confidence"] for each in group) < SURE and not self._figures.tabled_date
         facts = {
             "author": asker,
             "firm": firm_key(message),
@@ -149,12 +164,10 @@ class _Notice:
             "amount": amount and str(amount.value),
             "currency": amount and amount.currency,
             "amount_phrase": amount and amount.phrase,
-            "link": message.link if tool and not message.doubt else None,
+            "link": message.link if is_trusted and not message.doubt else None,
             "unconfirmed": not is_honest(message.metadata),
             "after_closing": tool.get("closed"),
-            "unsure": draft.kind == "action_item"
-            and not (tool.get("certain") or self._figures.tabled_date)
-            and max(each.metadata["confidence"] for each in group) < SURE,
+            "unsure": draft.kind == "action_item" and (not is_trusted if tool.get("certain") else is_doubtful),
         }
         draft = replace(draft, metadata={**draft.metadata, **{key: value for key, value in facts.items() if value}})
         return with_due(replace(draft, owner=ME, counterpart=asker) if draft.kind == "action_item" else draft, due)

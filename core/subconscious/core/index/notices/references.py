@@ -2,22 +2,21 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 from subconscious.core.domain.message import Message
 from subconscious.core.index.reader_input import MAX_CHARACTERS
+from subconscious.models.reader.figure_roles import roles_of
 
 MAX_REFERENCES = 12
 
 # A label and its number, in lower case, as in ("invoice", "1042") and ("eng", "eng-318").
 References = Sequence[Sequence[str]]
 
-# Each of these belongs to one bill, order or booking. An account's number is on all of them.
-_ONE_THING = "invoice|bill|order|booking|reservation|confirmation|case|ticket|parcel|shipment|tracking|job|claim"
 _MARKER = r"(?:(?:number|no|nr|n[°º]|ref|reference|id|code)\b\.?|#)"
 _VALUE = r"(?=[A-Z-]{0,12}\d)[A-Z\d][A-Z\d/-]{1,30}(?<![/-])(?![\w%]|[.,:]\d)"
 _LABELLED = re.compile(
-    rf"(?i:\b(?:(?P<noun>{_ONE_THING}|account|policy|reference|ref)\b[ \t]?{_MARKER}?"
-    rf"|(?P<word>[^\W\d]{{2,20}})[ -]{_MARKER}))"
+    rf"(?i:\b(?P<word>[^\W\d]{{2,20}})\b(?P<marker>[ \t-]?{_MARKER})?)"
     rf"(?: is)?[\s:#]{{0,4}}(?P<value>{_VALUE})"
 )
 _PREFIXED = re.compile(r"(?<![\w/-])([A-Z]{2,8})-\d[\d-]{0,20}(?<!-)\b")
@@ -27,9 +26,9 @@ _DATE = re.compile(r"\d\d?|\d\d?[/-]\d\d?(?:[/-]\d{2,4})?|\d{4}-\d\d-\d\d")
 def references_of(message: Message) -> list[list[str]]:
     text = message.text[:MAX_CHARACTERS]
     found = [
-        ((each["noun"] or each["word"]).lower(), each["value"].lower())
+        (each["word"].lower(), each["value"].lower())
         for each in _LABELLED.finditer(text)
-        if not _DATE.fullmatch(each["value"]) or "#" in each[0]
+        if (each["marker"] or _role(each["word"]) != "other") and (not _DATE.fullmatch(each["value"]) or "#" in each[0])
     ]
     labelled = {value for _, value in found}
     found += [("#", each[0].lower()) for each in _PREFIXED.finditer(text) if each[0].lower() not in labelled]
@@ -51,7 +50,14 @@ def names_another(earlier: References, later: References, text: str) -> bool:
 
 def names_same(earlier: References, text: str) -> bool:
     """Whether the text has a number that belongs to the earlier bill or booking alone."""
-    return any(re.fullmatch(f"{_ONE_THING}|#", label) and _holds(text, value) for label, value in earlier)
+    return any((label == "#" or _role(label) == "single") and _holds(text, value) for label, value in earlier)
+
+
+@lru_cache(1024)
+def _role(label: str) -> str:
+    """An invoice's number belongs to a "single" bill, while an account's is "standing", and is on all of them."""
+    [roles] = roles_of("reference", f"{label} 0", [(len(label) + 1, len(label) + 2)])
+    return roles.best
 
 
 def _holds(text: str, value: str) -> bool:
@@ -62,4 +68,4 @@ def _sort(label: str, value: str) -> tuple[str, str]:
     """A prefix tells the sort of number. A bare "reference" may be a bill's or a payment's, so its length counts."""
     if prefix := re.match(r"[a-z]+(?=-\d)", value):
         return "#", prefix[0]
-    return label, "" if re.fullmatch(_ONE_THING, label) else str(len(value))
+    return label, "" if _role(label) == "single" else str(len(value))

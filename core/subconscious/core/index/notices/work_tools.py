@@ -49,6 +49,8 @@ class WorkTool:
         words = re.findall(r"\w+", opening)
         named = any(self._identity.has_full_name(" ".join(pair)) for pair in pairwise(words))
         is_tools = self.is_tools_own(opening) or (self.names_work(opening) and not opening.startswith("@"))
+        # Only GitHub, which names the actor in a header, opens a mail with a comment's own words.
+        is_tools |= "actor" not in self._tool
         return self.reason in ROLE_VERBS and is_tools and (handle or named) and not self._tool.get("closed")
 
     def is_direct_question(self, text: str) -> bool:

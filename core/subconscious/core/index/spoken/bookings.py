@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import date, datetime, timedelta
+from itertools import chain
 
 from subconscious.core.domain.event import SpokenEvent, SpokenPlan
 from subconscious.core.domain.event.occurrence import moment_in
@@ -17,6 +19,7 @@ from subconscious.core.runtime.context import Context
 from subconscious.core.store.memory.replies import ReplyStore
 from subconscious.core.store.memory.strangers import firm_tie, is_honest
 from subconscious.core.text.dates import find_due
+from subconscious.core.text.dates.due import LIMITS
 from subconscious.core.text.dates.spans import USUAL_LENGTH, Span, day_of, find_meeting, without_dates
 from subconscious.core.text.subjects import split_subject
 from subconscious.core.text.words import key_words, one_line
@@ -35,9 +38,6 @@ SOONEST = timedelta(hours=10)
 BOOKED_AHEAD = timedelta(days=365)
 EARLIER_NOTICES = 100
 
-# The labels that a table gives a limit, and the time that a booking had before.
-_FORMER = re.compile(r"(?:previous(?:ly)?|old|original(?:ly)?|was)\b", re.IGNORECASE)
-_LIMIT = re.compile(r"\b(?:by|before|until|due|deadline|expir\w+|ends|closes)\b", re.IGNORECASE)
 # Nobody books to the second, so such a time says when a machine did something.
 _STAMP = re.compile(r"\d:\d\d:(?!00)\d\d")
 
@@ -57,11 +57,11 @@ class _Bookings:
         self._subject = message.subject.strip()
         self._said = plan.reading.said or [self._subject]
         self._asked = [each.quote for each in plan.reading.drafts]
-        figures = Figures(message, context.settings.due_order)
-        self._rows, self._language = figures.rows, figures.language
         self._claims = [each for each in message.metadata.get("schema", ()) if each["kind"] == "booking"]
         # A machine's clock is often set to UTC, while the hours that it names are the user's.
         self._written = message.timestamp.astimezone(context.settings.zone)
+        self._figures = Figures(replace(message, timestamp=self._written), context.settings.due_order)
+        self._rows, self._language = self._figures.rows, self._figures.language
 
     def events(self) -> list[SpokenEvent]:
         found = list(filter(None, map(self._claimed, self._claims))) or self._shown()
@@ -87,9 +87,12 @@ class _Bookings:
         marked = [
             text
             for text in self._message.marked("called_off")
-            if (text in (self._subject, *self._said[:1]) or self._span(text)) and not _LIMIT.search(text)
+            if (text in (self._subject, *self._said[:1]) or self._span(text)) and not self._sets_limit(text)
         ]
         return marked or ([self._said[0]] if stated else [])
+
+    def _sets_limit(self, text: str) -> bool:
+        return any(each.roles.among(*LIMITS, "optional") for each in self._figures.dates_of(text))
 
     def _span(self, text: str, day: date | None = None, *, ahead: date | None = None) -> Span | None:
         # The date reader doubts a day that is far off, but not one that the JSON-LD states too.
@@ -136,7 +139,6 @@ class _Bookings:
         """Return the times of the sentences that the reader marked, and those that a table sets out."""
         marked = sorted(self._message.marked("fixed"), key=lambda text: text == self._subject)
         spans = [*((text, span) for text in marked if (span := self._span(text))), *self._tabled()]
-        spans = [(text, span) for text, span in spans if not _FORMER.match(text)]
         timed = {day_of(span.start) for _, span in spans if isinstance(span.start, datetime)}
         return [
             self._event(text, span)
@@ -145,15 +147,13 @@ class _Bookings:
         ]
 
     def _tabled(self) -> Iterator[tuple[str, Span]]:
-        """The reader marks sentences only. In a notice's table, a day and hour ahead that set no limit are booked."""
-        if self._language != ENGLISH and not self._message.marked("fixed"):
-            # Nothing else tells a booking from a limit there.
-            return
-        rows = [row for row in self._rows if len(row.split()) <= ROW_WORDS and not row.endswith((".", "!", "?"))]
-        for number, row in enumerate(rows):
-            span = self._span(row) if any(map(str.isdigit, row)) else None
-            label = rows[number - 1] if number and not any(map(str.isdigit, rows[number - 1])) else ""
-            if not span or _STAMP.search(row) or _LIMIT.search(f"{label} {row}"):
+        """The reader marks sentences only. In a notice's table, the label tells whether a day and hour are booked."""
+        rows = self._rows
+        for number, (row, dates) in enumerate(zip(rows, self._figures.dates, strict=True)):
+            if len(row.split()) > ROW_WORDS or row.endswith((".", "!", "?")) or _STAMP.search(row):
+                continue
+            booked = any(not each.roles.among(*LIMITS, "former", "optional", "other") for each in dates)
+            if not (booked and any(map(str.isdigit, row)) and (span := self._span(row))):
                 continue
             if any(row in each for each in self._asked):
                 continue
@@ -162,7 +162,7 @@ class _Bookings:
                 hours = (self._span(each, span.start) for each in rows[number + 1 : number + 3] if not self._span(each))
                 span = next((each for each in hours if each and isinstance(each.start, datetime)), span)
             if isinstance(span.start, datetime) and span.start > self._written + SOONEST:
-                yield (f"{label} {row}" if _FORMER.match(label) else row), span
+                yield row, span
 
     def _event(self, quote: str, span: Span) -> SpokenEvent:
         return SpokenEvent(
@@ -200,8 +200,13 @@ class _Bookings:
         return found[:MAX_PLANS]
 
     def _days(self) -> set[date]:
-        rows = (row for row in (self._subject, *self._rows[:NEAR_ROWS]) for row in row.split(" to "))
-        return {day_of(span.start) for span in map(self._span, rows) if span} - {self._written.date()}
+        dates = chain(self._figures.dates_of(self._subject), *self._figures.dates[:NEAR_ROWS])
+        days = {day_of(each.value) for each in dates if not each.roles.among(*LIMITS, "optional", "other")}
+        return {day for day in days if day > self._written.date()}
+
+    def _calls_former(self, plan: SpokenPlan) -> bool:
+        former = (each.value for each in chain(*self._figures.dates) if each.roles.among("former"))
+        return any(each == plan.latest.start if isinstance(each, datetime) else plan.covers(each) for each in former)
 
     def _gives_day(self, plan: SpokenPlan) -> bool:
         return any(map(plan.covers, self._days()))
@@ -224,15 +229,15 @@ class _Bookings:
     ) -> SpokenEvent | None:
         gives_day, refusals = self._gives_day(plan), self._refusals()
         evidence = self._said[min(verdict.evidence, len(self._said) - 1)]
-        if not found and not refusals:
-            found = self._restated(plan, same_number, verdict)
+        is_moved = verdict.effect == "moved" or self._calls_former(plan)
+        if not found and (not refusals or self._calls_former(plan)):
+            found = self._restated(plan, same_number, is_moved)
         new = [each for each in found if not _is_at(plan, each)]
         # A second appointment is no change to the first, and a return flight has its outward flight's number.
         replaces = (
             same_number and len(found) == len(new) == 1 and (alone or plan.covers(day_of(new[0].start or date.min)))
         )
-        replaces |= any(_FORMER.match(row) and span.start == plan.latest.start for row, span in self._tabled())
-        if len(new) == 1 and (verdict.effect == "moved" or (replaces and not refusals)):
+        if len(new) == 1 and (is_moved or (replaces and not refusals)):
             return new[0]._replace(plan=plan.uid, title="")
         is_named = gives_day or (not self._days() and (same_number or alone or verdict.effect == "cancelled"))
         if is_named and (refusals or (verdict.effect == "cancelled" and verdict.sure)):
@@ -241,14 +246,14 @@ class _Bookings:
             return same._replace(plan=plan.uid, title="", start=None, end=None) if not new else None
         return None
 
-    def _restated(self, plan: SpokenPlan, same_number: bool, verdict: Verdict) -> list[SpokenEvent]:
+    def _restated(self, plan: SpokenPlan, same_number: bool, is_moved: bool) -> list[SpokenEvent]:
         """Find a new time in a sentence that the reader did not mark."""
         for text in self._said:
-            span = self._span(text) if verdict.effect == "moved" or same_number else None
-            if span and not _LIMIT.search(text):
+            span = self._span(text) if is_moved or same_number else None
+            if span and not self._sets_limit(text):
                 same_day = isinstance(span.start, datetime) and plan.covers(day_of(span.start))
                 event = self._event(text, span)
-                if not _is_at(plan, event) and (verdict.effect == "moved" or same_day):
+                if not _is_at(plan, event) and (is_moved or same_day):
                     return [event]
         return []
 

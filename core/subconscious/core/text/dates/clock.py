@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 
 from subconscious.core.text.calendar_words import HOUR_WORD, NUMBERS, WEEKDAY
 from subconscious.core.text.dates.vocabulary import Context
+from subconscious.models.reader.figure_roles import roles_of
 
 # People write "EST" all year, so an abbreviation stands for the place. IST is left out, as it names three places.
 _ZONES = {
@@ -63,7 +64,6 @@ _LATE_IN_THE_DAY = re.compile(r"\b(?:(?:to|over)?night|nite|evening|afternoon)")
 _NIGHT = rf"(?:tonight|{WEEKDAY} night|tomorrow night)"
 _TWELVE_AT_NIGHT = re.compile(rf"(?:12|twelve)(?::00)? (?:on )?{_NIGHT}$|^{_NIGHT},? (?:at|by) (?:12|twelve)(?::00)?$")
 _QUARTERS = ("00", "15", "30", "45")
-_SCALED = re.compile(r"\b(?:increas|reduc|cut|rais|lower|multipl|divid|bump|cap|set|look|off|start|pric)\w* ")
 
 
 @dataclass(frozen=True)
@@ -119,6 +119,11 @@ def with_zone_at(clock: Clock, text: str, position: int) -> tuple[Clock, int]:
     return (replace(clock, zone=_zone(match)), match.end()) if match else (clock, position)
 
 
+def is_count(text: str, start: int, end: int) -> bool:
+    """Whether a bare number is no hour, as in "raise it by 5"."""
+    return roles_of("hour", text, [(start, end)])[0].among("count")
+
+
 def _is_time(match: re.Match[str], context: Context) -> bool:
     before = context.before(match.start())
     led = bool(_LED.search(before) or _AFTER_DAY.search(before))
@@ -132,7 +137,7 @@ def _is_time(match: re.Match[str], context: Context) -> bool:
     led = led or bool(on_a_day and before.endswith("for ") and on_a_day[0] != " today")
     if match["letter"]:
         # "5p" is pence too.
-        return match["mark"] == ":" or (led and not _SCALED.search(before))
+        return match["mark"] == ":" or (led and not is_count(context.text, *match.span()))
     if match["mark"] in (":", "h"):
         return led or bool(match["zone"] or match["utc"] or re.search(r"(?:\d|st|nd|rd|th),? $|\b(?:to|for) $", before))
     if match["minute"] not in (None, *_QUARTERS) or not led:
@@ -142,7 +147,7 @@ def _is_time(match: re.Match[str], context: Context) -> bool:
     ends = _BARE_HOUR_ENDS.match(context.text, match.end())
     if not ends or (not match["minute"] and match["hour"].isdigit() and int(match["hour"]) > 12):
         return False
-    return bool(ends[0].strip().isalpha()) or not _SCALED.search(before)
+    return bool(ends[0].strip().isalpha()) or not is_count(context.text, *match.span())
 
 
 def _read(match: re.Match[str]) -> Clock | None:

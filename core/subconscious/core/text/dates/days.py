@@ -6,6 +6,7 @@ from functools import partial
 
 from subconscious.core.text.calendar_words import MONTH, WEEKDAY, month_number, weekday_number
 from subconscious.core.text.dates import arithmetic as cal
+from subconscious.core.text.dates.clock import is_count
 from subconscious.core.text.dates.rule import Match, Rule, day_number, rule, steps_ahead, year_of
 from subconscious.core.text.dates.vocabulary import (
     BY,
@@ -140,8 +141,7 @@ def _looks_like_a_date(match: Match, context: Context) -> bool:
     if match[0] == "24/7":
         return bool(BY.search(before))
     if match[0] in ("1/2", "1/3", "2/3", "1/4", "3/4", "1/8", "1/1"):
-        scaled = re.search(r"\b(?:cut|reduce|increase|shrink|grow|raise|lower|drop|down|up)\b.* by $", before)
-        return not scaled and bool(BY.search(before) or before.endswith(" on "))
+        return bool(BY.search(before) or before.endswith(" on ")) and not is_count(context.text, *match.span())
     return bool(LEAD.search(before) or (max(a, b) > 12 and CLAUSE_GOES_ON.match(after)))
 
 

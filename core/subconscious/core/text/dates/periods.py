@@ -113,8 +113,10 @@ def _named_period(match: Match, context: Context) -> date | None:
 @_rule(rf"(?:(?:with)?in )?{SPAN} (?:from now|hence)")
 @_rule(rf"eta(?::| is)? ~?{SPAN}")
 def _from_now(match: Match, context: Context) -> date | None:
-    # "Within 30 days of delivery" counts from something else.
-    if re.match(r" (?:of|after|before|prior|from(?! now)|or less of)\b", context.text[match.end() :]):
+    # "Within 30 days of delivery" counts from something else, but "of this notice" from today.
+    if re.match(
+        r" (?:of(?! (?:the date of )?this )|after|before|prior|from(?! now)|or less of)\b", context.text[match.end() :]
+    ):
         return None
     return shifted(context.written, match)
 

@@ -8,15 +8,16 @@ import re
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
 from itertools import pairwise
-from typing import Literal
 
 from subconscious.core.base.clock import DateOrder
 from subconscious.core.text.calendar_words import MONTH, MONTHS, SHORT_MONTHS, WEEKDAY
 from subconscious.core.text.dates import arithmetic as cal
-from subconscious.core.text.dates.due import prepare
+from subconscious.core.text.dates.clock import is_count
+from subconscious.core.text.dates.due import NOT_THEN, phrase_roles, prepare, single_dates
 from subconscious.core.text.dates.periods import shifted
 from subconscious.core.text.dates.phrases import Phrase, find_phrases
 from subconscious.core.text.dates.vocabulary import SPAN, Context
+from subconscious.models.reader.figure_roles import Roles, roles_of
 
 DAY = timedelta(days=1)
 WEEK = timedelta(weeks=1)
@@ -25,6 +26,8 @@ USUAL_LENGTH = timedelta(hours=1)
 # Anything further off or longer is more likely a misreading than a plan.
 MAX_AHEAD = timedelta(days=300)
 MAX_LENGTH = timedelta(days=370)
+# No meeting in the morning starts before this hour.
+FIRST_EARLY_HOUR = 5
 _HALF_DAYS = {"morning": (time(8), time(12)), "afternoon": (time(12), time(18))}
 
 _TO = r"(?: ?(?:--?|–|—) ?| (?:to|through|thru|until|till) )"
@@ -32,7 +35,6 @@ _AND = r"(?:,? and | ?& ?)"
 _NUMBER = r"\d\d?(?:st|nd|rd|th)?"
 _ALONE = r"(?<![\w/:.$£€-])"
 _NO_HOUR = r"(?![\w/]|[:.]\d| ?[ap]\.?m\b)"
-_HALF_HOUR = r"(?:1[0-2]|[1-9])(?:[:.][03]0)?"
 _NO_MONTH = "".join(rf"(?<!\b{name} )" for name in (*MONTHS, *SHORT_MONTHS))
 _WRITTEN_OUT = [
     (re.compile(pattern, re.IGNORECASE), replacement)
@@ -53,7 +55,6 @@ _WRITTEN_OUT = [
         (r"\b(?:all|the whole|(?:the )?(?:rest|remainder|balance) of the) week\b", "this week"),
         (r"\b(?:all(?: day| of)?|the (?:rest|whole) of) (?=next|this|today|tomorrow)", ""),
         (rf"\b((?:until|till|through|back on) the \d\d?(?:st|nd|rd|th))(?= (?!of\b|{MONTH}\b))", r"\1,"),
-        (rf"\b(?:how about|what about|make it|say|do|it to) ({_HALF_HOUR})(?=(?: instead| then)?[?.!]*$)", r"at \1"),
         (r"\b(?:the )?(?:rest|remainder) of the day\b", "today"),
     )
 ]
@@ -68,14 +69,10 @@ _MERIDIEM = re.compile(r"\d ?([ap])(?:\.?m|\b)", re.IGNORECASE)
 _CLOCK = re.compile(rf"{_ALONE}(?<!at )(?<!by )(?<!before )(\d\d?:[0-5]\d)(?![\d:])")
 # The date rules take "at 2" for an hour only before certain words. In a sentence about a meeting, it nearly always is.
 _BARE_HOUR = re.compile(r"(\bat |@ ?)(1[0-2]|[1-9])(?= [a-z])(?! (?:[ap]\.?m|o['’]? ?clock|noon)\b)")
+# As in "4 is tricky, how about 5?"
+_LAST_NUMBER = re.compile(r"(?<=[a-z] )(?:1[0-2]|[1-9])(?:[:.][03]0)?(?=(?: instead| then)?[?.!]*$)")
+_HALF_STATED = re.compile(r"\d ?[ap](?:\.?m|\b)|\b0\d[:.]|morning|noon|evening|night")
 
-_NOT_THEN = re.compile(
-    r"\b(?:last|past|since|every|each|instead of|rather than|not|not on|originally|was|by|before|dated|happy) $"
-)
-_NOT_THEN_AFTER = re.compile(r",? (?:ago|last week|(?:of )?(?:every|each) )")
-_UNTIL = re.compile(r"\b(?:until|till|through|thru|up to)(?: and including| the end of)?,? (?:the )?$")
-_BACK = re.compile(r"\b(?:back|return\w*)\b(?: (?!and\b|but\b|leav)[\w']+){0,6},? $")
-_FROM = re.compile(r"\b(?:from|starting|starts?|beginning|begins?|as of|after|leav(?:e|es|ing))(?: \w+){0,3} $")
 _RANGE = re.compile(rf"\)?,?(?:{_TO}|,? (?:up )?(?:until|to) and including )(?:the |on )?")
 _ALTERNATIVE = re.compile(r"\bor\b")
 _LASTS = re.compile(rf"\bfor (?:about |the next )?{SPAN}\b")
@@ -111,6 +108,7 @@ class _Days:
     words: str
     first: date
     last: date
+    roles: Roles
     # "Early next week" and "in June" can end an absence, but don't say when something is.
     vague: bool = False
 
@@ -127,9 +125,8 @@ def find_meeting(
     found = _days_in(context)
     if any(_ALTERNATIVE.search(_between(a, b, context)) for a, b in pairwise(found)):
         return None
-    if re.search(r"\b(?:mov|push|resched|chang|shift|switch|postpon)\w*\b.* from ", context.text):
-        found = [each for each in found if not context.before(each.phrase.start).endswith(" from ")]
     found = _join_ranges(found, context)
+    found = [each for each in found if not (each.phrase.names_day and each.roles.among("other"))] or found
     days = [each for each in found if each.phrase.names_day]
     exact = [each for each in days if not each.vague and not _is_week(each.words)]
     timed = next((each for each in found if isinstance(each.phrase.value, datetime) and not each.vague), None)
@@ -145,12 +142,7 @@ def find_meeting(
         # An hour that has passed today could be on any day.
         return None
     assert isinstance(start, datetime)
-    if (
-        start.hour < 12
-        and re.search(r"\b(?:dinner|supper|drinks?|pub)\b", context.text)
-        and not _MERIDIEM.search(timed.words)
-    ):
-        start += timedelta(hours=12)
+    start = _in_its_half(start, timed, context)
     span = Span(start, start + (lengths[0] if lengths else USUAL_LENGTH), has_end=bool(lengths), has_day=bool(exact))
     return _checked(span, context)
 
@@ -161,12 +153,10 @@ def find_absences(sentence: str, written: datetime, order: DateOrder | None = No
     found = _join_ranges([each for each in _days_in(context) if each.phrase.names_day], context)
     spans: list[Span] = []
     for each in found:
-        role, last = _role(each, context), spans[-1] if spans else None
+        role, last = _role(each), spans[-1] if spans else None
         if role in ("until", "back"):
             # Leave that lasts "until Monday" ends with the weekend.
-            returns = role == "back" or (
-                each.last.weekday() == 0 and "thr" not in context.before(each.phrase.start)[-9:]
-            )
+            returns = each.last.weekday() == 0 and "thr" not in context.before(each.phrase.start)[-9:]
             end = each.first if role == "back" else each.last + (timedelta() if returns else DAY)
             if last is None:
                 spans.append(Span(context.today, max(end, context.today + DAY), has_start=False))
@@ -215,8 +205,21 @@ def _prepare(sentence: str, written: datetime, order: DateOrder | None) -> tuple
     text = _HOURS.sub(start_only, text)
     for pattern, replacement in _WRITTEN_OUT:
         text = pattern.sub(replacement, text)
+    if (last := _LAST_NUMBER.search(text)) and not find_phrases(prepare(text, written, order)[0]):
+        text = text if is_count(text, *last.span()) else _LAST_NUMBER.sub(r"at \g<0>", text)
     text = _BARE_HOUR.sub(r"\1\2:00", text)
     return prepare(_CLOCK.sub(r"at \1", text), written, order)[0], lengths
+
+
+def _in_its_half(start: datetime, timed: _Days, context: Context) -> datetime:
+    """Dinner at 8 is in the evening, and breakfast at 7 in the morning."""
+    hour = re.search(rf"\b{start.hour % 12}(?:[:.]\d\d)?$", timed.words)
+    if hour is None or _HALF_STATED.search(timed.words):
+        return start
+    [half] = roles_of("hour", context.text, [(timed.phrase.start + hour.start(), timed.phrase.end)])
+    if half.among("evening", "morning") and (half.best == "evening" or start.hour >= FIRST_EARLY_HOUR + 12):
+        return start.replace(hour=start.hour % 12 + 12 * (half.best == "evening"))
+    return start
 
 
 def _hours(first: str, last: str) -> tuple[int, int]:
@@ -238,18 +241,18 @@ def _hours(first: str, last: str) -> tuple[int, int]:
 def _days_in(context: Context) -> list[_Days]:
     if not 1900 <= context.written.year < 2200:
         return []
-    found = []
-    for phrase in find_phrases(context):
-        if _NOT_THEN.search(context.before(phrase.start)) or _NOT_THEN_AFTER.match(context.text, phrase.end):
+    found, phrases = [], single_dates(context)
+    for phrase, roles in zip(phrases, phrase_roles(phrases, context), strict=True):
+        if roles.among(*NOT_THEN, "due", "optional"):
             continue
         words, day = context.text[phrase.start : phrase.end], day_of(phrase.value)
         if _is_week(words):
-            found.append(_Days(phrase, words, max(cal.in_week(day, 0), context.today), day))
+            found.append(_Days(phrase, words, max(cal.in_week(day, 0), context.today), day, roles))
         elif re.search(r"week-?end", words):
-            found.append(_Days(phrase, words, max(day - DAY, context.today), day))
+            found.append(_Days(phrase, words, max(day - DAY, context.today), day, roles))
         else:
             vague = bool(_VAGUE.search(words)) and not _NAMES_DAY.search(words)
-            found.append(_Days(phrase, words, day, day, vague))
+            found.append(_Days(phrase, words, day, day, roles, vague))
     return found
 
 
@@ -284,7 +287,7 @@ def _within_week(found: list[_Days], context: Context) -> list[_Days]:
     if len(found) < 2 or not _is_week((week := found[0]).words):
         return found
     days = found[1:]
-    if not all(re.match(WEEKDAY, each.words) and _role(each, context) == "on" for each in days):
+    if not all(re.match(WEEKDAY, each.words) and _role(each) == "away" for each in days):
         return found
     if any(each.first > week.last for each in days):
         return found
@@ -315,11 +318,11 @@ def _moved(days: _Days, by: timedelta) -> _Days:
     return replace(days, phrase=phrase, first=days.first + by, last=days.last + by)
 
 
-def _role(days: _Days, context: Context) -> Literal["on", "from", "until", "back"]:
-    before = context.before(days.phrase.start)
-    if _BACK.search(before) or re.search(r"(?:\bnot|n['’]t) (?:\w+ ){1,5}(?:until|till) $", before):
-        return "back"
-    return "until" if _UNTIL.search(before) else "from" if _FROM.search(before) else "on"
+def _role(days: _Days) -> str:
+    """The sentence is known to be about an absence, so only its roles are weighed."""
+    edges = {role: days.roles.chance(role) for role in ("from", "until", "back")}
+    chances = {"away": days.roles.chance("away", "on", "event"), **edges}
+    return max(chances, key=chances.__getitem__)
 
 
 def _follows(end: date, start: date) -> bool:

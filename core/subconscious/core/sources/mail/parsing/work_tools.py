@@ -18,7 +18,7 @@ MAX_CHARACTERS = 100
 _SERVICES = re.compile(
     r"notifications@github\.com|gitlab@(?:mg\.)?gitlab\.com|(?:jira|confluence)@[\w-]+\.atlassian\.net"
     r"|[\w.+-]+@bitbucket\.org|notifications@(?:\w+\.)?linear\.app|comments-noreply@docs\.google\.com"
-    r"|drive-shares-\w+-noreply@google\.com|dse\w*@(?:\w+\.)?docusign\.net"
+    r"|drive-shares-\w+-noreply@google\.com|dse\w*@(?:\w+\.)?docusign\.net|no-reply@asana\.com"
 )
 _TOOL_HEADERS = ("x-github-reason", "x-gitlab-project", "x-gitlab-notificationreason", "x-jira-fingerprint")
 _STATE_HEADERS = (
