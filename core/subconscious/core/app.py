@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from subconscious.core.recall.agenda.history import EventHistory
     from subconscious.core.recall.agent_tools import AgentTools
     from subconscious.core.recall.ask.service import Ask
+    from subconscious.core.recall.corrections.service import Corrector
     from subconscious.core.recall.preconscious import Thought
     from subconscious.core.recall.today import Today
     from subconscious.core.rumination.service import Rumination
@@ -118,6 +119,12 @@ class App:
         from subconscious.core.recall.ask.service import Ask
 
         return Ask(self.context)
+
+    @once
+    def corrections(self) -> "Corrector":
+        from subconscious.core.recall.corrections.service import Corrector
+
+        return Corrector(self.context)
 
     @once
     def event_history(self) -> "EventHistory":

@@ -72,14 +72,30 @@ class Concept(Draft):
     receipts: tuple[Receipt, ...]
     # The warning of its message, or else of the latest receipt that has one.
     warning: str | None = None
+    # The fields that the user set, of "body", "due" and "owner". No message changes them.
+    edited: frozenset[str] = frozenset()
+    # The date that its messages give, where the user set another.
+    stated_due: date | None = None
+    # The user made it an item, by typing it or with Track This.
+    is_tracked: bool = False
+    # The user has edited it, tracked it or is waiting for a reply to it, so it is a real job.
+    is_vouched_for: bool = False
+    # Its snooze ends early if they reply.
+    until_reply: bool = False
+
+    @property
+    def is_own(self) -> bool:
+        """Whether the user typed it."""
+        return self.metadata.get("label") == "typed"
 
     def is_snoozed(self, now: datetime) -> bool:
         return self.snoozed_until is not None and self.snoozed_until > now
 
     @property
     def is_unsure(self) -> bool:
-        """Whether it may be no job at all. A later message about it, or a snooze, settles that it is one."""
-        return bool(self.metadata.get("unsure")) and self.touched <= self.timestamp and self.snoozed_until is None
+        """Whether it may be no job at all. A later message about it, a snooze or an edit settles that it is one."""
+        untouched = self.touched <= self.timestamp and self.snoozed_until is None and not self.is_vouched_for
+        return bool(self.metadata.get("unsure")) and untouched
 
     @property
     def is_invitation(self) -> bool:
@@ -89,7 +105,7 @@ class Concept(Draft):
     def has_lapsed(self, now: datetime) -> bool:
         """Whether it was about an event, such as a meal or a call, that has passed. `now` is in the user's zone."""
         due = self.due_moment(now.tzinfo or UTC)
-        return bool(self.metadata.get("moment")) and due is not None and due < now
+        return bool(self.metadata.get("moment")) and due is not None and due < now and "due" not in self.edited
 
     def due_moment(self, zone: tzinfo) -> datetime | None:
         """When it becomes overdue: a plain date lasts to the end of the user's day."""
@@ -112,6 +128,9 @@ class Concept(Draft):
             "due": iso(self.due),
             "status": self.status,
             "snoozed_until": iso(self.snoozed_until),
+            "until_reply": self.until_reply,
+            "edited": sorted(self.edited),
+            "stated_due": iso(self.stated_due),
             "receipts": [receipt.json() for receipt in self.receipts],
             "warning": self.warning,
             "metadata": {**self.metadata, "subject": self.subject},

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any, Literal
 
 from subconscious.core.base.clock import iso
+from subconscious.core.domain.concept import Concept
 from subconscious.core.domain.thread_lifecycle import Ending, State, Tier
 from subconscious.core.domain.who import last_warning
 
@@ -110,6 +111,26 @@ class Thread:
     @property
     def warning(self) -> str | None:
         return last_warning([each.warning for each in self.evidence])
+
+    def quotes(self, item: Concept) -> bool:
+        """Whether it is about the item, or one of its signs is the item's sentence."""
+        return self.concept_id == item.id or any(self._signs_in(item))
+
+    def is_about(self, item: Concept) -> bool:
+        """Whether it says nothing apart from the item, so that a verdict on either covers both."""
+        signs = self._signs_in(item)
+        return self.concept_id == item.id or (any(signs) if self.signal == "concern" else bool(signs) and all(signs))
+
+    def _signs_in(self, item: Concept) -> list[bool]:
+        """For each sign, whether it is the item's quote or that of one of its receipts."""
+        if item.kind == "person":
+            return []
+        said = [(item.message_id, item.quote), *((each.message_id, each.quote) for each in item.receipts)]
+        return [
+            any(number == sign.message_id and (quote in sign.quote or sign.quote in quote) for number, quote in said)
+            for sign in self.evidence
+            if sign.role == "sign"
+        ]
 
     @property
     def tier(self) -> Tier:

@@ -115,12 +115,26 @@ class Item:
     #   digest, revision, export   of a calendar's entry: a hash of it, its SEQUENCE and stamp, and if it is from a file
     #   organiser   of a calendar's entry: the name and address that it gives, which exclusions take for its sender
     #   attachments the names of a mail's files, in whatever format
+    #   typed       it holds an item that the user typed, and the reader never sees it
     #   doubt       a `Doubt` or null, set when it is indexed
     metadata: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def traits(self) -> SourceType:
         return traits_of(self.source_type)
+
+
+def typed_note(remote_id: str, timestamp: datetime, text: str) -> Item:
+    """Return the note that holds an item which the user typed, so that the item has a quote like any other."""
+    return Item(
+        source_type="note",
+        remote_id=remote_id,
+        sender=Party(ME),
+        timestamp=timestamp,
+        body=text,
+        from_me=True,
+        metadata={"typed": True},
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -138,6 +152,8 @@ class Message(Item):
     # The reader's results: the audience, such as "personal" or "pitch", and the marks of the sender's own sentences.
     audience: str | None = None
     marks: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    # The user muted its sender, domain, channel or chat. It is searchable, and is no news.
+    muted: bool = False
 
     def marked(self, mark: str) -> list[str]:
         """Return the sentences that have this mark. A mail's subject counts as a sentence."""

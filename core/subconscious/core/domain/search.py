@@ -53,3 +53,5 @@ class Filter:
     # Setting either of these leaves messages out of a search. "deadline" matches everything that has a due date.
     kind: Kind | None = None
     statuses: Collection[Status] | None = None
+    # Whether to include the items that the user muted, or merged into another.
+    hidden: bool = False

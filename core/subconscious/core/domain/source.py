@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 from subconscious.core.base.clock import iso
 
-# Kinds of source that nothing collects from: files that were imported, and what agents `remember`.
+# Kinds of source that nothing collects from: files that were imported, what agents `remember`, and typed items.
 IMPORT_KIND = "import"
 REMEMBER_KIND = "remember"
+TYPED_KIND = "typed"
 
 
 class StoredEvent(NamedTuple):
@@ -47,7 +48,7 @@ class Source(NamedTuple):
 
     @property
     def live(self) -> bool:
-        return self.kind not in (IMPORT_KIND, REMEMBER_KIND) and not self.removed
+        return self.kind not in (IMPORT_KIND, REMEMBER_KIND, TYPED_KIND) and not self.removed
 
     @property
     def snapshot(self) -> bool:

@@ -22,6 +22,8 @@ from subconscious.core.store.db.database import Database, remove_with_side_files
 from subconscious.core.store.db.migrate import migrate
 from subconscious.core.store.db.state import StateStore
 from subconscious.core.store.memory.corrections import Corrections
+from subconscious.core.store.memory.messages import MessageStore
+from subconscious.core.store.memory.mutes import MuteStore
 from subconscious.core.store.notices import NoticeStore
 from subconscious.core.store.privacy import SCRUB_DUE
 from subconscious.core.store.recovery.catch_up import CatchUp
@@ -202,7 +204,9 @@ class Restorer:
         corrections, verdicts, notes, imports = (rows or [] for rows in lists)
         steps.apply_notes(notes)
         steps.apply_verdicts(verdicts)
-        Corrections(db).restore(corrections)
+        Corrections(db).restore(corrections, MessageStore(db).by_remote_id)
+        if (mutes := self._choices.rows("mutes")) is not None:
+            MuteStore(db).restore(mutes)
         told = _NOT_KEPT if None in lists else _KEPT
         if missing := steps.missing_imports(imports):
             more = f", and {len(missing) - IMPORTS_NAMED} more" if len(missing) > IMPORTS_NAMED else ""

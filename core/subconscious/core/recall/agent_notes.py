@@ -1,7 +1,6 @@
 """Saves the notes that agents leave through the `remember` tool in the app's database, never in the user's files."""
 
 from datetime import timedelta
-from itertools import count
 
 from subconscious.core.base.errors import UserError
 from subconscious.core.domain.message import Item, Party
@@ -52,6 +51,5 @@ def _source(context: Context) -> Source:
     if known:
         # Removing the source hid its notes from agents, and an agent must not be able to undo that.
         return sources.save(known.name, removed=False, share=False)
-    names = (SOURCE_NAME if number == 1 else f"{SOURCE_NAME} {number}" for number in count(1))
-    name = next(name for name in names if sources.named(name) is None)
+    name = sources.free_name(SOURCE_NAME)
     return sources.save(name, kind=REMEMBER_KIND, options={}, added=now, since=now, agent_written=True, share=True)

@@ -5,7 +5,7 @@ from datetime import date, datetime, timedelta
 
 from subconscious.core.domain.concept import Concept
 from subconscious.core.domain.message import ME, Message
-from subconscious.core.domain.source import REMEMBER_KIND, Source
+from subconscious.core.domain.source import REMEMBER_KIND, TYPED_KIND, Source
 from subconscious.core.domain.who import with_warning
 from subconscious.core.text.quoting import MAX_QUOTE_CHARACTERS, QUOTE_MARK, day_name, inert, plain_name, quoted
 
@@ -82,6 +82,8 @@ def freshness(source: Source, now: datetime) -> str:
     last = source.last_success and when(source.last_success, now)
     if source.kind == REMEMBER_KIND:
         facts = ["notes left by agents, always current"]
+    elif source.kind == TYPED_KIND:
+        facts = ["items that the user typed, always current"]
     elif source.snapshot:
         facts = [f"imported {last}" if last else "imported", "not kept up to date"]
     else:

@@ -232,7 +232,8 @@ class Recent:
             ids = self._store.messages.ids(where, MAX_MESSAGES_PER_SOURCE)
             for start in range(0, len(ids), READ_AT_ONCE):
                 for message in self._store.messages.by_ids(ids[start : start + READ_AT_ONCE]).values():
-                    left_out = message.own_output or message.traits.calendar or _is_list_discussion(message)
+                    left_out = message.own_output or message.muted or message.traits.calendar
+                    left_out = left_out or _is_list_discussion(message)
                     if not left_out and message.source_id in self.sources:
                         yield abridged(message, people)
 

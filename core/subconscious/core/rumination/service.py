@@ -4,10 +4,9 @@ import threading
 from collections.abc import Sequence
 
 from subconscious.core.base.errors import existing
-from subconscious.core.domain.insight import Feedback, Insight, Thread, notice_key
+from subconscious.core.domain.insight import Feedback, Insight, Thread
 from subconscious.core.domain.job import Outcome, Run
-from subconscious.core.domain.thread_lifecycle import Ending, end
-from subconscious.core.recall.preconscious import write_buffer_file
+from subconscious.core.recall.corrections.service import Corrector
 from subconscious.core.runtime.context import Context
 from subconscious.core.store.rumination.insights import InsightStore
 from subconscious.core.store.rumination.threads import ThreadStore
@@ -62,20 +61,12 @@ class Rumination:
 
     def dismiss(self, thread_id: int) -> Thread:
         """End a thread permanently."""
-        with self._context.store.db.transaction():
-            self._end(thread_id, "dismissed")
-        write_buffer_file(self._context)
+        Corrector(self._context).judge(thread_id, "dismissed")
         return self.thread(thread_id)
 
     def feedback(self, thread_id: int, verdict: Feedback) -> Thread:
-        """Record feedback on a thread and on each of its insights. "not_useful" also ends the thread permanently."""
-        with self._context.store.db.transaction():
-            self.thread(thread_id)
-            self._threads.update(thread_id, feedback=verdict)
-            self._insights.set_thread_feedback(thread_id, verdict)
-            if verdict == "not_useful":
-                self._end(thread_id, verdict)
-        write_buffer_file(self._context)
+        """Record feedback on a thread and its insights. "not_useful" ends it permanently, and dismisses its item."""
+        Corrector(self._context).judge(thread_id, verdict)
         return self.thread(thread_id)
 
     def insight_feedback(self, insight_id: int, verdict: Feedback) -> Insight:
@@ -88,7 +79,3 @@ class Rumination:
         else:
             self._insights.set_feedback(insight_id, verdict)
         return self.insight(insight_id)
-
-    def _end(self, thread_id: int, reason: Ending) -> None:
-        self._threads.set_state(thread_id, end(self.thread(thread_id).state, reason))
-        self._context.notices.clear(notice_key(thread_id))

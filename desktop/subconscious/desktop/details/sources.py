@@ -10,7 +10,7 @@ from subconscious.desktop.content import Action, Block, Detail, Navigator, Ref, 
 from subconscious.desktop.formatting import capital, day, for_window, moment
 from subconscious.desktop.theme import Tone
 
-_OTHER_KINDS = {"import": "Imported files", "remember": "Notes from agents"}
+_OTHER_KINDS = {"import": "Imported files", "remember": "Notes from agents", "typed": "Items that you typed"}
 
 
 def source_row(source: Source, now: datetime) -> Row:

@@ -15,6 +15,7 @@ from subconscious.core.index.replies.match_keys import checkbox_key
 from subconscious.core.index.replies.plan import NewItem, Plan
 from subconscious.core.index.upgrade import Upgrade
 from subconscious.core.runtime.context import Context
+from subconscious.core.store.memory.corrections import Corrections
 from subconscious.core.store.memory.replies import Reading, ReplyStore
 
 
@@ -24,6 +25,7 @@ class Linker:
     def __init__(self, context: Context) -> None:
         self._store = context.store
         self._replies = ReplyStore(context.store.db)
+        self._corrections = Corrections(context.store.db)
         self._upgrade = Upgrade(context)
         self.found = 0
 
@@ -47,6 +49,9 @@ class Linker:
         known = self.concepts_of(message)
         for item in plan.items:
             concept = known.pop(item.draft.quote, None)
+            if concept and concept.is_tracked and plan.match_keys:
+                # It stays as the user made it, whatever the reader now makes of its sentence.
+                continue
             changed |= self._store_item(message, item, concept)
             if concept and not (plan.match_keys or concept.corrected):
                 # No receipts decide this item's status: a checkbox is closed only by its own tick.
@@ -71,7 +76,7 @@ class Linker:
         return (message, stale[1]) if message and stale else None
 
     def concepts_of(self, message: Message) -> dict[str, Concept]:
-        found = self._store.concepts.find(Filter(message=message.id))
+        found = self._store.concepts.find(Filter(message=message.id, hidden=True))
         return {concept.quote: concept for concept in found if concept.kind != "person" and not concept.is_invitation}
 
     def is_user_edited(self, concept: Concept) -> bool:
@@ -89,8 +94,8 @@ class Linker:
 
         A concept that the user acted on is kept as long as its quote is still in the message.
         """
-        if successor and self._was_indexed_later(successor, message):
-            self._replies.transfer_corrections(concept.id, successor)
+        if successor and not concept.is_tracked and self._was_indexed_later(successor, message):
+            self._corrections.transfer(concept.id, successor)
         elif self.is_user_edited(concept) and concept.quote in message.text:
             return False
         self._store.concepts.delete(concept.id)
@@ -120,7 +125,7 @@ class Linker:
             replies.settle(concept_id)
         for gone in known.values():
             if copy:
-                replies.transfer_corrections(gone.id, copy.concept_id)
+                self._corrections.transfer(gone.id, copy.concept_id)
             self._store.concepts.delete(gone.id)
         if changed or known:
             replies.mark_followers(message, match_keys)

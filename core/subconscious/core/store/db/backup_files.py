@@ -51,7 +51,7 @@ def substance(db: Database) -> list[float]:
     """Return numbers that change when there is new data to back up. Idle ticks and `ChoiceFiles` data don't count."""
     row = db.rows(
         """SELECT (SELECT total(seq) FROM sqlite_sequence
-                   WHERE name IN ('messages', 'concepts', 'insights', 'approvals')),
+                   WHERE name IN ('messages', 'concepts', 'insights', 'approvals', 'actions')),
                (SELECT total(value) FROM state WHERE key = 'seq'),
                (SELECT count(*) FROM messages),
                (SELECT total(id * (corrected + 2 * phrased + 4 * length(status))) + total(unixepoch(snoozed_until))

@@ -12,6 +12,9 @@ ID_MASK = 2**ID_BITS - 1
 FEW_MESSAGES = 5000
 
 _FACET = "\ue000"
+# A mute hides neither a person nor what the user asked to track.
+_SHOWN = """c.id NOT IN (SELECT id FROM merges) AND (c.message_id NOT IN (SELECT message_id FROM muted_messages)
+            OR c.kind = 'person' OR c.edits -> 'tracked' IS NOT NULL)"""
 
 
 def _clauses(row: str, message_id: str) -> dict[str, str]:
@@ -34,12 +37,13 @@ RECEIPT_SEEN = _clauses("r", "r.message_id")["sources"]
 
 
 def message_conditions(where: Filter) -> tuple[str, dict[str, Any]]:
-    holding = f"EXISTS (SELECT 1 FROM concepts c WHERE c.message_id = m.id AND {_of_kind(where)})"
+    holding = f"EXISTS (SELECT 1 FROM concepts c WHERE c.message_id = m.id AND {_of_kind(where)} AND {_SHOWN})"
     return _conditions(where, _MESSAGE_CLAUSES | {"kind": holding})
 
 
 def concept_conditions(where: Filter) -> tuple[str, dict[str, Any]]:
-    return _conditions(where, _CONCEPT_CLAUSES | {"kind": _of_kind(where)})
+    conditions, values = _conditions(where, _CONCEPT_CLAUSES | {"kind": _of_kind(where)})
+    return conditions if where.hidden else f"{conditions} AND {_SHOWN}", values
 
 
 def few_messages(db: Database, where: Filter) -> list[int] | None:
@@ -69,9 +73,10 @@ def facet_conditions(where: Filter) -> list[str]:
 
 def without_others(column: str) -> str:
     """The `due` or `owner` that a concept would have with only the receipts that `:sources` brought."""
-    return f"""coalesce((SELECT r.{column} FROM dated_receipts r
-                         WHERE r.concept_id = c.id AND r.{column} IS NOT NULL AND {RECEIPT_SEEN}
-                         ORDER BY r.at DESC, r.message_id DESC), c.first_{column})"""
+    return f"""iif(c.edits -> '{column}' IS NOT NULL, c.{column}, coalesce((
+                   SELECT r.{column} FROM dated_receipts r
+                   WHERE r.concept_id = c.id AND r.{column} IS NOT NULL AND {RECEIPT_SEEN}
+                   ORDER BY r.at DESC, r.message_id DESC), c.first_{column}))"""
 
 
 def page(limit: int, offset: int = 0) -> str:

@@ -18,6 +18,15 @@ _SENDER = "m.sender_address, m.metadata ->> 'doubt' AS doubt"
 _SELECT = f"""SELECT c.*, {_SENDER}, m.timestamp, m.subject, m.source_type, s.name AS source
              FROM concepts c JOIN messages m ON m.id = c.message_id JOIN sources s ON s.id = m.source_id"""
 
+_ALL = Filter(hidden=True)
+_UNPHRASED = "NOT c.phrased AND c.edits -> 'body' IS NULL"
+# The quote of an item that the user merged into another is shown as that one's receipt.
+_RECEIPTS = """SELECT concept_id, message_id, role, quote, due, reaction_at FROM receipts WHERE concept_id {ids}
+               UNION ALL SELECT into_id, message_id, 'repeated', quote, NULL, NULL
+               FROM merges CROSS JOIN concepts USING (id) WHERE into_id {ids}""".format(
+    ids="IN (SELECT value FROM json_each(:ids))"
+)
+
 
 def _concept(row: Row, rows: list[Row]) -> Concept:
     """`rows` are its receipts. A `context` row is an earlier message that explains the quote; it becomes metadata."""
@@ -27,6 +36,8 @@ def _concept(row: Row, rows: list[Row]) -> Concept:
         if each["role"] == "context":
             metadata |= {"about": each["quote"], "about_message": each["message_id"]}
     warnings = (warning_of(each["doubt"], each["sender_address"]) for each in (row, *reversed(rows)))
+    edits = json.loads(row["edits"] or "{}")
+    stated = next((each["due"] for each in reversed(rows) if each["due"]), row["first_due"])
     plain = ("id", "kind", "quote", "body", "owner", "counterpart", "status", "message_id")
     return Concept(
         **{name: row[name] for name in (*plain, "source", "source_type", "subject")},
@@ -35,6 +46,11 @@ def _concept(row: Row, rows: list[Row]) -> Concept:
         touched=moment(row["touched_at"]),
         snoozed_until=moment(row["snoozed_until"]),
         corrected=bool(row["corrected"]),
+        edited=frozenset(edits.keys() & {"body", "due", "owner"}),
+        stated_due=parse_due(stated) if "due" in edits and stated != row["due"] else None,
+        is_tracked="tracked" in edits,
+        is_vouched_for=bool(edits),
+        until_reply="reply_after" in edits,
         metadata=metadata,
         warning=next(filter(None, warnings), None),
         receipts=tuple(receipt for receipt, each in zip(receipts, rows, strict=True) if each["role"] != "context"),
@@ -71,25 +87,26 @@ class ConceptStore(Tables):
         self._db.execute("DELETE FROM concepts WHERE id = ?", [concept_id])
 
     def get(self, concept_id: int, where: Filter | None = None) -> Concept | None:
+        """Without a filter, it finds muted and merged items too, as `by_ids` does."""
         if not 0 < concept_id < 2**63:
             return None
-        return next(iter(self._find(where or Filter(), "c.id = :id", {"id": concept_id})), None)
+        return next(iter(self._find(where or _ALL, "c.id = :id", {"id": concept_id})), None)
 
     def by_ids(self, ids: Collection[int], where: Filter | None = None) -> dict[int, Concept]:
         """Newest first."""
-        found = self._find(where or Filter(), "c.id IN (SELECT value FROM json_each(:ids))", {"ids": ids})
+        found = self._find(where or _ALL, "c.id IN (SELECT value FROM json_each(:ids))", {"ids": ids})
         return {concept.id: concept for concept in found}
 
     def find(self, where: Filter, limit: int = 0, offset: int = 0) -> list[Concept]:
         """Newest first."""
-        return list(self.by_ids(self.ids(where, limit, offset), Filter(sources=where.sources)).values())
+        return list(self.by_ids(self.ids(where, limit, offset), Filter(sources=where.sources, hidden=True)).values())
 
     def ids(self, where: Filter, limit: int = 0, offset: int = 0) -> list[int]:
         """Newest first."""
         return self._select("c.id", where, f"ORDER BY c.at DESC, c.id DESC {page(limit, offset)}")
 
     def count(self, where: Filter) -> int:
-        if where == Filter():
+        if where == Filter() and not self._db.value("SELECT 1 FROM merges UNION ALL SELECT 1 FROM mutes"):
             return int(self._db.value("SELECT count(*) FROM concepts"))
         return self._select("count(*)", where)[0]
 
@@ -99,10 +116,11 @@ class ConceptStore(Tables):
         return self._find(where, span, {"first": first, "last": last})
 
     def unphrased(self, where: Filter, limit: int) -> list[Concept]:
-        return self._find(where, "NOT c.phrased", {}, page(limit))
+        return self._find(where, _UNPHRASED, {}, page(limit))
 
     def count_unphrased(self) -> int:
-        return int(self._db.value("SELECT count(*) FROM concepts WHERE NOT phrased"))
+        shown, _ = concept_conditions(Filter())
+        return int(self._db.value(f"SELECT count(*) FROM concepts c WHERE {_UNPHRASED} AND {shown}"))
 
     def set_body(self, concept: Concept, body: str | None) -> None:
         """Set the final title. None keeps the current one."""
@@ -128,9 +146,8 @@ class ConceptStore(Tables):
         conditions, values = message_conditions(where)
         found: dict[int, list[Row]] = {}
         for row in self._db.rows(
-            f"""SELECT r.*, {_SENDER}, m.timestamp FROM receipts r CROSS JOIN messages m ON m.id = r.message_id
-                WHERE concept_id IN (SELECT value FROM json_each(:ids)) AND {conditions}
-                ORDER BY coalesce(r.reaction_at, m.at), m.id""",
+            f"""SELECT r.*, {_SENDER}, m.timestamp FROM ({_RECEIPTS}) r CROSS JOIN messages m ON m.id = r.message_id
+                WHERE {conditions} ORDER BY coalesce(r.reaction_at, m.at), m.id""",
             values | {"ids": ids},
         ):
             found.setdefault(row["concept_id"], []).append(row)

@@ -21,7 +21,9 @@ MAX_FAILURES = 3
 # Whether an item is (from me, to me), given whether an agent wrote it.
 Relate = Callable[[Item, bool], tuple[bool, bool]]
 
-_SELECT = "SELECT m.*, s.name AS source, s.agent_written FROM messages m JOIN sources s ON s.id = m.source_id"
+_SELECT = """SELECT m.*, s.name AS source, s.agent_written, m.id IN (SELECT message_id FROM muted_messages) AS muted
+             FROM messages m JOIN sources s ON s.id = m.source_id"""
+_SAME_ITEM = "source_type = ? AND remote_id = ? AND variant = ?"
 # The parts of an item whose change is an edit.
 _EDITABLE = ("checkbox", "assignee", "due")
 _AS_NEW = {"unread": True, "seq": None, "history": False, "failures": 0, "marks": None}
@@ -29,6 +31,9 @@ _AS_NEW = {"unread": True, "seq": None, "history": False, "failures": 0, "marks"
 _ABOUT_CURRENT_EVENT = """id IN (SELECT message_id FROM event_versions WHERE code IN (
     SELECT code FROM event_versions
     WHERE (expanded_until IS NOT NULL OR ends_at >= :oldest) AND version ->> 'method' IS NOT 'spoken'))"""
+# It also keeps an open item that the user typed, which no source could bring back.
+_OPEN_OWN_ITEM = """id IN (SELECT message_id FROM concepts
+    WHERE edits IS NOT NULL AND status = 'open' AND metadata ->> 'label' = 'typed')"""
 
 
 def _pairs(parties: tuple[Party, ...]) -> list[list[str]]:
@@ -41,7 +46,7 @@ def _parties(pairs: list[list[str]]) -> tuple[Party, ...]:
 
 def _message(row: Row) -> Message:
     plain = ("id", "source_id", "source", "source_type", "remote_id", "variant", "seq", "subject", "body")
-    switches = ("from_me", "to_me", "bulk", "history", "agent_written")
+    switches = ("from_me", "to_me", "bulk", "history", "agent_written", "muted")
     values: Row = {name: row[name] for name in (*plain, "place", "conversation", "link", "audience")}
     values |= {name: bool(row[name]) for name in switches}
     metadata = json.loads(row["metadata"])
@@ -63,6 +68,10 @@ def _message(row: Row) -> Message:
         metadata=metadata,
         marks=json.loads(row["marks"] or "{}"),
     )
+
+
+def _is_for_reader(item: Item) -> bool:
+    return not (item.traits.calendar or item.metadata.get("typed"))
 
 
 def _location(item: Item) -> dict[str, str]:
@@ -87,10 +96,7 @@ def _content(item: Item) -> dict[str, Any]:
 class MessageStore(TablesWithState):
     def add(self, source_id: int, item: Item, *, from_me: bool, to_me: bool, history: bool) -> bool:
         """Store an item, or its edit. Returns whether anything was new. Call it in a transaction."""
-        known = self._db.row(
-            f"{_SELECT} WHERE source_type = ? AND remote_id = ? AND variant = ?",
-            [item.source_type, item.remote_id, item.variant],
-        )
+        known = self._db.row(f"{_SELECT} WHERE {_SAME_ITEM}", [item.source_type, item.remote_id, item.variant])
         if known:
             message_id, new = known["id"], self._edit(_message(known), item)
             if item.from_me and not known["marked_from_me"]:
@@ -111,7 +117,7 @@ class MessageStore(TablesWithState):
                 at=item.timestamp.timestamp(),
                 timestamp=item.timestamp,
                 history=history or item.traits.calendar,
-                unread=not item.traits.calendar,
+                unread=_is_for_reader(item),
                 sender_name=item.sender.name,
                 sender_address=item.sender.address,
                 marked_from_me=item.from_me,
@@ -207,6 +213,10 @@ class MessageStore(TablesWithState):
     def get(self, message_id: int) -> Message | None:
         return self.by_ids([message_id]).get(message_id)
 
+    def by_remote_id(self, source_type: str, remote_id: str, variant: str = "") -> Message | None:
+        row = self._db.row(f"{_SELECT} WHERE {_SAME_ITEM}", [source_type, remote_id, variant])
+        return _message(row) if row else None
+
     def by_ids(self, ids: Collection[int]) -> dict[int, Message]:
         rows = self._db.rows(f"{_SELECT} WHERE m.id IN (SELECT value FROM json_each(?))", [ids])
         return {row["id"]: _message(row) for row in rows}
@@ -254,12 +264,13 @@ class MessageStore(TablesWithState):
 
     def is_unchanged(self, message: Message) -> bool:
         """False if it was erased or edited since it was loaded."""
-        return self.get(message.id) == message
+        stored = self.get(message.id)
+        return stored is not None and replace(stored, muted=message.muted) == message
 
     def mark_read(self, message: Message, audience: str, marks: Mapping[str, Sequence[str]]) -> None:
         read = {"unread": False, "seq": message.seq or self._state.next("seq"), "error": None, "failures": 0}
         self._db.update("messages", message.id, **read, audience=audience, marks=marks or None)
-        Corrections(self._db).reapply(message.id)
+        Corrections(self._db).reapply(message)
 
     def mark_history(self, message: Message) -> None:
         self._db.update("messages", message.id, history=True)
@@ -293,7 +304,7 @@ class MessageStore(TablesWithState):
                     marked = _message(row | {"from_me": row["marked_from_me"], "to_me": row["marked_to_me"]})
                     from_me, to_me = relate(marked, marked.agent_written)
                     changed = (from_me, to_me) != (row["from_me"], row["to_me"])
-                    if not marked.traits.calendar and (changed or involves(marked)):
+                    if _is_for_reader(marked) and (changed or involves(marked)):
                         self._db.update("messages", row["id"], from_me=from_me, to_me=to_me, unread=True)
 
     def release(self, source_id: int, matches: Callable[[Message], bool] | None = None) -> int:
@@ -306,11 +317,26 @@ class MessageStore(TablesWithState):
 
     def withdraw(self, source_id: int, source_type: str, remote_id: str) -> None:
         sql = "SELECT id FROM messages WHERE source_type = ? AND remote_id = ?"
-        self._release(source_id, self._db.values(sql, [source_type, remote_id]))
+        ids = self._db.values(sql, [source_type, remote_id])
+        for old in self.by_ids(ids).values():
+            if old.traits.document and old.metadata.get("checkbox") is None:
+                Corrections(self._db).follow_passage(old, self._newly_written)
+        self._release(source_id, ids)
+
+    def _newly_written(self, old: Message, quote: str) -> Message | None:
+        """Find the unread passage of the same page that holds this sentence, and has no item for it yet."""
+        row = self._db.row(
+            f"""{_SELECT} WHERE conversation = :page AND seq IS NULL AND m.id != :id AND instr(body, :quote)
+                AND metadata -> 'checkbox' IS NULL
+                AND NOT EXISTS (SELECT 1 FROM concepts WHERE message_id = m.id AND quote = :quote)""",
+            {"page": old.conversation, "id": old.id, "quote": quote},
+        )
+        return _message(row) if row else None
 
     def erase_before(self, oldest: datetime) -> int:
         with self._db.transaction():
-            return self._erase(f"at < :oldest AND NOT {_ABOUT_CURRENT_EVENT}", {"oldest": oldest.timestamp()})
+            expired = f"at < :oldest AND NOT {_ABOUT_CURRENT_EVENT} AND NOT {_OPEN_OWN_ITEM}"
+            return self._erase(expired, {"oldest": oldest.timestamp()})
 
     def _erase(self, condition: str, values: Row) -> int:
         # A question to a remote model may quote any part of a note that was open to it.

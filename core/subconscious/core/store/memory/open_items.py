@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from functools import cache, partial
 from typing import NamedTuple, overload
 
-from subconscious.core.domain.concept import Concept, Status
+from subconscious.core.domain.concept import Concept
 from subconscious.core.domain.message import ME
 from subconscious.core.domain.search import Filter
 from subconscious.core.store.db.database import Database
@@ -29,13 +29,14 @@ _INDEXES = {
     "concepts_probably_done": f"c.status = 'probably_done' AND {_USERS}",
 }
 _NOT_SNOOZED = "(c.snoozed_until IS NULL OR unixepoch(c.snoozed_until) <= :now)"
+_EDITED = "SELECT id FROM concepts INDEXED BY concepts_edited WHERE edits IS NOT NULL"
 # This matches `Concept.has_lapsed`.
-_LAPSED = "coalesce(moment AND due_at < :now, 0)"
+_LAPSED = f"coalesce(moment AND due_at < :now AND id NOT IN ({_EDITED} AND edits -> 'due' IS NOT NULL), 0)"
 # This matches `Concept.is_unsure`.
-_UNSURE = "coalesce(unsure AND touched_at <= at AND snoozed_until IS NULL, 0)"
+_UNSURE = f"coalesce(unsure AND touched_at <= at AND snoozed_until IS NULL AND id NOT IN ({_EDITED}), 0)"
 _RECENTLY_ACTIVE = "(touched_at >= :quiet OR coalesce(due_at >= :quiet OR unixepoch(snoozed_until) >= :quiet, 0))"
-# An item that the user owes by a date stays in the main lists until it is settled.
-_CURRENT = f"({_RECENTLY_ACTIVE} OR (owner IS '{ME}' AND due IS NOT NULL AND NOT {_UNSURE}))"
+# An item that the user owes by a date, or has edited or added, stays in the main lists until it is settled.
+_CURRENT = f"({_RECENTLY_ACTIVE} OR (owner IS '{ME}' AND due IS NOT NULL AND NOT {_UNSURE}) OR id IN ({_EDITED}))"
 _DEADLINE = "kind = 'deadline' AND due_at BETWEEN :now AND :soon"
 _LISTS = {
     "owed": f"kind != 'deadline' AND owner IS '{ME}' AND {_CURRENT}",
@@ -44,6 +45,8 @@ _LISTS = {
     "older": f"kind != 'deadline' AND NOT {_CURRENT}",
     "deadlines": f"due IS NOT NULL AND {_DEADLINE}",
     "unsure": f"{_UNSURE} AND {_CURRENT}",
+    "stale": f"kind != 'deadline' AND NOT {_RECENTLY_ACTIVE} AND NOT reopened AND id NOT IN ({_EDITED})",
+    "woken": "unixepoch(snoozed_until) > :now - 86400",
 }
 # A snooze postpones the question. `touched_at` is never before a receipt, so checking it first skips old items.
 _ASKED = """(unixepoch(snoozed_until) > :asking OR (touched_at > :asking AND EXISTS (
@@ -93,33 +96,16 @@ class OpenItems(NamedTuple):
     deadlines: ConceptList
     # Those of `owed` and `waiting` that may be no jobs at all.
     unsure: ConceptList
+    # Those that no message, due date or action of the user's has touched for `QUIET`.
+    stale: ConceptList
+    # Those whose snooze ended within a day.
+    woken: ConceptList
     # Owed or awaited, until a recent reply seemed to settle it. The user is asked whether it did.
     probably_done: ConceptList
 
     def json(self, limit: int = 0) -> dict[str, list[dict[str, object]]]:
         names = ("owed", "waiting", "due", "older", "probably_done")
         return {name: [each.json() for each in getattr(self, name)[: limit or None]] for name in names}
-
-
-class CorrectionState(NamedTuple):
-    """The stored columns that a user's correction changes, saved so that it can be undone."""
-
-    status: Status
-    corrected: bool
-    corrected_seq: int
-    snoozed_until: str | None
-
-
-def correction_state_of(db: Database, concept_id: int) -> CorrectionState:
-    sql = f"SELECT {', '.join(CorrectionState._fields)} FROM concepts WHERE id = ?"
-    return CorrectionState(**db.rows(sql, [concept_id])[0])
-
-
-def restore_correction_state(db: Database, concept_id: int, standing: CorrectionState) -> None:
-    with db.transaction():
-        db.update("concepts", concept_id, **standing._asdict())
-        # Setting `corrected` fires a trigger that overrules every reply so far, so `corrected_seq` is set again.
-        db.update("concepts", concept_id, corrected_seq=standing.corrected_seq)
 
 
 def snoozed_ids(db: Database, where: Filter, now: datetime) -> list[int]:
@@ -147,7 +133,8 @@ def open_items(
     def select(how: str, due: str, owner: str, which: str) -> str:
         return f"""SELECT c.id, c.kind, c.at, c.touched_at, c.snoozed_until, {due} AS due, {owner} AS owner,
                    unixepoch({due}) + iif(length({due}) = 10, :day_end, 0) AS due_at,
-                   c.metadata ->> 'moment' AS moment, c.metadata ->> 'unsure' AS unsure
+                   c.metadata ->> 'moment' AS moment, c.metadata ->> 'unsure' AS unsure,
+                   c.corrected_seq AS reopened
                    FROM concepts c {how} {message_join(where)} WHERE {which} AND {_NOT_SNOOZED} AND {conditions}"""
 
     def items(index: str) -> str:

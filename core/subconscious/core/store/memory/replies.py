@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
 from typing import Any
 
@@ -131,14 +131,8 @@ class ReplyStore(Tables):
 
     def mark_followers(self, message: Message, match_keys: Collection[int], limit: int = MAX_FOLLOWERS) -> None:
         """Queue the messages that come after this one to be linked again."""
-        at = message.timestamp.timestamp()
         for match_key in match_keys:
-            self._db.execute(
-                """UPDATE readings SET stale = 1 WHERE NOT stale AND message_id IN (
-                       SELECT message_id FROM ties WHERE tie = ? AND (at, message_id) > (?, ?) AND at <= ?
-                       ORDER BY at, message_id LIMIT ?)""",
-                [match_key, at, message.id, at + REACH.total_seconds(), limit],
-            )
+            self._mark_followers(match_key, message.timestamp.timestamp(), message.id, limit)
 
     def turns(self, message: Message, match_keys: Collection[int], limit: int) -> list[Turn]:
         """Newest first."""
@@ -161,7 +155,9 @@ class ReplyStore(Tables):
     def tracked_items(self, message: Message, earlier: Collection[int]) -> list[TrackedItem]:
         """The items of those messages, oldest first, without what this message or a later one did to them."""
         rows = self._db.rows(
-            f"""SELECT c.id, message_id, at, kind, quote, first_owner, counterpart, first_due,
+            f"""SELECT c.id, message_id, at, kind, quote, counterpart, first_due,
+                    edits -> 'owner' IS NOT NULL AS assigned,
+                    iif(edits -> 'owner' IS NULL, first_owner, owner) AS owner,
                     (SELECT iif(source_type IN (SELECT value FROM json_each(:mail)), subject, '')
                      FROM messages WHERE id = message_id) AS subject,
                     status = 'done' AND corrected AND coalesce(:seq > corrected_seq, 1) AS ticked_off,
@@ -171,16 +167,24 @@ class ReplyStore(Tables):
                     SELECT id FROM concepts WHERE message_id {_IN} AND +kind != 'person'
                     UNION SELECT concept_id FROM receipts WHERE message_id {_IN} AND role != 'context'
                         AND agenda_seq IS NULL) AND metadata ->> 'invitation' IS NULL
+                    AND (:any OR message_id NOT IN (SELECT message_id FROM muted_messages) OR edits IS NOT NULL)
                 ORDER BY at, message_id, c.id""",
-            {"ids": earlier, "seq": message.seq, "mail": [name for name, each in SOURCE_TYPES.items() if each.mail]},
+            {
+                "ids": earlier,
+                "seq": message.seq,
+                "mail": [name for name, each in SOURCE_TYPES.items() if each.mail],
+                # What someone else asks must not vanish into a muted item.
+                "any": message.muted or message.from_me,
+            },
         )
+        assigned = {row["id"] for row in rows if row["assigned"]}
         items = {
             row["id"]: TrackedItem(
                 **{name: row[name] for name in ("id", "kind", "label", "quote", "subject", "counterpart", "event")},
                 about=row["about"] or "",
                 author=row["author"] or "",
                 metadata=json.loads(row["metadata"]),
-                owner=row["first_owner"],
+                owner=row["owner"],
                 due=parse_due(row["first_due"]),
                 ticked_off=bool(row["ticked_off"]),
                 messages=[row["message_id"]],
@@ -208,7 +212,7 @@ class ReplyStore(Tables):
                 # It has no words for the reader, and its message is not the reactor's.
                 continue
             item.receipts.append((row["message_id"], moment(row["at"]), _writer(row), row["quote"]))
-            item.owner = row["owner"] or item.owner
+            item.owner = item.owner if item.id in assigned else row["owner"] or item.owner
             item.due = parse_due(row["due"]) or item.due
             item.messages.append(row["message_id"])
             item.last_heard = moment(row["at"])
@@ -216,6 +220,7 @@ class ReplyStore(Tables):
 
     def set_effects(self, message: Message, effects: Collection[Effect]) -> bool:
         """Replace what a message does to earlier items. Returns whether that changed."""
+        effects = self._redirected(message, effects)
         stored = {
             Effect(row["concept_id"], row["role"], row["quote"], row["status"], parse_due(row["due"]), row["owner"])
             for row in self._db.rows("SELECT * FROM receipts WHERE message_id = ? AND role != 'context'", [message.id])
@@ -275,21 +280,19 @@ class ReplyStore(Tables):
         return int(self._db.value(sql, [concept_id]) or 0)
 
     def was_corrected_by_user(self, concept_id: int) -> bool:
-        """Whether the user has closed, reopened or snoozed it."""
-        sql = "SELECT corrected OR corrected_seq OR snoozed_until IS NOT NULL FROM concepts WHERE id = ?"
+        """Whether the user has closed, reopened, snoozed, edited, merged or tracked it."""
+        sql = """SELECT corrected OR corrected_seq OR snoozed_until IS NOT NULL OR edits IS NOT NULL
+                     OR id IN (SELECT into_id FROM merges) FROM concepts WHERE id = ?"""
         return bool(self._db.value(sql, [concept_id]))
 
-    def transfer_corrections(self, concept_id: int, successor_id: int) -> None:
-        """Copy the user's corrections and snooze from an item to the older item that it turned out to repeat."""
-        self._db.execute(
-            """UPDATE concepts SET status = old.status, corrected = 1 FROM concepts old
-               WHERE concepts.id = :successor AND old.id = :old AND old.corrected AND NOT concepts.corrected;
-               UPDATE concepts SET corrected_seq = old.corrected_seq,
-                   snoozed_until = coalesce(concepts.snoozed_until, old.snoozed_until)
-               FROM concepts old WHERE concepts.id = :successor AND old.id = :old
-                   AND (old.corrected_seq OR old.snoozed_until IS NOT NULL)""",
-            {"successor": successor_id, "old": concept_id},
-        )
+    def follow(self, message_id: int) -> None:
+        """Have the later messages linked again, since the user has changed what this one holds."""
+        self._db.execute("UPDATE ties SET bearing = 1 WHERE message_id = ?", [message_id])
+        for row in self._db.rows("SELECT tie, at FROM ties WHERE message_id = ?", [message_id]):
+            self._mark_followers(row["tie"], row["at"], message_id, MAX_FOLLOWERS)
+
+    def has_reading(self, message_id: int) -> bool:
+        return bool(self._db.value("SELECT 1 FROM readings WHERE message_id = ?", [message_id]))
 
     def settle(self, concept_id: int) -> None:
         """Bring an item's status, date and owner in line with its receipts."""
@@ -298,6 +301,22 @@ class ReplyStore(Tables):
                FROM concept_outcomes o WHERE o.id = ?1 AND concepts.id = ?1""",
             [concept_id],
         )
+
+    def _mark_followers(self, match_key: int, at: float, message_id: int, limit: int) -> None:
+        self._db.execute(
+            """UPDATE readings SET stale = 1 WHERE NOT stale AND message_id IN (
+                   SELECT message_id FROM ties WHERE tie = ? AND (at, message_id) > (?, ?) AND at <= ?
+                   ORDER BY at, message_id LIMIT ?)""",
+            [match_key, at, message_id, at + REACH.total_seconds(), limit],
+        )
+
+    def _redirected(self, message: Message, effects: Collection[Effect]) -> list[Effect]:
+        """A reply to an item that has been merged counts for the item that was kept, unless that has its own."""
+        rows = self._db.rows("SELECT id, into_id FROM merges WHERE at <= ?", [message.timestamp.timestamp()])
+        kept = {row["id"]: row["into_id"] for row in rows}
+        moved = [replace(each, concept_id=kept[each.concept_id]) for each in effects if each.concept_id in kept]
+        own = [each for each in effects if each.concept_id not in kept]
+        return list({(each.concept_id, each.role): each for each in (*moved, *own)}.values())
 
     def _earlier(
         self, message: Message, match_keys: Collection[int], condition: str, limit: int, reach: timedelta = REACH

@@ -1,6 +1,7 @@
 """Stores the sources, with their switches, cursors and health. Callers reach it as `Store.sources`."""
 
 import json
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +33,11 @@ class SourceStore(Tables):
     def named(self, name: str) -> Source | None:
         row = self._db.row(f"{_SELECT} WHERE name = ?", [name.strip()])
         return _source(row) if row else None
+
+    def free_name(self, name: str) -> str:
+        """Return the name, with a number after it if a source has it already."""
+        names = (name if number == 1 else f"{name} {number}" for number in count(1))
+        return next(each for each in names if self.named(each) is None)
 
     def save(self, name: str, **values: Any) -> Source:
         """Add the source, or change the one of that name."""

@@ -1,11 +1,11 @@
 """Applies the choices, notes and writes made since a backup to the restored copy. The restore code calls it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 
-from subconscious.core.domain.identity import Identity
-from subconscious.core.domain.message import Item, Party
-from subconscious.core.domain.source import REMEMBER_KIND
+from subconscious.core.domain.message import Party, typed_note
+from subconscious.core.domain.source import REMEMBER_KIND, TYPED_KIND
 from subconscious.core.store.db.database import Row
 from subconscious.core.store.db.state import TablesWithState
 from subconscious.core.store.memory.messages import MessageStore
@@ -15,7 +15,7 @@ from subconscious.core.store.recovery.choices import MARK
 ID_GAP = 1_000_000
 LOST = "Its content was lost with the damaged database."
 
-_SKIPPING_IDS = ("messages", "concepts", "activity", "insights", "threads")
+_SKIPPING_IDS = ("messages", "concepts", "activity", "insights", "threads", "actions")
 _MAYBE_SENT = ("sending", "sent", "unknown")
 
 
@@ -74,18 +74,14 @@ class CatchUp(TablesWithState):
             )
 
     def apply_notes(self, notes: Sequence[Row]) -> None:
-        """Store the agents' notes that are missing. They count as history, since tasks may have acted on them."""
+        """Store the missing notes and typed items. They count as history, since tasks may have acted on them."""
         for note in reversed(notes):
-            if self._db.value("SELECT 1 FROM sources WHERE id = ? AND kind = ?", [note["source_id"], REMEMBER_KIND]):
-                item = Item(
-                    source_type="note",
-                    remote_id=note["remote_id"],
-                    sender=Party("agent"),
-                    timestamp=datetime.fromisoformat(note["timestamp"]),
-                    body=note["body"],
-                )
-                from_me, to_me = Identity(()).relate(item, True)
-                MessageStore(self._db).add(note["source_id"], item, from_me=from_me, to_me=to_me, history=True)
+            kind = self._db.value("SELECT kind FROM sources WHERE id = ?", [note["source_id"]])
+            item = typed_note(note["remote_id"], datetime.fromisoformat(note["timestamp"]), note["body"])
+            if kind == REMEMBER_KIND:
+                item = replace(item, sender=Party("agent"), from_me=False, metadata={})
+            if kind in (REMEMBER_KIND, TYPED_KIND):
+                MessageStore(self._db).add(note["source_id"], item, from_me=item.from_me, to_me=False, history=True)
 
     def apply_verdicts(self, verdicts: Sequence[Row]) -> None:
         """End the threads that the user dismissed, and keep them from starting again. Feedback is put back too."""

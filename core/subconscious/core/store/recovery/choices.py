@@ -1,7 +1,8 @@
 """Saves what no source can bring back next to the backups. `Store` calls it on commit, and a restore reads it.
 
 A backup is up to a day old. Without these files, restoring it would share a source again, revive a grant,
-send a mail twice, or lose a correction or an agent's note. Apart from those notes, they hold no text of a message.
+send a mail twice, or lose a correction, a mute, a typed item or an agent's note. Apart from those notes and what
+the user typed, they hold no text of a message.
 """
 
 import json
@@ -38,7 +39,8 @@ _NEWEST = f"ORDER BY id DESC LIMIT {KEPT_ROWS}"
 # Each of these files is rewritten when its table changes.
 _LISTS = {
     "writes": _WRITES,
-    "corrections": f"SELECT key, status, corrected, snoozed_until, overruled_at FROM corrections {_NEWEST}",
+    "corrections": f"SELECT key, status, corrected, snoozed_until, overruled_at, edits FROM corrections {_NEWEST}",
+    "mutes": "SELECT who, pattern, since FROM mutes ORDER BY id DESC",
     "verdicts": f"SELECT anchor, at, feedback, ended_reason FROM verdicts {_NEWEST}",
     "remembered": f"SELECT source_id, remote_id, timestamp, body FROM messages WHERE id IN remembered {_NEWEST}",
     "imports": f"SELECT source_id, path, last_message FROM imports {_NEWEST}",

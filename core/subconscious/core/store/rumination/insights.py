@@ -22,7 +22,9 @@ class InsightStore(Tables):
         return next(iter(self._find("id = ?", [insight_id])), None)
 
     def find(self, limit: int, offset: int, min_score: int) -> list[Insight]:
-        return self._find("score >= ?", [min_score], page(limit, offset))
+        muted = """SELECT 1 FROM evidence WHERE insight_id = insights.id AND role IN ('sign', 'usual')
+                   AND message_id IN (SELECT message_id FROM muted_messages)"""
+        return self._find(f"score >= ? AND NOT EXISTS ({muted})", [min_score], page(limit, offset))
 
     def count_by_score(self) -> dict[int, int]:
         rows = self._db.rows("SELECT score, count(*) AS number FROM insights GROUP BY score")

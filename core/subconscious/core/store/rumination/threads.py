@@ -14,7 +14,11 @@ from subconscious.core.store.memory.concepts import ConceptStore
 from subconscious.core.store.rumination.evidence import add_evidence, evidence_of
 
 _SELECT = "SELECT t.* FROM threads t LEFT JOIN concepts c ON c.id = t.concept_id"
-_FOR_AGENTS = """t.tier = 'preconscious' AND (c.snoozed_until IS NULL OR unixepoch(c.snoozed_until) <= ?)
+# A thread that rests on a muted message, or is about a merged item, is set aside. It comes back as it was.
+_SHOWN = """NOT EXISTS (SELECT 1 FROM evidence e WHERE e.thread_id = t.id AND e.role IN ('sign', 'usual')
+                        AND e.message_id IN (SELECT message_id FROM muted_messages))
+            AND NOT EXISTS (SELECT 1 FROM merges WHERE id = t.concept_id)"""
+_FOR_AGENTS = f"""t.tier = 'preconscious' AND (c.snoozed_until IS NULL OR unixepoch(c.snoozed_until) <= ?) AND {_SHOWN}
     AND NOT EXISTS (SELECT 1 FROM evidence e WHERE e.thread_id = t.id AND NOT EXISTS (
         SELECT 1 FROM copies JOIN sources s ON s.id = source_id WHERE message_id = e.message_id AND s.share))"""
 
@@ -74,11 +78,11 @@ class ThreadStore(Tables):
         return next(iter(self._find("t.id = ?", [thread_id], now)), None)
 
     def find(self, now: datetime, limit: int, offset: int) -> list[Thread]:
-        return self._find("1", [], now, page(limit, offset))
+        return self._find(_SHOWN, [], now, page(limit, offset))
 
     def alive(self) -> list[Thread]:
         """Return the threads that had not faded as of the last cycle."""
-        return self._find("t.tier != 'faded'", [], None)
+        return self._find(f"t.tier != 'faded' AND {_SHOWN}", [], None)
 
     def for_agents(self, now: datetime) -> list[Thread]:
         """Return the preconscious threads that are not snoozed and quote only shared sources."""

@@ -271,7 +271,7 @@ class Situation:
 
     def _is_news(self, message: Message) -> bool:
         plan = self.plan
-        if plan.places and message.place.lower() not in plan.places:
+        if message.muted or (plan.places and message.place.lower() not in plan.places):
             return False
         if self._guests and not self._guests.of_message(message):
             return False

@@ -1,0 +1,104 @@
+"""Writes open items as CSV, Markdown or iCalendar to-dos, for `service.py`. Their text stays text in each format."""
+
+import csv
+import io
+import re
+from collections.abc import Mapping, Sequence
+from datetime import UTC, date, datetime
+
+from subconscious.core.base.clock import iso
+from subconscious.core.domain.concept import Concept
+from subconscious.core.domain.reports.change import ExportFormat
+from subconscious.core.domain.who import ME
+from subconscious.core.runtime.context import Context
+from subconscious.core.store.memory.corrections import Corrections
+from subconscious.core.text.words import one_line
+
+# Items under the name of their list.
+Lists = Mapping[str, Sequence[Concept]]
+
+_COLUMNS = (
+    "id",
+    "list",
+    "title",
+    "due",
+    "owner",
+    "counterpart",
+    "quote",
+    "source",
+    "written",
+    "snoozed_until",
+    "warning",
+)
+# A spreadsheet runs a cell that starts with one of these, even after spaces or in its full-width form.
+_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
+# What Markdown would take for emphasis, code, a link, a tag, a table or an entity.
+_MARKUP = re.compile(r"[\\`*_\[\]<>|~&#$=]|^[-+]|(?<=\d)[.)](?=\s)|:(?=//)")
+
+
+def render(context: Context, lists: Lists, form: ExportFormat) -> str:
+    return {"csv": _csv, "markdown": _markdown, "ics": _to_dos}[form](context, lists)
+
+
+def _local(context: Context, when: date | None) -> str:
+    if isinstance(when, datetime):
+        return f"{when.astimezone(context.settings.zone):%Y-%m-%d %H:%M}"
+    return iso(when) or ""
+
+
+def _csv(context: Context, lists: Lists) -> str:
+    text = io.StringIO()
+    # Quoting every cell keeps a semicolon from starting a new one where that is the separator.
+    writer = csv.writer(text, quoting=csv.QUOTE_ALL)
+    writer.writerow(_COLUMNS)
+    for name, items in lists.items():
+        for item in items:
+            due, written, snoozed = (_local(context, each) for each in (item.due, item.timestamp, item.snoozed_until))
+            cells = (str(item.id), name, item.body, due, item.owner, item.counterpart, item.quote, item.source)
+            cells += (written, snoozed if item.is_snoozed(context.now()) else "", item.warning)
+            writer.writerow(f"'{cell}" if cell and _FORMULA.match(cell) else cell for cell in cells)
+    return text.getvalue()
+
+
+def _markdown(context: Context, lists: Lists) -> str:
+    def plain(text: str) -> str:
+        return _MARKUP.sub(r"\\\g<0>", one_line(text))
+
+    lines = ["# Open items"]
+    for name, items in lists.items():
+        lines += ["", f"## {name}", ""] if items else []
+        for item in items:
+            facts = "; ".join(filter(None, [item.due and f"due {_local(context, item.due)}", _parties(item)]))
+            lines.append(f"- [ ] {plain(item.body)}{f' ({plain(facts)})' if facts else ''}")
+            lines += [] if item.is_own else [f"  > {plain(item.quote)}"]
+            lines += [f"  > Warning: {plain(item.warning)}"] if item.warning else []
+    return "\n".join([*lines, ""])
+
+
+def _to_dos(context: Context, lists: Lists) -> str:
+    from icalendar import Calendar, Todo  # slow to load
+
+    calendar, corrections = Calendar(), Corrections(context.store.db)
+    calendar.add("prodid", "-//Subconscious//Open items//EN")
+    calendar.add("version", "2.0")
+    for name, items in lists.items():
+        for item in items:
+            todo = Todo()
+            # The key outlasts edits and restores, so importing a later export updates the same to-do.
+            todo.add("uid", f"{corrections.key_of(item.id)}@subconscious")
+            todo.add("dtstamp", context.now().astimezone(UTC))
+            todo.add("summary", item.body)
+            said = f"“{item.quote}” ({item.source}, {_local(context, item.timestamp)})"
+            todo.add("description", "\n".join(filter(None, [_parties(item), said, item.warning])))
+            todo.add("categories", [name])
+            todo.add("status", "NEEDS-ACTION")
+            if item.due:
+                todo.add("due", item.due.astimezone(UTC) if isinstance(item.due, datetime) else item.due)
+            calendar.add_component(todo)
+    return str(calendar.to_ical().decode())
+
+
+def _parties(item: Concept) -> str:
+    if item.owner == ME:
+        return f"for {item.counterpart}" if item.counterpart not in (None, ME) else ""
+    return f"owed by {item.owner}" if item.owner else ""
