@@ -7,7 +7,8 @@ from subconscious.core.domain.insight import Evidence
 from subconscious.core.domain.message import ME, Party
 from subconscious.core.domain.reports.today import Rank
 from subconscious.core.domain.thread_lifecycle import State
-from subconscious.core.recall.today import LONG_OVERDUE_READ, MAX_ITEMS
+from subconscious.core.recall.corrections.service import STALE_OFFER
+from subconscious.core.recall.today import FILLERS_READ, MAX_ITEMS, today
 from subconscious.core.store.rumination.threads import ThreadStore
 from tests.support.harness import ALEX, DANA, OMAR
 
@@ -26,11 +27,15 @@ def dana_is_known(world):
 
 
 def overdue(world, count, sender):
-    """Items that are a month late, all from one message."""
-    message = world.receive("An old list.", sender=sender)
-    draft = Draft(kind="action_item", quote=message.body, owner=ME, due=message.timestamp.date() - timedelta(days=30))
+    """Items that are a month late, each from a message of its own."""
+    ids = []
     with world.app.context.store.db.transaction():
-        return [world.app.context.store.concepts.add(message, draft) for _ in range(count)]
+        for number in range(count):
+            message = world.receive(f"Job{number}.", sender=sender)
+            late = message.timestamp.date() - timedelta(days=30)
+            draft = Draft(kind="action_item", quote=message.body, owner=ME, due=late)
+            ids.append(world.app.context.store.concepts.add(message, draft))
+    return ids
 
 
 def insight_about(app, item):
@@ -84,7 +89,7 @@ def test_what_can_still_be_met_comes_before_what_is_long_past(app, world):
     assert [each.quote for each in app.today().owed] == ["Could you paint the hall by May 1?"]
 
 
-def test_at_most_ten_lead_and_the_rest_are_listed_below(app, world):
+def test_at_most_seven_lead_and_the_rest_are_listed_below(app, world):
     things = "lease budget slides permit roster invoice menu poster badge ticket survey banner agenda"
     for thing in things.split():
         world.receive(f"Could you finish the {thing} by tomorrow?")
@@ -130,7 +135,7 @@ def test_what_can_still_be_met_is_found_behind_any_number_of_overdue_items(app, 
     world.receive("Could you paint the hall by tomorrow?")
     world.index()
     assert reasons(app) == ["Due tomorrow", *["29 days overdue"] * (MAX_ITEMS - 1)]
-    assert len(app.today().owed) == 4
+    assert len(app.today().owed) == 7
 
 
 def test_what_is_probably_done_is_asked_about_and_is_no_pick(app, world, worker):
@@ -188,11 +193,10 @@ def test_strangers_take_no_place_from_others(app, world):
     assert ({pick.item.id for pick in found.picks}, set(found.owed.ids())) == (set(danas), set(theirs))
 
 
-@pytest.mark.parametrize(("sender", "most"), [(DANA, MAX_ITEMS), (SELLER, LONG_OVERDUE_READ)])
-def test_a_long_list_is_not_read_to_its_end(app, world, loaded, sender, most):
-    overdue(world, 3 * LONG_OVERDUE_READ, sender)
+def test_a_long_list_is_not_read_to_its_end(app, world, loaded):
+    overdue(world, FILLERS_READ + 3 * MAX_ITEMS, DANA)
     app.today()
-    assert 0 < len(loaded) <= most + MAX_ITEMS
+    assert 0 < len(loaded) <= FILLERS_READ + MAX_ITEMS
 
 
 ASK = "Can you send the slides by today?"
@@ -202,9 +206,9 @@ def test_a_doubtful_item_is_listed_apart_and_leads_nothing(app, world, worker):
     worker.confidences[ASK] = 0.4
     world.receive(ASK)
     app.run(["index", "ruminate"])
-    today = app.today()
-    assert [each.quote for each in today.unsure] == [ASK]
-    assert not (today.picks or today.owed or app.rumination.threads(0))
+    found = app.today()
+    assert [each.quote for each in found.unsure] == [ASK]
+    assert not (found.picks or found.owed or app.rumination.threads(0))
     assert [each["quote"] for each in app.memory.open_items().json()["owed"]] == [ASK]
 
 
@@ -222,8 +226,8 @@ def test_a_doubtful_item_becomes_sure_once_the_user_takes_it_on(app, world, work
     world.advance(minutes=5)
     world.send("Will do.", conversation="slides")
     app.run(["index"])
-    today = app.today()
-    assert ([pick.item.quote for pick in today.picks], list(today.unsure)) == ([ASK], [])
+    found = app.today()
+    assert ([pick.item.quote for pick in found.picks], list(found.unsure)) == ([ASK], [])
 
 
 def test_a_doubtful_item_does_not_stay_overdue_for_ever(app, world, worker):
@@ -231,5 +235,95 @@ def test_a_doubtful_item_does_not_stay_overdue_for_ever(app, world, worker):
     world.receive(ASK)
     app.run(["index"])
     world.advance(days=16)
-    today = app.today()
-    assert ([each.quote for each in today.older], list(today.unsure), today.picks) == ([ASK], [], [])
+    found = app.today()
+    assert ([each.quote for each in found.older], list(found.unsure), found.picks) == ([ASK], [], [])
+
+
+def test_a_message_and_a_job_get_one_row_each(app, world, worker):
+    worker.verdicts["Could you send the floor plans?"] = "unrelated"
+    world.receive("Could you sign the lease by tomorrow? Could you book the van by Thursday?")
+    world.receive("Could you send the revised floor plans?", subject="Plans")
+    world.receive("Could you send the floor plans?", subject="Something else")
+    world.index()
+    found = app.today()
+    assert len(world.items()) == 4
+    assert [pick.why for pick in found.picks] == ["Due tomorrow", "Just asked of you"]
+    assert len(found.owed) == 2
+
+
+def test_an_insight_stands_for_its_item(app, world):
+    world.receive(ASK)
+    world.index()
+    insight_about(app, world.items()[0])
+    found = app.today()
+    assert ([pick.rank for pick in found.picks], list(found.owed)) == ([Rank.INSIGHT], [])
+
+
+@pytest.mark.parametrize("doubt", ["confidence", "broadcast", "addressed to others"])
+def test_a_doubtful_item_takes_no_place_from_a_sure_one(app, world, worker, doubt):
+    worker.confidences[ASK] = 0.7 if doubt == "confidence" else 0.9
+    worker.audiences[ASK] = "broadcast" if doubt == "broadcast" else "personal"
+    world.receive(ASK, recipients=() if doubt == "addressed to others" else (ALEX,))
+    world.receive("Could you water the ferns?")
+    world.index()
+    assert [pick.rank for pick in app.today().picks] == [Rank.NEW_REQUEST, Rank.DOUBTFUL]
+    for thing in ("lease", "budget", "permit"):
+        world.receive(f"Could you finish the {thing}?")
+    world.index()
+    assert Rank.DOUBTFUL not in [pick.rank for pick in app.today().picks]
+
+
+def test_a_broadcast_is_never_overdue_at_the_top(app, world, worker):
+    worker.audiences[ASK] = "broadcast"
+    world.receive(ASK)
+    world.index()
+    world.advance(days=1)
+    assert (reasons(app), len(app.today().owed)) == ([], 1)
+
+
+def test_a_quiet_day_shows_own_items_and_the_surest_recent_requests(app, world, worker):
+    asks = {"Could you oil the gate?": 0.8, "Could you water the ferns?": 0.95, "Could you count the chairs?": 0.7}
+    worker.confidences.update(asks)
+    for ask in asks:
+        world.receive(ask)
+    world.index()
+    app.corrections.add("paint the shed")
+    world.advance(days=3)
+    assert [(pick.item.quote, pick.why) for pick in app.today().picks] == [
+        ("paint the shed", "You added it 3 days ago"),
+        ("Could you water the ferns?", "Asked of you 3 days ago"),
+        ("Could you oil the gate?", "Asked of you 3 days ago"),
+    ]
+
+
+@pytest.mark.parametrize(("weight", "place"), [(1.0, 1), (2.0, 0), (0.5, 2)])
+def test_a_weight_moves_an_item(app, world, weight, place):
+    for ask in ("Could you oil the gate by tomorrow?", "Could you book the van by Friday?", "Could you feed the cat?"):
+        world.receive(ask)
+    world.index()
+    picks = today(app.context, [], [], lambda item: weight if "van" in item.quote else 1.0).picks
+    assert "van" in picks[place].item.quote
+
+
+def test_an_item_leads_when_its_snooze_ends(app, world):
+    world.receive("I'll send the inventory.")
+    world.index()
+    app.memory.snooze(world.items()[0].id)
+    world.advance(days=1)
+    assert reasons(app) == ["Back from its snooze"]
+
+
+def test_stale_items_are_offered_once_and_cleared_in_one_step(app, world):
+    old = overdue(world, STALE_OFFER + 1, DANA)
+    app.corrections.edit(old[:1], body="Mine to keep")
+    world.advance(days=15)
+    app.corrections.track(world.receive(ASK).id)
+    assert set(app.today().stale.ids()) == set(old[1:])
+    before = world.items()
+    app.corrections.clear_stale()
+    assert [each.body for each in world.items(statuses=["open"])][:1] == ["Mine to keep"]
+    assert len(world.items(statuses=["open"])) == 2
+    app.corrections.undo()
+    assert world.items() == before
+    app.corrections.keep_stale()
+    assert not app.today().stale

@@ -10,11 +10,24 @@ from typing import Annotated
 import typer
 
 from subconscious.core.app import Clock, UserError, explain
-from subconscious.core.cli import agenda, agents, ask, config, demo, jobs, memory, models, rumination, sources, tasks
+from subconscious.core.cli import (
+    agenda,
+    agents,
+    ask,
+    config,
+    corrections,
+    demo,
+    jobs,
+    memory,
+    models,
+    rumination,
+    sources,
+    tasks,
+)
 from subconscious.core.cli.common import Invocation, say, warn
 
 cli = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-for module in (demo, sources, jobs, ask, agenda, memory, tasks, rumination, agents, models, config):
+for module in (demo, sources, jobs, ask, agenda, memory, corrections, tasks, rumination, agents, models, config):
     cli.add_typer(module.commands)
 
 

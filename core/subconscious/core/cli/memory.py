@@ -23,7 +23,7 @@ from subconscious.core.domain.message import Message
 from subconscious.core.domain.search import Filter, Hit
 
 commands = typer.Typer()
-concepts = group(commands, "concepts", "List concepts, or correct one.", lists=True)
+concepts = group(commands, "concepts", "List, add, correct or export concepts.", lists=True)
 
 OfKind = Annotated[Kind | None, typer.Option("--kind", help="deadline finds all that has a due date.")]
 Sources = Annotated[list[str] | None, typer.Option("--source", metavar="SOURCE", help="May be repeated.")]
@@ -47,13 +47,14 @@ def _filter(app: App, kind: Kind | None, sources: list[str] | None, since: str |
 
 
 def concept_line(concept: Concept, app: App) -> str:
-    now = app.now()
+    now, snooze = app.now(), when(concept.snoozed_until, app)
     facts = {
         concept.kind.replace("_", " "): True,
         f"owner {concept.owner}": concept.owner,
         f"{'passed' if concept.has_lapsed(now) else 'due'} {when(concept.due, app)}": concept.due,
         concept.status.replace("_", " "): concept.status != "open",
-        f"snoozed until {when(concept.snoozed_until, app)}": concept.is_snoozed(now),
+        f"its messages say {when(concept.stated_due, app)}": concept.stated_due,
+        f"snoozed until {'they reply, or ' * concept.until_reply}{snooze}": concept.is_snoozed(now),
         f"in {concept.metadata.get('attachment')}": "attachment" in concept.metadata,
         f"{concept.source}, {when(concept.timestamp, app)}": True,
     }
@@ -161,10 +162,6 @@ def list_concepts(
         show_list(as_json, found, lambda concept: concept_line(concept, app), "No concepts.")
 
 
-def _show(context: typer.Context, concept: Concept, as_json: bool) -> None:
-    show(as_json, concept.json(), concept_line(concept, app_of(context)))
-
-
 @concepts.command("show")
 def show_concept(context: typer.Context, concept_id: Id, as_json: Json = False) -> None:
     """Show a concept with its quote and later receipts."""
@@ -174,32 +171,3 @@ def show_concept(context: typer.Context, concept_id: Id, as_json: Json = False) 
     quotes += [(receipt.role, receipt.message_id, receipt.quote) for receipt in concept.receipts]
     lines = [_quote_line(*each) for each in quotes]
     show(as_json, concept.json(), "\n".join([concept_line(concept, app), *lines]))
-
-
-@concepts.command()
-def done(context: typer.Context, concept_id: Id, as_json: Json = False) -> None:
-    """Mark an item done."""
-    _show(context, app_of(context).memory.set_status(concept_id, "done"), as_json)
-
-
-@concepts.command()
-def dismiss(context: typer.Context, concept_id: Id, as_json: Json = False) -> None:
-    """Mark an item as not worth keeping."""
-    _show(context, app_of(context).memory.set_status(concept_id, "dismissed"), as_json)
-
-
-@concepts.command()
-def snooze(
-    context: typer.Context,
-    concept_id: Id,
-    until: Annotated[str | None, typer.Option(help='A date, a time or words such as "next Monday".')] = None,
-    as_json: Json = False,
-) -> None:
-    """Put an item out of sight, by default until tomorrow morning."""
-    _show(context, app_of(context).memory.snooze(concept_id, until), as_json)
-
-
-@concepts.command()
-def reopen(context: typer.Context, concept_id: Id, as_json: Json = False) -> None:
-    """Undo done, dismiss or snooze, or say that what is probably done is not."""
-    _show(context, app_of(context).memory.set_status(concept_id, "open"), as_json)

@@ -6,6 +6,7 @@ from functools import partial
 
 from subconscious.core.base.errors import UserError
 from subconscious.core.domain.concept import Concept, Person, Status
+from subconscious.core.domain.insight import Thread
 from subconscious.core.domain.message import Message
 from subconscious.core.domain.search import Filter, Hit
 from subconscious.core.runtime.context import Context
@@ -61,6 +62,13 @@ class Memory:
         where = replace(where, until=self._context.horizon())
         load = partial(self._store.concepts.by_ids, where=Filter(sources=where.sources))
         return open_items(self._store.db, where, self._context.now(), load)
+
+    def items_of(self, thread: Thread) -> list[Concept]:
+        """Return the open items that an insight is about."""
+        concepts, messages = self._store.concepts, {each.message_id for each in thread.evidence}
+        found = {each.id: each for number in messages for each in concepts.find(Filter(message=number))}
+        found |= concepts.by_ids([thread.concept_id or 0], EVERYTHING)
+        return [each for each in found.values() if each.status == "open" and thread.is_about(each)]
 
     def is_from_stranger(self, concept: Concept) -> bool:
         message = self.message(concept.message_id)

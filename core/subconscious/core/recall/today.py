@@ -1,32 +1,47 @@
 """Builds the Today list for the app: the few things that most need the user's attention, each with a reason."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, time, timedelta
-from itertools import chain, takewhile
+from itertools import takewhile
 
 from subconscious.core.domain.approval import Approval
 from subconscious.core.domain.concept import Concept
 from subconscious.core.domain.insight import Thread
-from subconscious.core.domain.message import ME
+from subconscious.core.domain.message import ME, Message
 from subconscious.core.domain.reports.agenda import Days
 from subconscious.core.domain.reports.today import Pick, Rank
 from subconscious.core.domain.search import Filter
 from subconscious.core.recall.agenda.calendar_view import CalendarView
+from subconscious.core.recall.corrections.service import Corrector
 from subconscious.core.recall.memory import Memory
 from subconscious.core.runtime.context import Context
-from subconscious.core.store.memory.open_items import ConceptList
-from subconscious.core.text.words import counted
+from subconscious.core.store.memory.open_items import ConceptList, OpenItems
+from subconscious.core.text.words import counted, key_words
 
-MAX_ITEMS = 10
+MAX_ITEMS = 7
 EVENING = time(17)
 # How long an insight stays fresh after its last evidence, and a request after it was made.
 FRESH_INSIGHT = timedelta(days=3)
 FRESH_REQUEST = timedelta(days=1)
+# On a quiet day, the places go to what was asked or promised within this time.
+RECENT_REQUEST = timedelta(days=7)
 # The user already knows about items more overdue than this. They must not crowd out ones that can still be met.
 LONG_OVERDUE_DAYS = 7
-# The long-overdue items may all be from strangers, so the search for others stops after this many.
-LONG_OVERDUE_READ = 10 * MAX_ITEMS
+# The places that are left are filled from at most this many items of each list.
+FILLERS_READ = 10 * MAX_ITEMS
+# On the tuning inboxes, rows below this were often no job for the user.
+SURE = 0.75
+# What is left of the reader's confidence in a broadcast, a forward, or mail that is addressed to others.
+SECOND_HAND = 0.7
+# Doubtful rows fill a page up to this length only.
+MAX_WITH_DOUBTFUL = 4
+
+_UNDATED = (Rank.NEW_REQUEST, Rank.OPEN_REQUEST)
+_LATE = (Rank.OVERDUE, Rank.OTHERS_LATE, Rank.LONG_OVERDUE)
+
+# How much the user cares for such an item. 1 is neutral.
+Weight = Callable[[Concept], float]
 
 
 @dataclass(frozen=True)
@@ -42,39 +57,145 @@ class Today:
     unsure: ConceptList
     # Today's events and, in the evening, tomorrow's.
     agenda: Days
+    # What the user is offered to clear in one step. Usually it is empty.
+    stale: ConceptList
 
 
-def today(context: Context, cards: Iterable[Approval], threads: Iterable[Thread]) -> Today:
+def priority(pick: Pick, weight: float) -> tuple[bool, float, float]:
+    """Order the picks, lowest first: the sure before the doubtful, then by rank, which a weight above 1 improves."""
+    if not isinstance(pick.item, Concept):
+        return False, pick.rank, 0
+    worth = pick.sureness * weight
+    # Within a rank, dated items keep the order of their dates.
+    return worth < SURE, max(pick.rank / max(weight, 0.1), Rank.INSIGHT + 0.5), -worth * (pick.rank in _UNDATED)
+
+
+def today(
+    context: Context, cards: Iterable[Approval], threads: Iterable[Thread], weight: Weight = lambda item: 1.0
+) -> Today:
     """`cards` are the approvals that wait for an answer."""
     memory = Memory(context)
     now, items = context.now(), memory.open_items()
-    insights = list(_insights(context, memory, threads))
-    # An insight about an item says more than its date does.
-    covered = {pick.item.concept_id for pick in insights if isinstance(pick.item, Thread) and pick.item.concept_id}
     unsure = set(items.unsure.ids())
-    covered |= unsure
-    due = items.due.without(covered)
-    timely = [*_approvals(cards), *insights, *_lately_due(due, now), *_new_requests(memory, covered, now)]
-    picks = _top_picks(memory, chain(sorted(timely, key=lambda pick: pick.rank), _long_overdue(due, now)))
-    apart = unsure | {pick.item.id for pick in picks if isinstance(pick.item, Concept)}
+    page = _Page(context, weight)
+    page.offer([*_approvals(cards), *_insights(context, memory, threads)])
+    for picks in _candidates(memory, items, unsure, now):
+        page.offer(picks)
+        if page.is_full:
+            break
+    picks = page.finished()
+    apart = unsure | _shown_items(memory, picks)
     owed, waiting = items.owed.without(apart), items.waiting.without(apart)
     last = now.date() + timedelta(days=now.time() >= EVENING)
     agenda = CalendarView(context, shared_only=False).days(now.date(), last)
-    return Today(picks, items.probably_done, owed, waiting, items.older, items.unsure, agenda)
+    stale = Corrector(context).stale_offer()
+    return Today(
+        picks, items.probably_done, owed, waiting, items.older.without(apart - unsure), items.unsure, agenda, stale
+    )
 
 
-def _top_picks(memory: Memory, ranked: Iterable[Pick]) -> list[Pick]:
-    """Take the top picks. Anyone can send the user a deadline, so strangers' items only fill leftover places."""
-    picks: list[Pick] = []
-    strangers: list[Pick] = []
-    for pick in ranked:
-        if isinstance(pick.item, Concept) and memory.is_from_stranger(pick.item):
-            strangers.append(replace(pick, rank=Rank.STRANGER))
-        else:
-            picks.append(pick)
-        if len(picks) == MAX_ITEMS:
-            break
-    return [*picks, *strangers][:MAX_ITEMS] if picks else []
+class _Page:
+    """Fills the places. What is left goes to doubtful items, and then to strangers', since anyone can name a date."""
+
+    def __init__(self, context: Context, weight: Weight) -> None:
+        self._context = context
+        self._memory = Memory(context)
+        self._weight = weight
+        self._picks: list[Pick] = []
+        self._doubtful: list[Pick] = []
+        self._strangers: list[Pick] = []
+
+    @property
+    def is_full(self) -> bool:
+        return len(self._picks) >= MAX_ITEMS
+
+    def offer(self, picks: Sequence[Pick]) -> None:
+        ids = [pick.item.message_id for pick in picks if isinstance(pick.item, Concept)]
+        messages = self._context.store.messages.by_ids(ids)
+        ranked = []
+        for pick in picks:
+            if not isinstance(item := pick.item, Concept):
+                ranked.append((priority(pick, 1), pick))
+            elif message := messages.get(item.message_id):
+                pick = replace(pick, sureness=_sureness(item, message))
+                if not (pick.rank in _LATE and message.audience == "broadcast" and not _is_confirmed(item)):
+                    ranked.append((priority(pick, self._weight(item)), pick))
+        for (is_doubtful, *_), pick in sorted(ranked, key=lambda each: each[0]):
+            if self.is_full:
+                break
+            if is_doubtful:
+                self._doubtful += [pick] if pick.rank < Rank.OPEN_REQUEST else []
+            elif self._is_strangers(pick):
+                self._strangers += [pick] if pick.rank != Rank.OPEN_REQUEST else []
+            else:
+                self._take(pick)
+
+    def finished(self) -> list[Pick]:
+        for pick in self._doubtful:
+            if len(self._picks) < MAX_WITH_DOUBTFUL and not self._is_strangers(pick):
+                self._take(replace(pick, rank=Rank.DOUBTFUL))
+        for pick in self._strangers if self._picks else ():
+            self._take(replace(pick, rank=Rank.STRANGER))
+        return self._picks
+
+    def _is_strangers(self, pick: Pick) -> bool:
+        item = pick.item
+        return isinstance(item, Concept) and not item.is_vouched_for and self._memory.is_from_stranger(item)
+
+    def _take(self, pick: Pick) -> None:
+        if not self.is_full and not any(_repeats(pick, earlier) for earlier in self._picks):
+            self._picks.append(pick)
+
+
+def _is_confirmed(item: Concept) -> bool:
+    """Whether the user, or a later message, has treated it as a job."""
+    return (
+        item.is_vouched_for or item.snoozed_until is not None or any(each.role != "repeated" for each in item.receipts)
+    )
+
+
+def _sureness(item: Concept, message: Message) -> float:
+    if _is_confirmed(item):
+        return 1.0
+    to_others = message.traits.mail and not (message.to_me or message.from_me or message.automated)
+    second_hand = to_others or message.audience == "broadcast" or item.metadata.get("forwarded")
+    return float(item.metadata.get("confidence", 1.0)) * (SECOND_HAND if second_hand else 1)
+
+
+def _repeats(pick: Pick, earlier: Pick) -> bool:
+    item, other = pick.item, earlier.item
+    if not isinstance(item, Concept) or isinstance(other, Approval):
+        return False
+    if isinstance(other, Thread):
+        return other.quotes(item)
+    if item.id == other.id or (item.message_id == other.message_id and not (item.is_tracked and other.is_tracked)):
+        return True
+    shorter, longer = sorted((key_words(item.body), key_words(other.body)), key=len)
+    same_parties = (item.owner, item.counterpart) == (other.owner, other.counterpart)
+    # Two bills of one firm differ only in their figures, which the reader has told apart already.
+    return same_parties and len(shorter) > 2 and shorter <= longer and "firm" not in item.metadata
+
+
+def _shown_items(memory: Memory, picks: Sequence[Pick]) -> set[int]:
+    """Return the items among the picks, and those that an insight among them shows."""
+    shown = {pick.item.id for pick in picks if isinstance(pick.item, Concept)}
+    for thread in (pick.item for pick in picks if isinstance(pick.item, Thread)):
+        shown |= {item.id for item in memory.items_of(thread)}
+    return shown
+
+
+def _candidates(memory: Memory, items: OpenItems, unsure: set[int], now: datetime) -> Iterator[list[Pick]]:
+    """Yield what is pressing, then what fills a quiet day, then what is long overdue. Each is read only if needed."""
+    due = items.due.without(unsure)[::-1]
+    # It reads backwards, since any number of long-overdue items come first.
+    lately = list(takewhile(lambda pick: pick.rank != Rank.LONG_OVERDUE, _by_date(due, now)))[::-1]
+    woken = [Pick(item, Rank.WOKEN, "Back from its snooze") for item in items.woken]
+    dated = {*unsure, *due.ids()}
+    fresh = memory.open_items(Filter(since=now - FRESH_REQUEST)).owed.without(dated)
+    yield [*lately, *woken, *(Pick(item, Rank.NEW_REQUEST, "Just asked of you") for item in filter(_is_asked, fresh))]
+    recent = memory.open_items(Filter(since=now - RECENT_REQUEST)).owed.without(dated)
+    yield [pick for item in recent[:FILLERS_READ] if (pick := _pick_for_quiet_day(item, now))]
+    yield [pick for pick in _by_date(due[: len(lately) + FILLERS_READ], now) if pick.rank == Rank.LONG_OVERDUE]
 
 
 def _approvals(cards: Iterable[Approval]) -> Iterator[Pick]:
@@ -97,15 +218,6 @@ def _is_held_back(memory: Memory, item: Concept, now: datetime) -> bool:
     return item.is_snoozed(now) or item.has_lapsed(now) or memory.is_from_stranger(item)
 
 
-def _lately_due(due: ConceptList, now: datetime) -> list[Pick]:
-    """Return recent and upcoming items. This reads backwards, since any number of long-overdue ones come first."""
-    return list(takewhile(lambda pick: pick.rank != Rank.LONG_OVERDUE, _by_date(due[::-1], now)))[::-1]
-
-
-def _long_overdue(due: ConceptList, now: datetime) -> Iterator[Pick]:
-    return takewhile(lambda pick: pick.rank == Rank.LONG_OVERDUE, _by_date(due[:LONG_OVERDUE_READ], now))
-
-
 def _by_date(concepts: ConceptList, now: datetime) -> Iterator[Pick]:
     """Yield picks lazily, loading a few concepts at a time."""
     for start in range(0, len(concepts), MAX_ITEMS):
@@ -115,11 +227,19 @@ def _by_date(concepts: ConceptList, now: datetime) -> Iterator[Pick]:
                 yield pick
 
 
-def _new_requests(memory: Memory, covered: set[int], now: datetime) -> Iterator[Pick]:
-    fresh = memory.open_items(Filter(since=now - FRESH_REQUEST))
-    for concept in fresh.owed.without({*covered, *fresh.due.ids()}):
-        if concept.metadata.get("label") == "request" and concept.counterpart not in (None, ME):
-            yield Pick(concept, Rank.NEW_REQUEST, "Just asked of you")
+def _is_asked(item: Concept) -> bool:
+    return item.metadata.get("label") == "request" and item.counterpart not in (None, ME)
+
+
+def _pick_for_quiet_day(item: Concept, now: datetime) -> Pick | None:
+    """What is due later can wait, and an undated call or meal was meant for the day that it was mentioned."""
+    if item.due or (item.metadata.get("moment") and not item.is_vouched_for):
+        return None
+    days = (now.date() - item.timestamp.astimezone(now.tzinfo).date()).days
+    when = "today" if days < 1 else "yesterday" if days == 1 else f"{days} days ago"
+    if item.is_tracked:
+        return Pick(item, Rank.OWN, f"You added it {when}" if item.is_own else "You are tracking it")
+    return Pick(item, Rank.OPEN_REQUEST, f"Asked of you {when}") if _is_asked(item) else None
 
 
 def _pick_for_due_date(concept: Concept, due: datetime, now: datetime) -> Pick | None:

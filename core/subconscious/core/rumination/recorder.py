@@ -46,7 +46,7 @@ class CycleRecorder:
 
         It starts without a notification if the user was just `told` of something that leads them to it.
         """
-        if not self._is_intact(candidate.cited):
+        if not self._is_intact(candidate.cited) or any(line.message.muted for line in candidate.signs):
             return
         earlier = None if candidate.rejected else self._threads.anchored(candidate.anchors)
         before = self._threads.get(earlier.thread_id) if earlier and earlier.thread_id else None

@@ -1,4 +1,4 @@
-"""The main window's Today page lists the day's agenda, up to ten ranked items, and then the other open ones."""
+"""The main window's Today page lists the day's agenda, up to seven ranked items, and then the other open ones."""
 
 from dataclasses import replace
 from datetime import datetime

@@ -14,10 +14,14 @@ class Rank(IntEnum):
     DUE_TODAY = auto()
     OVERDUE = auto()
     DUE_TOMORROW = auto()
+    WOKEN = auto()
     OTHERS_LATE = auto()
     DUE_SOON = auto()
     NEW_REQUEST = auto()
+    OWN = auto()
+    OPEN_REQUEST = auto()
     LONG_OVERDUE = auto()
+    DOUBTFUL = auto()
     STRANGER = auto()
 
 
@@ -26,3 +30,5 @@ class Pick:
     item: Approval | Thread | Concept
     rank: Rank
     why: str
+    # How likely an item is to be a job for the user, from 0 to 1.
+    sureness: float = 1.0

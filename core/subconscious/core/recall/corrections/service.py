@@ -8,7 +8,7 @@ from typing import Any, Literal
 from subconscious.core.base.clock import iso
 from subconscious.core.base.errors import UserError, existing
 from subconscious.core.domain.concept import Concept, Status
-from subconscious.core.domain.insight import Feedback, Thread
+from subconscious.core.domain.insight import Feedback
 from subconscious.core.domain.message import Message
 from subconscious.core.domain.reports.change import (
     EXPORT_FORMATS,
@@ -222,7 +222,7 @@ class Corrector:
                 step.judge(thread, verdict, None)
                 return step.result("Marked as a good catch.")
             step.judge(thread, None if verdict == "dismissed" else verdict, verdict)
-            items = self._items_of(thread) if verdict == "not_useful" else []
+            items = self._memory.items_of(thread) if verdict == "not_useful" else []
             self._close(step, items, "dismissed")
             return step.result(f"It won't come up again{', and its item is dismissed' if items else ''}.", _ids(items))
 
@@ -310,12 +310,6 @@ class Corrector:
             for thread in threads:
                 if thread.is_about(item):
                     step.judge(thread, None, "dismissed")
-
-    def _items_of(self, thread: Thread) -> list[Concept]:
-        messages = {each.message_id for each in thread.evidence}
-        found = {each.id: each for number in messages for each in self._store.concepts.find(Filter(message=number))}
-        found |= self._store.concepts.by_ids([thread.concept_id or 0], Filter())
-        return [each for each in found.values() if each.status == "open" and thread.is_about(each)]
 
     def _edit(self, step: Step, item: Concept, body: str | None, due: str | date | None, owner: str | None) -> None:
         edits: dict[str, Any] = {}

@@ -12,9 +12,11 @@ ID_MASK = 2**ID_BITS - 1
 FEW_MESSAGES = 5000
 
 _FACET = "\ue000"
+# Asking this way reads only the few edited concepts, so the lists are still chosen from their indexes alone.
+EDITED = "SELECT id FROM concepts INDEXED BY concepts_edited WHERE edits IS NOT NULL"
 # A mute hides neither a person nor what the user asked to track.
-_SHOWN = """c.id NOT IN (SELECT id FROM merges) AND (c.message_id NOT IN (SELECT message_id FROM muted_messages)
-            OR c.kind = 'person' OR c.edits -> 'tracked' IS NOT NULL)"""
+SHOWN = f"""c.id NOT IN (SELECT id FROM merges) AND (c.message_id NOT IN (SELECT message_id FROM muted_messages)
+            OR c.kind = 'person' OR c.id IN ({EDITED} AND edits -> 'tracked' IS NOT NULL))"""
 
 
 def _clauses(row: str, message_id: str) -> dict[str, str]:
@@ -37,13 +39,13 @@ RECEIPT_SEEN = _clauses("r", "r.message_id")["sources"]
 
 
 def message_conditions(where: Filter) -> tuple[str, dict[str, Any]]:
-    holding = f"EXISTS (SELECT 1 FROM concepts c WHERE c.message_id = m.id AND {_of_kind(where)} AND {_SHOWN})"
+    holding = f"EXISTS (SELECT 1 FROM concepts c WHERE c.message_id = m.id AND {_of_kind(where)} AND {SHOWN})"
     return _conditions(where, _MESSAGE_CLAUSES | {"kind": holding})
 
 
 def concept_conditions(where: Filter) -> tuple[str, dict[str, Any]]:
     conditions, values = _conditions(where, _CONCEPT_CLAUSES | {"kind": _of_kind(where)})
-    return conditions if where.hidden else f"{conditions} AND {_SHOWN}", values
+    return conditions if where.hidden else f"{conditions} AND {SHOWN}", values
 
 
 def few_messages(db: Database, where: Filter) -> list[int] | None:

@@ -11,7 +11,14 @@ from subconscious.core.domain.message import Message
 from subconscious.core.domain.search import Filter
 from subconscious.core.domain.who import warning_of
 from subconscious.core.store.db.database import Row, Tables, moment
-from subconscious.core.store.db.filters import concept_conditions, few_messages, message_conditions, message_join, page
+from subconscious.core.store.db.filters import (
+    SHOWN,
+    concept_conditions,
+    few_messages,
+    message_conditions,
+    message_join,
+    page,
+)
 from subconscious.core.text.words import one_line
 
 _SENDER = "m.sender_address, m.metadata ->> 'doubt' AS doubt"
@@ -119,8 +126,7 @@ class ConceptStore(Tables):
         return self._find(where, _UNPHRASED, {}, page(limit))
 
     def count_unphrased(self) -> int:
-        shown, _ = concept_conditions(Filter())
-        return int(self._db.value(f"SELECT count(*) FROM concepts c WHERE {_UNPHRASED} AND {shown}"))
+        return int(self._db.value(f"SELECT count(*) FROM concepts c WHERE {_UNPHRASED} AND {SHOWN}"))
 
     def set_body(self, concept: Concept, body: str | None) -> None:
         """Set the final title. None keeps the current one."""

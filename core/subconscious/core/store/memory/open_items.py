@@ -10,7 +10,7 @@ from subconscious.core.domain.concept import Concept
 from subconscious.core.domain.message import ME
 from subconscious.core.domain.search import Filter
 from subconscious.core.store.db.database import Database
-from subconscious.core.store.db.filters import RECEIPT_SEEN, concept_conditions, message_join, without_others
+from subconscious.core.store.db.filters import EDITED, RECEIPT_SEEN, concept_conditions, message_join, without_others
 
 # An undated item moves to the Older list when no message has mentioned it for this long.
 QUIET = timedelta(days=14)
@@ -29,14 +29,14 @@ _INDEXES = {
     "concepts_probably_done": f"c.status = 'probably_done' AND {_USERS}",
 }
 _NOT_SNOOZED = "(c.snoozed_until IS NULL OR unixepoch(c.snoozed_until) <= :now)"
-_EDITED = "SELECT id FROM concepts INDEXED BY concepts_edited WHERE edits IS NOT NULL"
 # This matches `Concept.has_lapsed`.
-_LAPSED = f"coalesce(moment AND due_at < :now AND id NOT IN ({_EDITED} AND edits -> 'due' IS NOT NULL), 0)"
+_LAPSED = f"coalesce(moment AND due_at < :now AND id NOT IN ({EDITED} AND edits -> 'due' IS NOT NULL), 0)"
 # This matches `Concept.is_unsure`.
-_UNSURE = f"coalesce(unsure AND touched_at <= at AND snoozed_until IS NULL AND id NOT IN ({_EDITED}), 0)"
+_UNSURE = f"coalesce(unsure AND touched_at <= at AND snoozed_until IS NULL AND id NOT IN ({EDITED}), 0)"
 _RECENTLY_ACTIVE = "(touched_at >= :quiet OR coalesce(due_at >= :quiet OR unixepoch(snoozed_until) >= :quiet, 0))"
 # An item that the user owes by a date, or has edited or added, stays in the main lists until it is settled.
-_CURRENT = f"({_RECENTLY_ACTIVE} OR (owner IS '{ME}' AND due IS NOT NULL AND NOT {_UNSURE}) OR id IN ({_EDITED}))"
+_CURRENT = f"({_RECENTLY_ACTIVE} OR (owner IS '{ME}' AND due IS NOT NULL AND NOT {_UNSURE}) OR id IN ({EDITED}))"
+_REOPENED = "SELECT concept_id FROM corrections WHERE overruled_at IS NOT NULL AND concept_id IS NOT NULL"
 _DEADLINE = "kind = 'deadline' AND due_at BETWEEN :now AND :soon"
 _LISTS = {
     "owed": f"kind != 'deadline' AND owner IS '{ME}' AND {_CURRENT}",
@@ -45,7 +45,7 @@ _LISTS = {
     "older": f"kind != 'deadline' AND NOT {_CURRENT}",
     "deadlines": f"due IS NOT NULL AND {_DEADLINE}",
     "unsure": f"{_UNSURE} AND {_CURRENT}",
-    "stale": f"kind != 'deadline' AND NOT {_RECENTLY_ACTIVE} AND NOT reopened AND id NOT IN ({_EDITED})",
+    "stale": f"kind != 'deadline' AND NOT {_RECENTLY_ACTIVE} AND id NOT IN ({EDITED} UNION ALL {_REOPENED})",
     "woken": "unixepoch(snoozed_until) > :now - 86400",
 }
 # A snooze postpones the question. `touched_at` is never before a receipt, so checking it first skips old items.
@@ -133,8 +133,7 @@ def open_items(
     def select(how: str, due: str, owner: str, which: str) -> str:
         return f"""SELECT c.id, c.kind, c.at, c.touched_at, c.snoozed_until, {due} AS due, {owner} AS owner,
                    unixepoch({due}) + iif(length({due}) = 10, :day_end, 0) AS due_at,
-                   c.metadata ->> 'moment' AS moment, c.metadata ->> 'unsure' AS unsure,
-                   c.corrected_seq AS reopened
+                   c.metadata ->> 'moment' AS moment, c.metadata ->> 'unsure' AS unsure
                    FROM concepts c {how} {message_join(where)} WHERE {which} AND {_NOT_SNOOZED} AND {conditions}"""
 
     def items(index: str) -> str:

@@ -38,10 +38,10 @@ END;
 
 -- Each merged item, and the one that it is part of. It stands alone again if that one is erased.
 CREATE VIEW merges AS
-SELECT c.id, k.concept_id AS into_id, c.edits ->> 'merged_at' AS at
-FROM concepts c INDEXED BY concepts_merged CROSS JOIN corrections k ON k.key = c.edits ->> 'merged'
+SELECT part.id, k.concept_id AS into_id, part.edits ->> 'merged_at' AS at
+FROM concepts part INDEXED BY concepts_merged CROSS JOIN corrections k ON k.key = part.edits ->> 'merged'
     CROSS JOIN concepts kept ON kept.id = k.concept_id
-WHERE c.edits ->> 'merged' IS NOT NULL;
+WHERE part.edits ->> 'merged' IS NOT NULL;
 
 -- The items that the user typed are saved for a restore as agents' notes are.
 CREATE TRIGGER item_typed AFTER INSERT ON messages

@@ -9,7 +9,7 @@ from subconscious.core.domain.concept import Concept
 from subconscious.core.domain.message import Message
 from subconscious.core.domain.search import Filter, Hit
 from subconscious.core.store.db.database import Database
-from subconscious.core.store.db.filters import ID_BITS, ID_MASK
+from subconscious.core.store.db.filters import ID_BITS, ID_MASK, SHOWN
 from subconscious.core.store.memory.concepts import ConceptStore
 from subconscious.core.store.memory.messages import MessageStore
 from subconscious.core.store.search.questions import QuestionRanker, Ranking, neighbours_of
@@ -146,8 +146,8 @@ class SearchIndex:
             part = scored[start : start + limit if limit else None]
             ids = {name: [each.key & ID_MASK for each in part if each.index_name == name] for name in _WEIGHTS}
             rows = self._db.rows(
-                """SELECT id, iif(kind = 'person', -id, message_id) AS result, status FROM concepts
-                   WHERE id IN (SELECT value FROM json_each(:concept) UNION ALL SELECT id FROM concepts
+                f"""SELECT id, iif(kind = 'person', -id, message_id) AS result, status FROM concepts c
+                   WHERE {SHOWN} AND id IN (SELECT value FROM json_each(:concept) UNION ALL SELECT id FROM concepts
                                 WHERE message_id IN (SELECT value FROM json_each(:message)))""",
                 ids,
             )

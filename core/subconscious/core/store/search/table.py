@@ -5,6 +5,7 @@ A row's key is the hour of its message followed by its id, so keys sort by time.
 
 import json
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 
@@ -47,7 +48,8 @@ class SearchTable:
         self.name = name
         self._index = f"{name}_search"
         if name == "concept":
-            self._conditions, self._values = concept_conditions(where)
+            # Leaving out muted and merged items would need a join for every match. `SearchIndex` drops them.
+            self._conditions, self._values = concept_conditions(replace(where, hidden=True))
             self._join = "CROSS JOIN concepts c ON c.id = {id} " + message_join(where)
         else:
             self._conditions, self._values = message_conditions(where)
