@@ -1,28 +1,17 @@
 """Reads and corrects indexed items for the app, tasks and agents. It works while the engine is stopped."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from functools import partial
 
-from subconscious.core.base.errors import UserError
 from subconscious.core.domain.concept import Concept, Person, Status
-from subconscious.core.domain.insight import Thread
 from subconscious.core.domain.message import Message
 from subconscious.core.domain.search import Filter, Hit
-from subconscious.core.runtime.context import Context
+from subconscious.core.recall.items import EVERYTHING, Items
 from subconscious.core.store.memory.corrections import Corrections
 from subconscious.core.store.memory.edits import EditStore, Standing
-from subconscious.core.store.memory.open_items import OpenItems, open_items
 from subconscious.core.store.memory.strangers import is_from_stranger
 
-EVERYTHING = Filter()
 
-
-class Memory:
-    def __init__(self, context: Context) -> None:
-        self._context = context
-        self._store = context.store
-
+class Memory(Items):
     def search(self, query: str, where: Filter = EVERYTHING, limit: int = 50, *, as_typed: bool = False) -> list[Hit]:
         """Best first. With `as_typed` the last word may be unfinished, and no model is asked."""
         from subconscious.core.recall.search.results import search
@@ -41,15 +30,6 @@ class Memory:
     def message(self, message_id: int) -> Message | None:
         return self._store.messages.get(message_id)
 
-    def concept(self, concept_id: int, where: Filter = EVERYTHING) -> Concept:
-        if concept := self._store.concepts.get(concept_id, where):
-            return concept
-        if where == EVERYTHING and self._store.concepts.get(concept_id):
-            if kept := EditStore(self._store.db).merged_into(concept_id):
-                raise UserError(f"Concept {concept_id} was merged into {kept}.")
-            raise UserError(f"Concept {concept_id} is muted.", "`subconscious mute list` shows what is muted.")
-        raise UserError(f"There is no concept {concept_id}.", "`subconscious concepts` lists them.")
-
     def people(self, name: str, where: Filter = EVERYTHING) -> Sequence[Person]:
         """Find people by name. Use `Filter(person=…)` to get their messages and concepts."""
         return self._store.people.called(name, where)
@@ -57,18 +37,6 @@ class Memory:
     def person_of(self, concept_id: int) -> Person | None:
         person = self._store.people.of_concept(concept_id)
         return None if person is None else self._store.people.get(person, EVERYTHING)
-
-    def open_items(self, where: Filter = EVERYTHING) -> OpenItems:
-        where = replace(where, until=self._context.horizon())
-        load = partial(self._store.concepts.by_ids, where=Filter(sources=where.sources))
-        return open_items(self._store.db, where, self._context.now(), load)
-
-    def items_of(self, thread: Thread) -> list[Concept]:
-        """Return the open items that an insight is about."""
-        concepts, messages = self._store.concepts, {each.message_id for each in thread.evidence}
-        found = {each.id: each for number in messages for each in concepts.find(Filter(message=number))}
-        found |= concepts.by_ids([thread.concept_id or 0], EVERYTHING)
-        return [each for each in found.values() if each.status == "open" and thread.is_about(each)]
 
     def is_from_stranger(self, concept: Concept) -> bool:
         message = self.message(concept.message_id)

@@ -25,7 +25,7 @@ from subconscious.core.domain.who import ME, Who
 from subconscious.core.recall.corrections import muting, own_items, typed
 from subconscious.core.recall.corrections.export import Lists, render
 from subconscious.core.recall.corrections.steps import Step, acting, undo
-from subconscious.core.recall.memory import Memory
+from subconscious.core.recall.items import Items
 from subconscious.core.runtime.context import Context
 from subconscious.core.store.memory.actions import ActionStore
 from subconscious.core.store.memory.corrections import Corrections
@@ -53,7 +53,7 @@ class Corrector:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._store = context.store
-        self._memory = Memory(context)
+        self._lookup = Items(context)
         self._edits = EditStore(context.store.db)
         self._mutes = MuteStore(context.store.db)
         self._threads = ThreadStore(context.store.db)
@@ -222,13 +222,13 @@ class Corrector:
                 step.judge(thread, verdict, None)
                 return step.result("Marked as a good catch.")
             step.judge(thread, None if verdict == "dismissed" else verdict, verdict)
-            items = self._memory.items_of(thread) if verdict == "not_useful" else []
+            items = self._lookup.items_of(thread) if verdict == "not_useful" else []
             self._close(step, items, "dismissed")
             return step.result(f"It won't come up again{', and its item is dismissed' if items else ''}.", _ids(items))
 
     def stale(self) -> ConceptList:
         """Return the open items that nothing has touched for two weeks. The user's own and edited ones never are."""
-        return self._memory.open_items().stale
+        return self._lookup.open_items().stale
 
     def stale_offer(self) -> ConceptList:
         """Return the stale items if there are enough of them to offer clearing, and otherwise none."""
@@ -273,7 +273,7 @@ class Corrector:
         return sum(map(len, self._open_lists().values()))
 
     def _open_lists(self) -> Lists:
-        items, now = self._memory.open_items(), self._context.now()
+        items, now = self._lookup.open_items(), self._context.now()
         unsure = set(items.unsure.ids())
         snoozed = self._store.concepts.by_ids(snoozed_ids(self._store.db, Filter(), now)).values()
         return {
@@ -291,7 +291,7 @@ class Corrector:
     def _items(self, ids: Sequence[int]) -> list[Concept]:
         if not ids:
             raise UserError("No item was chosen.")
-        return [self._memory.concept(each) for each in dict.fromkeys(ids)]
+        return [self._lookup.concept(each) for each in dict.fromkeys(ids)]
 
     def _jobs(self, ids: Sequence[int]) -> list[Concept]:
         items = self._items(ids)
