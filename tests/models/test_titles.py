@@ -8,10 +8,8 @@ from subconscious.models.reader.encoding import tidy, title_words
 from subconscious.models.reader.schema import Quote, Title
 from subconscious.models.reader.title_edges import OPENINGS, edge_scores
 from subconscious.models.reader.titles import (
-    CUT_COST,
     DROP,
     KEEP,
-    KEEP_BONUS,
     MAX_PHRASE_WORDS,
     REPLACE,
     VERBS,
@@ -51,7 +49,6 @@ def title(text, *context, **wanted):
     ("text", "keep", "verb", "expected"),
     [
         ("Could you send Priya the slides by Friday?", "send Priya the slides", "", "Send Priya the slides"),
-        ("Pay Jo, if you can, the deposit", "Pay Jo the deposit", "", "Pay Jo the deposit"),
         ("Please bring cups, plates & forks.", "bring cups plates forks", "", "Bring cups, plates & forks"),
         ("Legal needs your figures.", "your figures", "Send", "Send your figures"),
         ("Do send the figures.", "send the figures", "Send", "Send the figures"),
@@ -82,6 +79,8 @@ def test_without_a_pronoun_the_phrase_follows_in_brackets():
 
 def test_a_phrase_is_not_said_twice():
     assert title("Sign the lease.", "Lease", keep="Sign the lease", phrase="Lease") == Title("Sign the lease")
+    found = title("Fix the Java build.", "Java build broken", keep="Fix the Java build", phrase="Java broken")
+    assert found == Title("Fix the Java build")
 
 
 def test_a_pronoun_stays_where_there_is_no_context():
@@ -107,12 +106,8 @@ def test_a_phrase_is_short_and_stays_within_one_text():
     assert not {"lease", "new"} <= set(found.text.split())
 
 
-@pytest.mark.parametrize(("doubt", "expected"), [(-0.1, "Book the big van now"), (0.1, "Book the van now")])
-def test_a_cut_must_earn_its_cost(doubt, expected):
-    quote = Quote("Book the big van now")
-    overall, by_word = scores(quote, keep="Book the van now")
-    by_word[2, [DROP, KEEP, REPLACE]] = CUT_COST + KEEP_BONUS + doubt, 0, -SURE
-    assert build_title(quote, overall, by_word).text == expected
+def test_nothing_is_cut_out_of_the_middle():
+    assert title("Please book the big van now", keep="book the van now") == Title("Book the big van now")
 
 
 def test_a_doubtful_cut_leaves_the_sentence_whole_after_its_subject(even_edges):

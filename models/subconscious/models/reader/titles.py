@@ -1,13 +1,12 @@
 """Builds a title from the reader's scores. It is the sentence's own words, after at most one verb of ours."""
 
 from collections.abc import Sequence
-from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from subconscious.models.reader.encoding import Word, tidy, title_words
+from subconscious.models.reader.encoding import WORD, Word, tidy, title_words
 from subconscious.models.reader.schema import Quote, Title
 from subconscious.models.reader.title_edges import OPENINGS, edge_scores
 
@@ -21,22 +20,22 @@ VERBS = (
 DROP, KEEP, REPLACE = range(3)
 # The numbers from here on were chosen on the dev inboxes' titles. These weigh the other scores against a word's own.
 EDGE_WEIGHT, VERB_WEIGHT = 2.0, 3.0
-# A title reads badly when it is cut into pieces, so each cut has to earn this much in log-odds.
-CUT_COST = 14.0
 # A title that is too long still makes sense, and one that is too short may not.
 KEEP_BONUS = 3.0
 # Below this, a cut would more likely than not garble the sentence, and it is kept whole.
-SURE_CUT = -3.6
-PHRASE_THRESHOLD = 0.15
+SURE_CUT = -3.2
+PHRASE_THRESHOLD = 0.04
 # A phrase that is less likely than this gives way to the subject, and replaces no pronoun.
-SURE_PHRASE = 0.6
+SURE_PHRASE = 0.85
 MAX_PHRASE_WORDS = 8
+# A title with more words than this has named its thing, and gets no phrase after it.
+LONG_TITLE = 14
 
 Scores = NDArray[np.float32]
 
 
 class Cut(NamedTuple):
-    """The words that a title keeps, by their numbers, and the verb that goes before them."""
+    """The words that a title keeps, by their numbers, and the verb before them. They are one run: pieces read badly."""
 
     score: float
     kept: tuple[int, ...] = ()
@@ -62,30 +61,31 @@ def build_title(quote: Quote, overall: Scores, by_word: Scores) -> Title:
         return Title(f"{verb} {phrase}", span.text - 1)
     if cut is None:
         # The phrase comes first, because a list shows only the start of a long title.
-        if span and phrase.casefold() not in texts[0].casefold():
+        if span and _adds(phrase, texts[0]):
             return Title(f"{_capital(phrase)}: {texts[0].rstrip('.')}", span.text - 1)
         return Title(_capital(texts[0].rstrip(".")))
     _, kept, verb = cut
     pronoun = (
         next((number for number in kept if tags[number].argmax() == REPLACE), None) if is_sure and phrase else None
     )
-
-    def run(numbers: Sequence[int]) -> str:
-        start, end = own[numbers[0]].start, own[numbers[-1]].end
-        if pronoun is not None and pronoun in numbers:
-            return texts[0][start : own[pronoun].start] + phrase + texts[0][own[pronoun].end : end]
-        return texts[0][start:end]
-
-    runs = [[number for _, number in group] for _, group in groupby(enumerate(kept), lambda pair: pair[1] - pair[0])]
-    text = " ".join(map(run, runs))
+    start, end = own[kept[0]].start, own[kept[-1]].end
+    text = texts[0][start:end]
+    if pronoun is not None:
+        text = texts[0][start : own[pronoun].start] + phrase + texts[0][own[pronoun].end : end]
     text += ")" * (text.count("(") - text.count(")")) + '"' * (text.count('"') % 2)
     text += "?" * (verb == "Answer" and texts[0].endswith("?"))
-    used = bool(phrase) and (pronoun is not None or phrase.casefold() not in text.casefold())
+    used = bool(phrase) and (pronoun is not None or (len(kept) <= LONG_TITLE and _adds(phrase, text)))
     if used and pronoun is None:
         text = f"{text} ({phrase})"
     if verb and not text.casefold().startswith(f"{verb.casefold()} "):
         text = f"{verb}{':' * (verb == 'Answer')} {text}"
     return Title(_capital(text), span.text - 1 if span and used else None)
+
+
+def _adds(phrase: str, text: str) -> bool:
+    """Whether more than a third of the phrase's words are new."""
+    words = set(WORD.findall(phrase.casefold()))
+    return 3 * len(words.difference(WORD.findall(text.casefold()))) > len(words)
 
 
 def _capital(text: str) -> str:
@@ -109,16 +109,14 @@ def _best_cut(text: str, words: Sequence[Word], gains: Scores, verbs: Scores) ->
 
 
 def _best_words(before: Cut, opening: str, gains: Scores, edges: Sequence[dict[str, float]]) -> Cut:
-    """Viterbi's search, with the best cut so far that has not begun, that keeps the last word, and that has paused."""
+    """Viterbi's search, with the best cut so far that has not begun, that keeps the last word, and that has ended."""
 
-    def across(cut: Cut, edge: float, cost: float = 0) -> Cut:
-        return cut._replace(score=cut.score + EDGE_WEIGHT * edge - cost)
+    def across(cut: Cut, edge: float) -> Cut:
+        return cut._replace(score=cut.score + EDGE_WEIGHT * edge)
 
     inside = after = Cut(-np.inf)
     for number, gap in enumerate(edges):
-        keeps = max(
-            across(before, gap[opening]), across(inside, gap["inside"]), across(after, gap["resumes"], CUT_COST)
-        )
+        keeps = max(across(before, gap[opening]), across(inside, gap["inside"]))
         before, after = across(before, gap["outside"]), max(across(inside, gap["ends"]), across(after, gap["outside"]))
         if number < len(gains):
             inside = Cut(keeps.score + float(gains[number]) + KEEP_BONUS, (*keeps.kept, number), keeps.verb)
