@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from text_to_num import alpha2digit
 
-from subconscious.core.text.amounts import find_amounts, same_currency
+from subconscious.core.text.amounts import amounts_in, find_amounts, same_currency
 from subconscious.core.text.dates.spans import without_dates
 from subconscious.core.text.words import STOP_WORDS, stem
 
@@ -62,6 +62,8 @@ class Quantity(NamedTuple):
     # The share by which another figure may differ and still agree.
     slack: float
     phrase: str
+    # It is given only as what the figure used to be.
+    former: bool = False
 
 
 def find_quantities(sentence: str) -> list[Quantity]:
@@ -69,14 +71,17 @@ def find_quantities(sentence: str) -> list[Quantity]:
     text = re.sub(r"\ba dozen\b", "1 dozen", re.sub(r"\bhalf a dozen\b", "6", without_dates(sentence, "|")))
     text = alpha2digit(re.sub(r"\ba (?=hundred|thousand|million)", "one ", text), "en", 2)
     found, rest = [], text
-    for amount in find_amounts(text):
+    amounts = amounts_in(text)
+    for amount, _ in amounts:
         end = amount.start + len(amount.phrase)
         # The pattern below knows ranges and scales, and `find_amounts` knows how other countries write a sum.
         if not re.fullmatch(rf"[$€£¥₹] ?(?:{_NUMBER})", amount.phrase):
             value = float(amount.value)
             found.append(Quantity(value, value, "money", amount.currency, _per(text, end), 0, amount.phrase))
             rest = rest[: amount.start] + "|" * len(amount.phrase) + rest[end:]
-    return [*found, *filter(None, map(_quantity, _QUANTITY.finditer(rest)))][:MAX_QUANTITIES]
+    found += filter(None, map(_quantity, _QUANTITY.finditer(rest)))
+    former = {amount.phrase for amount, roles in amounts if roles.best == "former"}
+    return [each._replace(former=each.phrase in former) for each in found[:MAX_QUANTITIES]]
 
 
 def are_comparable(first: Quantity, second: Quantity) -> bool:

@@ -40,6 +40,8 @@ def test_two_quantities_cite_both_sides_and_say_what_to_do(desk):
     [
         ("price", "The rent is $18,000 a month.", "Rent is 18k monthly.", 0),
         ("price", "The rent is $18,000 a month.", "Rent is $19,500 a month.", 1),
+        ("price", "The fee is $40.", "The fee has gone up from $40 to $45.", 0),
+        ("price", "The fee has gone up from $40 to $45.", "The fee is $40.", 1),
         ("quantity", "We expect forty guests.", "Between 35 and 45 are coming.", 0),
         ("quantity", "We expect forty guests.", "It is 55 people, up from 40.", 0),
         ("quantity", "Order 7714 is for 20 binders.", "Order 7790 is for 55 binders.", 0),

@@ -1,5 +1,6 @@
 """Compares the quantities, prices and dates of two facts, to which the reader is blind. `conflicts` calls it."""
 
+from collections.abc import Sequence
 from datetime import tzinfo
 from itertools import product
 from typing import Literal, NamedTuple
@@ -25,10 +26,12 @@ class Difference(NamedTuple):
 
 
 def difference(first: Fact, second: Fact, zone: tzinfo) -> Difference | None:
-    """Return what the two give different values for, looking first at what they are mainly about."""
+    """Return what an earlier and a later fact differ in, looking first at what they are mainly about."""
     stated = {_STATED.get(each.kind, "dates") for each in (first, second)}
     found: list[Difference] = []
-    for one, other in product(_unmatched(first, second), _unmatched(second, first)):
+    # The later may name the earlier's figure as the one that it replaces, but the earlier's old figures are void.
+    standing = [each for each in first.quantities if not each.former]
+    for one, other in product(_unmatched(standing, second.quantities), _unmatched(second.quantities, standing)):
         if are_comparable(one, other):
             is_price = one.dimension == "money" or (one.dimension == "%" and "prices" in stated)
             attribute: Attribute = "prices" if is_price else "quantities"
@@ -51,10 +54,10 @@ def by_date(first: Fact, second: Fact) -> tuple[Fact, Fact] | None:
     return (first, second) if first.period.last < second.period.first else (second, first)
 
 
-def _unmatched(fact: Fact, other: Fact) -> list[Quantity]:
-    """A figure that both sentences have, as in "55 instead of 40" and "40", is no difference."""
+def _unmatched(quantities: Sequence[Quantity], others: Sequence[Quantity]) -> list[Quantity]:
+    """A figure that both sentences have, as in "40" and "55 instead of 40", is no difference."""
     return [
         each
-        for each in fact.quantities
-        if not any(each.dimension == known.dimension and agree(each, known) for known in other.quantities)
+        for each in quantities
+        if not (each.former or any(each.dimension == other.dimension and agree(each, other) for other in others))
     ]

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from subconscious.core.base.clock import DateOrder
 from subconscious.core.text.calendar_words import MONTH, WEEKDAY
 from subconscious.core.text.dates.clock import find_clocks
-from subconscious.core.text.dates.due import find_due, prepare
+from subconscious.core.text.dates.due import current_dates, find_due, is_ahead, prepare
 from subconscious.core.text.dates.phrases import find_phrases
 from subconscious.core.text.dates.spans import DAY, day_of, find_absences, find_meeting
 
@@ -32,7 +32,9 @@ def find_period(
     sentence: str, written: datetime, order: DateOrder | None = None, day: date | None = None
 ) -> Period | None:
     """Return the time ahead that the sentence is about. `day` is used for an hour that has no day."""
-    due, meeting = find_due(sentence, written, order), find_meeting(sentence, written, order, day)
+    ahead = (each for each in current_dates(sentence, written, order) if is_ahead(each.value, written))
+    due = find_due(sentence, written, order) or max(ahead, key=lambda each: each.value.toordinal(), default=None)
+    meeting = find_meeting(sentence, written, order, day)
     if meeting and not (meeting.has_day or day):
         return None
     stretches = [each for each in find_absences(sentence, written, order) if each.has_start]
