@@ -205,12 +205,14 @@ def _approvals(cards: Iterable[Approval]) -> Iterator[Pick]:
 
 def _insights(context: Context, memory: Memory, threads: Iterable[Thread]) -> Iterator[Pick]:
     for thread in sorted(threads, key=lambda thread: -thread.score):
-        fresh = thread.tier != "faded" and context.now() - thread.state.last_evidence <= FRESH_INSIGHT
+        # A clash that is near stays until it is settled.
+        is_near = thread.signal == "clash" and thread.tier == "preconscious"
+        fresh = thread.tier != "faded" and (is_near or context.now() - thread.state.last_evidence <= FRESH_INSIGHT)
         if fresh and thread.feedback is None:
             item = context.store.concepts.get(thread.concept_id) if thread.concept_id else None
             if not (item and _is_held_back(memory, item, context.now())):
                 why = "New insight" if thread.tier == "fresh" else "Insight with new evidence"
-                yield Pick(thread, Rank.INSIGHT, why)
+                yield Pick(thread, Rank.INSIGHT, "Clash" if thread.signal == "clash" else why)
 
 
 def _is_held_back(memory: Memory, item: Concept, now: datetime) -> bool:

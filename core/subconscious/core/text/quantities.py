@@ -71,17 +71,13 @@ def find_quantities(sentence: str) -> list[Quantity]:
     text = re.sub(r"\ba dozen\b", "1 dozen", re.sub(r"\bhalf a dozen\b", "6", without_dates(sentence, "|")))
     text = alpha2digit(re.sub(r"\ba (?=hundred|thousand|million)", "one ", text), "en", 2)
     found, rest = [], text
-    amounts = amounts_in(text)
-    for amount, _ in amounts:
-        end = amount.start + len(amount.phrase)
-        # The pattern below knows ranges and scales, and `find_amounts` knows how other countries write a sum.
-        if not re.fullmatch(rf"[$€£¥₹] ?(?:{_NUMBER})", amount.phrase):
-            value = float(amount.value)
-            found.append(Quantity(value, value, "money", amount.currency, _per(text, end), 0, amount.phrase))
+    for amount, roles in amounts_in(text):
+        value, end, former = float(amount.value), amount.start + len(amount.phrase), roles.best == "former"
+        # The pattern below knows ranges and scales, and `amounts_in` knows how other countries write a sum.
+        if former or not re.fullmatch(rf"[$€£¥₹] ?(?:{_NUMBER})", amount.phrase):
+            found.append(Quantity(value, value, "money", amount.currency, _per(text, end), 0, amount.phrase, former))
             rest = rest[: amount.start] + "|" * len(amount.phrase) + rest[end:]
-    found += filter(None, map(_quantity, _QUANTITY.finditer(rest)))
-    former = {amount.phrase for amount, roles in amounts if roles.best == "former"}
-    return [each._replace(former=each.phrase in former) for each in found[:MAX_QUANTITIES]]
+    return [*found, *filter(None, map(_quantity, _QUANTITY.finditer(rest)))][:MAX_QUANTITIES]
 
 
 def are_comparable(first: Quantity, second: Quantity) -> bool:

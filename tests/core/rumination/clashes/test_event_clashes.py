@@ -37,7 +37,9 @@ def test_a_far_clash_waits_for_a_cycle_and_lasts_until_it_has_passed(desk):
     desk.world.advance(days=22)
     assert [each.tier for each in desk.clashes] == ["preconscious"]
     assert len(desk.notices) == 1
-    desk.world.advance(days=6)
+    desk.world.advance(days=4)
+    assert [each.why for each in desk.app.today().picks] == ["Clash"]
+    desk.world.advance(days=2)
     assert desk.thread.ended_reason == "settled"
 
 

@@ -12,7 +12,7 @@ from subconscious.core.rumination.lines import Line
 
 
 def changes_to(scene: Scene, fact: Fact, rival: Fact, told: Collection[str] = ()) -> Iterator[Line | None]:
-    """Yield each line that corrects, moves, cancels or fulfils a fact, and None if the user closed its item.
+    """Yield each line that corrects, cancels or fulfils a fact, and None if the user closed or redated its item.
 
     What was promised to the people in `told` changes only when one of them hears of it. No stranger changes
     another's words.
@@ -40,7 +40,7 @@ def _item_changes(scene: Scene, fact: Fact) -> Iterator[Line | None]:
     for item in scene.context.store.concepts.find(Filter(message=fact.message_id)):
         if item.quote == fact.quote and item.kind != "person":
             yield from (scene.line(each.message_id, each.quote) for each in item.receipts if each.role in roles)
-            if item.corrected and item.status != "open" and "delivered" in roles:
+            if "delivered" in roles and ("due" in item.edited or (item.corrected and item.status != "open")):
                 yield None
 
 

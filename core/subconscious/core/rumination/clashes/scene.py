@@ -87,7 +87,9 @@ class Scene:
         return Side([self.line(event.message_id), *lines] if event.kind == "event" else lines, event.uid)
 
     def are_trusted(self, first: Side, second: Side) -> bool:
-        """A stranger counts only with honest mail to the user, and only against someone who is known."""
+        """Nothing muted counts. A stranger does only with honest mail to the user, and against someone known."""
+        if any(line.message.muted for line in (*first.lines, *second.lines)):
+            return False
         strange = [
             [line.message for line in side.lines]
             for side in (first, second)
