@@ -125,6 +125,11 @@ def test_a_thinking_model_on_ollama(server):
     assert Endpoint(server.url, "qwen3", None).ask(QUESTION).text == "A title"
 
 
+def test_a_server_that_refuses_without_naming_the_field(server):
+    server.respond = lambda body: refusal(None, "invalid value: none") if "reasoning_effort" in body else "A title"
+    assert Endpoint(server.url, "small", None).ask(QUESTION).text == "A title"
+
+
 def test_a_reasoning_model_on_openai(server):
     def respond(body):
         if "max_tokens" in body:
@@ -146,7 +151,7 @@ def test_a_refusal_that_no_change_mends_is_named(server):
     server.respond = lambda body: refusal("messages", "private words: too long for max_tokens")
     with pytest.raises(ModelError, match="HTTP 400") as failure:
         Endpoint(server.url, "small", None).ask(QUESTION)
-    assert len(server.requests) == 2 and "private" not in str(failure.value)
+    assert len(server.requests) == 3 and "private" not in str(failure.value)
 
 
 @pytest.mark.parametrize(

@@ -156,7 +156,7 @@ class Endpoint:
                 body += chunk
                 if len(body) > MAX_REPLY_BYTES:
                     raise self._failure("sent far more than an answer. Check the address.")
-        if not reply.is_success and (field := _refused_field(body, request)):
+        if not reply.is_success and (field := _refused_field(reply.status_code, body, request)):
             raise _FieldRefused(field)
         self._check_status(reply)
         return body
@@ -188,10 +188,12 @@ def _completions_url(address: str) -> httpx.URL:
     return url.copy_with(path=f"{base}/chat/completions")
 
 
-def _refused_field(error: bytearray, request: dict[str, Any]) -> str | None:
-    """Servers word their errors differently, but name the field at fault first."""
-    named = [field for field in _OPTIONAL_FIELDS if field in request and field.encode() in error]
-    return min(named, key=lambda field: error.index(field.encode()), default=None)
+def _refused_field(status: int, error: bytearray, request: dict[str, Any]) -> str | None:
+    """Servers word their errors differently, but most name the field at fault first."""
+    if named := [field for field in _OPTIONAL_FIELDS if field in request and field.encode() in error]:
+        return min(named, key=lambda field: error.index(field.encode()))
+    # Where none is named, the newest field is the likeliest to be unknown.
+    return "reasoning_effort" if status == httpx.codes.BAD_REQUEST and "reasoning_effort" in request else None
 
 
 def _read_answer(reply: Any) -> Answer:

@@ -82,8 +82,8 @@ class ModelManager:
         """Take over any download that a command had to give up. `App.serve` runs it on a thread."""
         while not stop.wait(FIRST_RETRY_SECONDS):
             try:
-                state = self._context.store.state
-                if (unfinished := state.get(_UNFINISHED)) and self._context.settings.enabled:
+                state, settings = self._context.store.state, self._context.settings
+                if (unfinished := state.get(_UNFINISHED)) and settings.enabled and settings.inference:
                     self._finish(unfinished["name"], stop)
             except UserError as error:
                 log.warning("The model's download waits. %s", error)

@@ -138,7 +138,9 @@ class FirstRun(Dialog):
         choice = dict(enumerate(self._choices)).get(self.models.checkedId())
         models, at_login = self._session.app.models, self.at_login.isChecked()
         if choice and not choice.path:
-            self._download.start(BEST if choice.recommended else choice.entry.name)
+            # `BEST` would settle for a model that is already here.
+            first = not any(each.path for each in self._choices)
+            self._download.start(BEST if choice.recommended and first else choice.entry.name)
 
         def apply() -> None:
             if choice and choice.path:
