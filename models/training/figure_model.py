@@ -38,6 +38,8 @@ DEV_SHARE = 7
 COPIES, KEPT = 2, 0.6
 # A date's own words say little, so the unspecified ones vary.
 DAYS = ("Monday", "Friday", "tomorrow", "today", "the 12th", "4 May", "March 9", "next Tuesday", "4/5", "Thursday at 3")
+# The roles that an item takes its date and its sum from.
+USED = {"date": tuple(CLAIMS), "amount": ("pay", "total")}
 
 _MARK = re.compile(r"\{(\w*)(?:=(.+?))?\}")
 
@@ -82,9 +84,9 @@ def report(head: Head, marked: Sequence[Example]) -> None:
     read = [(each, Roles(model.probabilities(each.features))) for each in aside]
     wrong = [(each, roles.best) for each, roles in read if roles.best != each.role]
     print(f"{head}: {len(marked)} examples; {len(aside) - len(wrong)} right of the {len(aside)} set aside")
-    if head == "date":
-        agreed = sum((each.role in CLAIMS) == roles.among(*CLAIMS) for each, roles in read)
-        print(f"    whether it can be an item's date: {agreed} right")
+    if used := USED.get(head):
+        agreed = sum((each.role in used) == roles.among(*used) for each, roles in read)
+        print(f"    whether it can be an item's {head}: {agreed} right")
     for each, best in wrong if "--errors" in sys.argv else ():
         print(f"    {each.role} read as {best}: {each.line}")
 

@@ -112,6 +112,8 @@ def _segment(text: str, start: int, end: int, english: bool) -> Iterator[tuple[i
         window = re.sub(r"[\s\ud800-\udfff]", " ", text[start:stop])
         cuts = [start + found["start_index"] for found in sentencex.get_sentence_boundaries("en", window)]
         cuts = [start, *(cut for cut in cuts if start < cut < stop and (english or not _goes_on(text, cut)))]
+        # The dots of "account ...0932" hide digits, and end nothing.
+        cuts = [cut for cut in cuts if cut == start or not (text.endswith("..", 0, cut) and text[cut].isdigit())]
         # The window's last sentence may go on, so it is read again with the next window.
         if stop == end or stop - cuts[-1] > WINDOW_CHARS // 2:
             cuts.append(stop)

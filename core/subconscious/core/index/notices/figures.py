@@ -20,7 +20,7 @@ MAX_ROWS = 80
 # A table's label, or its row of headings, has at most this many words.
 LABEL_WORDS = 10
 # The role of a date has to be this likely before it makes an item that the reader did not find.
-SURE_ROLE = 0.8
+SURE_ROLE = 0.75
 # A sentence that asks for something is likely to name the sum, so a doubtful one counts there.
 ASKED_SUM = 0.25
 
@@ -106,6 +106,11 @@ class Figures:
             for role in LIMITS if is_table_row(row) else ("charge",):
                 if any(each.roles.chance(role) >= SURE_ROLE and not self._is_stamp(each) for each in dates):
                     yield row, role
+
+    def binds_nobody(self, text: str) -> bool:
+        """Whether it has dates, and each is surely an offer's or one that no longer holds."""
+        dates = self.dates_of(text)
+        return bool(dates) and all(each.roles.chance("optional", "former") >= SURE_ROLE for each in dates)
 
     def _is_stamp(self, due: Due) -> bool:
         """The day of writing, in figures, says when the notice was issued."""

@@ -83,7 +83,7 @@ class _Notice:
             return False
         if self._tool is None:
             # An appointment is an event, and no job.
-            return not {"moment", "fixed"} <= {*label.marks}
+            return not ({"moment", "fixed"} <= {*label.marks} or self._figures.binds_nobody(sentence.text))
         return not (sentence.is_subject and marks_reply(sentence.text)) and self._tool.is_for_user(sentence)
 
     def _draft(self, quote: str, label: LineLabel, **more: Any) -> Draft:

@@ -67,7 +67,7 @@ class WorkTool:
         for text in (sentence.text, paragraph, body):
             if mentions := [each for each in _MENTION.findall(text) if each.lower() != self._tool.get("actor")]:
                 return any(map(self._may_be_user, mentions))
-        if sentence.addressee:
+        if sentence.addressee and sentence.addressee.lower().removeprefix("@") != self._tool.get("actor"):
             return self._identity.answers_to(sentence.addressee)
         if self._identity.is_named_in(sentence.text):
             return True
@@ -80,4 +80,5 @@ class WorkTool:
             return handle.lower() == user or is_team
         first = next(iter(name_words(re.split(r"[._@-]", handle)[0])), "")
         # Without a header for it, the user's handle is unknown.
-        return self._identity.answers_to(first) or self.reason == "mentioned" or (not self.reason and handle.islower())
+        is_unknown = not self.reason and handle.islower() and "@" not in handle
+        return self._identity.answers_to(first) or self.reason == "mentioned" or is_unknown

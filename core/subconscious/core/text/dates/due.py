@@ -25,6 +25,8 @@ _FOLD = str.maketrans("ABCDEFGHIJKLMNOPQRSTUVWXYZ", "abcdefghijklmnopqrstuvwxyz"
 
 # The roles of a date that can be an item's, and how strong a claim each has where a sentence has several.
 CLAIMS = {"due": 1.0, "charge": 0.9, "on": 0.7, "event": 0.5, "optional": 0.4}
+# Of dates whose claims are this close, the first is taken.
+CLOSE_CLAIM = 0.08
 LIMITS = ("due", "charge")
 # The roles of a date on which nothing is to happen.
 NOT_THEN = ("former", "past", "not")
@@ -172,7 +174,8 @@ def _choose(context: Context) -> Phrase | None:
     scored = [(claim, phrase) for phrase, claim in read if claim and _is_to_come(phrase, context)]
     if not scored:
         return None
-    best = max(scored, key=lambda pair: pair[0])[1]
+    strongest = max(claim for claim, _ in scored)
+    best = next(phrase for claim, phrase in scored if claim >= strongest - CLOSE_CLAIM)
     # "Tomorrow, send it by 3pm": the day and the time stand apart.
     days = [phrase for _, phrase in scored if phrase.names_day]
     if not best.names_day and days and not isinstance(days[0].value, datetime):

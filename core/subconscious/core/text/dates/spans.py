@@ -217,7 +217,7 @@ def _in_its_half(start: datetime, timed: _Days, context: Context) -> datetime:
     if hour is None or _HALF_STATED.search(timed.words):
         return start
     [half] = roles_of("hour", context.text, [(timed.phrase.start + hour.start(), timed.phrase.end)])
-    if half.among("evening", "morning") and (half.best == "evening" or start.hour >= FIRST_EARLY_HOUR + 12):
+    if half.among("evening") or (half.among("morning") and start.hour >= FIRST_EARLY_HOUR + 12):
         return start.replace(hour=start.hour % 12 + 12 * (half.best == "evening"))
     return start
 
