@@ -8,7 +8,7 @@ from subconscious.core.domain.search import Filter, Hit
 from subconscious.core.recall.items import EVERYTHING, Items
 from subconscious.core.store.memory.corrections import Corrections
 from subconscious.core.store.memory.edits import EditStore, Standing
-from subconscious.core.store.memory.strangers import is_from_stranger
+from subconscious.core.store.memory.strangers import is_from_stranger, is_outsider
 
 
 class Memory(Items):
@@ -40,7 +40,10 @@ class Memory(Items):
 
     def is_from_stranger(self, concept: Concept) -> bool:
         message = self.message(concept.message_id)
-        return message is not None and is_from_stranger(self._store.db, message)
+        if message is None or message.automated:
+            # Anyone can send a bill through a firm that the user has written to.
+            return message is not None and is_from_stranger(self._store.db, message)
+        return is_outsider(self._store.db, message, self._context.identity)
 
     def standing(self, concept_id: int) -> Standing:
         """Return the state that `restore` needs to undo a correction."""

@@ -148,10 +148,9 @@ class _Page:
 
 
 def _is_confirmed(item: Concept) -> bool:
-    """Whether the user, or a later message, has treated it as a job."""
-    return (
-        item.is_vouched_for or item.snoozed_until is not None or any(each.role != "repeated" for each in item.receipts)
-    )
+    """Whether the user, or whoever is to do it, has treated it as a job."""
+    taken_on = any(each.role in ("accepted", "progress") for each in item.receipts)
+    return taken_on or item.is_vouched_for or item.snoozed_until is not None
 
 
 def _sureness(item: Concept, message: Message) -> float:
@@ -234,13 +233,15 @@ def _is_asked(item: Concept) -> bool:
 
 
 def _pick_for_quiet_day(item: Concept, now: datetime) -> Pick | None:
-    """What is due later can wait, and an undated call or meal was meant for the day that it was mentioned."""
-    if item.due or (item.metadata.get("moment") and not item.is_vouched_for):
+    """An undated call or meal was meant for the day that it was mentioned."""
+    if item.metadata.get("moment") and not (item.due or item.is_vouched_for):
         return None
     days = (now.date() - item.timestamp.astimezone(now.tzinfo).date()).days
     when = "today" if days < 1 else "yesterday" if days == 1 else f"{days} days ago"
     if item.is_tracked:
         return Pick(item, Rank.OWN, f"You added it {when}" if item.is_own else "You are tracking it")
+    if item.metadata.get("label") == "promise" and item.counterpart:
+        return Pick(item, Rank.OPEN_REQUEST, f"You promised it {when}")
     return Pick(item, Rank.OPEN_REQUEST, f"Asked of you {when}") if _is_asked(item) else None
 
 

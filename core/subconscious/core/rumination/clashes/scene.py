@@ -16,7 +16,7 @@ from subconscious.core.index.events.evidence import quote_of
 from subconscious.core.rumination.clashes.clash import Side
 from subconscious.core.rumination.lines import Line
 from subconscious.core.runtime.context import Context
-from subconscious.core.store.memory.strangers import has_written_to_firm, is_from_stranger, is_honest
+from subconscious.core.store.memory.strangers import is_honest, is_outsider
 from subconscious.core.store.rumination.facts import FactStore
 from subconscious.core.text.subjects import split_subject
 
@@ -123,13 +123,7 @@ class Scene:
         return message
 
     def _is_stranger(self, message_id: int) -> bool:
-        """A colleague of the user, or of someone they write to, is no stranger here."""
-        message, db = self.message(message_id), self.context.store.db
-        if not is_from_stranger(db, message):
-            return False
-        address = message.sender.address
-        vouched = self.identity.has_domain_of(address) or has_written_to_firm(db, address)
-        return not (vouched and is_honest(message.metadata) and message.audience != "pitch" and not message.doubt)
+        return is_outsider(self.context.store.db, self.message(message_id), self.identity)
 
 
 def is_one_discussion(first: Line, second: Line) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from datetime import timedelta
 from typing import Any
 
-from subconscious.core.domain.identity import address_key, full_name_key, name_words
+from subconscious.core.domain.identity import Identity, address_key, full_name_key, name_words
 from subconscious.core.domain.message import Message
 from subconscious.core.domain.source_types import traits_of
 from subconscious.core.store.db.database import Database, Row
@@ -139,7 +139,16 @@ def _topic(row: Row) -> str:
     return str(row["timestamp"][:10])
 
 
-def has_written_to_firm(db: Database, address: str) -> bool:
+def is_outsider(db: Database, message: Message, identity: Identity) -> bool:
+    """Whether it is from a stranger who is not even a colleague of the user, or of someone they write to."""
+    if not is_from_stranger(db, message):
+        return False
+    address = message.sender.address
+    vouched = (identity.has_domain_of(address) and firm_of(address) != address) or _has_written_to_firm(db, address)
+    return not (vouched and is_honest(message.metadata) and message.audience != "pitch" and not message.doubt)
+
+
+def _has_written_to_firm(db: Database, address: str) -> bool:
     """Whether the user has lately written to anyone at the address's firm. A public mail provider is no firm."""
     sql = """SELECT 1 FROM (SELECT recipients || copied AS readers FROM messages
                             WHERE from_me AND NOT bulk ORDER BY at DESC LIMIT ?) WHERE instr(readers, ?)"""
