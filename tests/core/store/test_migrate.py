@@ -134,6 +134,13 @@ def test_an_upgraded_home_is_usable_before_the_reader_has_run(upgraded, app, wor
     assert app.status().problems == {}
 
 
+def test_edits_to_an_upgraded_home_outlast_its_rereading(upgraded, app, world):
+    edited = app.corrections.edit(list(upgraded), body="Mine", due="2026-12-01").items
+    world.index()
+    now = [app.memory.concept(item.id) for item in edited]
+    assert [(item.body, item.due) for item in now] == [(item.body, item.due) for item in edited]
+
+
 def test_an_upgrade_that_is_cut_off_goes_on_where_it_stopped(upgraded, app, world, worker):
     def fails_the_second_batch(messages):
         if worker.sentences:

@@ -1,4 +1,4 @@
-"""Defines the `agenda` and `brief` commands, which `main` registers."""
+"""Defines the `today`, `agenda` and `brief` commands, which `main` registers."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,10 +9,12 @@ import typer
 
 from subconscious.core.app import App, counted, one_line
 from subconscious.core.cli.common import DEFAULT_LIMIT, Json, Limit, app_of, show, warn, warning_line, when
+from subconscious.core.domain.approval import Approval
 from subconscious.core.domain.concept import Concept
 from subconscious.core.domain.event import Event
 from subconscious.core.domain.message import ME
 from subconscious.core.domain.reports.agenda import BRIEF_LINES, Brief, Days, Excerpt, hours_on, standing
+from subconscious.core.domain.reports.today import Pick
 
 commands = typer.Typer()
 
@@ -20,6 +22,31 @@ MAX_NAMES = 4
 _WIDTH = 110
 _QUOTE_WIDTH = 300
 _MARGIN = " " * 15
+
+
+@commands.command()
+def today(context: typer.Context, as_json: Json = False) -> None:
+    """Show today's events, and at most seven things that need you."""
+    app = app_of(context)
+    found = app.today()
+    picks = ["Needs you", *map(_pick_lines, found.picks)] if found.picks else ["Nothing needs you now."]
+    parts = [agenda_text(found.agenda, app) if found.agenda.events else "", "\n".join(picks)]
+    if found.stale:
+        parts.append(
+            f"{len(found.stale):,} open items are stale. `subconscious concepts stale --clear` dismisses them."
+        )
+    events, needs = [each.json() for each in found.agenda.events], [each.json() for each in found.picks]
+    show(as_json, {"agenda": events, "needs_you": needs, "stale": len(found.stale)}, "\n\n".join(filter(None, parts)))
+    for note in found.agenda.notes:
+        warn(note)
+
+
+def _pick_lines(pick: Pick) -> str:
+    item = pick.item
+    if isinstance(item, Approval):
+        return f"{item.id:>5}  {one_line(item.task_title, _WIDTH)}\n       {pick.why}; see `approvals show {item.id}`"
+    title, more = (item.body, "") if isinstance(item, Concept) else (item.title, f"; see `threads show {item.id}`")
+    return f"{item.id:>5}  {one_line(title, _WIDTH)}\n       {pick.why}{more}{warning_line(item.warning)}"
 
 
 @commands.command()

@@ -114,6 +114,8 @@ def add(
     if proposal.grants:
         flags = " ".join(f"--allow {shlex.quote(str(grant))}" for grant in proposal.grants)
         notes.insert(0, f"Each write will wait for your approval. To let it run unasked, add the task with {flags}.")
+    if not (schedule or allow) and app.corrections.is_item(words):
+        notes.append("If that is a job for you to do, remove the task and add it with `subconscious concepts add`.")
     data = added.json() | {"understood": proposal.understood, "notes": notes}
     show(as_json, data, f"{_task_text(added, app)}\n{_MARGIN}{proposal.understood}")
     for note in notes:

@@ -1,4 +1,4 @@
-from datetime import date
+from datetime import date, timedelta
 
 import pytest
 
@@ -133,7 +133,7 @@ def test_a_snooze_until_they_reply_ends_with_their_reply_only(app, world, fix, a
     world.receive("Lovely weather.", conversation="weather")
     world.index()
     assert not app.memory.open_items().waiting
-    world.receive("It is a long list.", conversation="stock")
+    world.receive("It is a long list.", conversation="stock", timestamp=item.timestamp + timedelta(minutes=1))
     world.index()
     assert [(each.id, each.until_reply) for each in app.memory.open_items().waiting] == [(item.id, False)]
 
@@ -172,6 +172,9 @@ def test_a_change_is_not_undone_from_under_a_later_one(fix, ask):
 
 def test_the_commands(cli, ask, tmp_path):
     lease, copy = ask(LEASE), ask(COPY, sender=OMAR)
+    assert [each["why"] for each in cli.json("today")["needs_you"]][:1] == ["Due in 2 days"]
+    assert "Due in 2 days" in cli("today").out
+    assert "concepts add" in cli("task", "add", "Buy a present by Saturday").err
     own = cli.json("concepts", "add", "call the bank Friday")
     assert (own["body"], own["due"], own["owner"]) == ("Call the bank", "2026-03-13", "me")
     assert cli.json("concepts", "edit", own["id"], "--no-due")["due"] is None

@@ -99,3 +99,13 @@ def test_a_clash_that_is_not_useful_dismisses_neither_item(app, world, fix, ask)
     items = [ask(RATE), ask("Could you sign the lease?")]
     fix.judge(insight(app, *items, signal="clash").id, "not_useful")
     assert world.items() == items
+
+
+def test_an_undone_verdict_stays_undone_after_a_restore(app, world, fix, ask, wreck):
+    thread = insight(app, ask(RATE))
+    fix.judge(thread.id, "not_useful")
+    world.advance(days=1, hours=1)
+    app.upkeep.maintain()
+    fix.undo()
+    wreck()
+    assert (app.rumination.threads(), world.items()[0].status) == ([thread], "open")

@@ -105,6 +105,7 @@ def test_all_that_the_user_did_outlasts_a_restore(app, world, fix, wreck, in_bac
     expected = state()
     for _ in range(2):
         wreck()
+        assert fix.last() is None
         collect()
         assert [each for each in state() if "slip" not in each[1]] == expected
         assert len(world.items(statuses=["open"])) == len(expected) == 3

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import IntEnum, auto
+from typing import Any
 
 from subconscious.core.domain.approval import Approval
 from subconscious.core.domain.concept import Concept
@@ -32,3 +33,7 @@ class Pick:
     why: str
     # How likely an item is to be a job for the user, from 0 to 1.
     sureness: float = 1.0
+
+    def json(self) -> dict[str, Any]:
+        kind = {Approval: "approval", Thread: "thread", Concept: "concept"}[type(self.item)]
+        return {"type": kind, **self.item.json(), "why": self.why}

@@ -121,5 +121,6 @@ def _source(context: Context) -> Source:
     """Return the source of typed items. Like any new source, it is not shared with agents until the user says so."""
     sources, now = context.store.sources, context.now()
     if known := next((source for source in sources.all() if source.kind == TYPED_KIND), None):
-        return sources.save(known.name, removed=False) if known.removed else known
-    return sources.save(sources.free_name(SOURCE_NAME), kind=TYPED_KIND, options={}, added=now, since=now)
+        return sources.save(known.name, removed=False, last_success=now)
+    name = sources.free_name(SOURCE_NAME)
+    return sources.save(name, kind=TYPED_KIND, options={}, added=now, since=now, last_success=now)

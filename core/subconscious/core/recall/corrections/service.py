@@ -80,8 +80,7 @@ class Corrector:
             return step.result(said, _ids(items), self._passed_dates(items, wake, "ends"))
 
     def snooze_until_reply(self, ids: Sequence[int]) -> Change:
-        now = self._context.now()
-        wake = typed.wake_time(self._context, now.date() + REPLY_PATIENCE)
+        wake = typed.wake_time(self._context, self._context.now().date() + REPLY_PATIENCE)
         with acting(self._context, "snooze") as step:
             items = self._items(ids)
             for item in items:
@@ -91,7 +90,7 @@ class Corrector:
                     )
                 with step.changing(item.id):
                     self._store.concepts.update(item.id, snoozed_until=wake)
-                    self._edits.change(item.id, {"reply_after": now.timestamp()})
+                    self._edits.change(item.id, {"reply_after": self._last_heard(item).timestamp()})
             said = _sentence(f"Snoozed {{}}until they reply, or {day_name(wake)} at the latest.", items)
             return step.result(said, _ids(items), self._passed_dates(items, wake, "may end"))
 
@@ -321,6 +320,11 @@ class Corrector:
             edits |= _parties(item, typed.read_owner(self._context, owner))
             ReplyStore(self._store.db).follow(item.message_id)
         step.edit(item.id, edits)
+
+    def _last_heard(self, item: Concept) -> datetime:
+        """A reply that was written before the snooze but is collected after it is one that the user has not seen."""
+        thread = Filter(conversation=self._message(item.message_id).conversation, until=self._context.now())
+        return max(item.touched, *(each.timestamp for each in self._store.messages.find(thread, 1)), item.timestamp)
 
     def _due_moment(self, item: Concept) -> datetime:
         return item.due_moment(self._context.settings.zone) or datetime.max.replace(tzinfo=UTC)

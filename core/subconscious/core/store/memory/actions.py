@@ -5,8 +5,12 @@ from datetime import datetime
 from typing import Any
 
 from subconscious.core.domain.reports.change import Action, ActionKind
-from subconscious.core.store.db.database import Row, Tables, moment
+from subconscious.core.store.db.database import Row, moment
+from subconscious.core.store.db.state import TablesWithState
 from subconscious.core.store.memory.edits import Standing
+
+# A state key. Only the actions after this id can be undone.
+UNDO_AFTER = "undo_after"
 
 _SELECT = """SELECT id, kind, at, who,
                  (SELECT json_group_array(concept_id) FROM action_items WHERE action_id = a.id) AS ids
@@ -20,7 +24,7 @@ def _action(row: Row) -> Action:
     return Action(row["id"], row["kind"], moment(row["at"]), row["who"], tuple(json.loads(row["ids"])))
 
 
-class ActionStore(Tables):
+class ActionStore(TablesWithState):
     def add(self, kind: ActionKind, now: datetime, who: str | None = None, before: Row | None = None) -> int:
         return self._db.insert("actions", kind=kind, at=now.timestamp(), who=who, before=before)
 
@@ -47,9 +51,9 @@ class ActionStore(Tables):
         return tuple(map(int, self._db.rows(sql)[0].values()))
 
     def get(self, action_id: int | None) -> Action | None:
-        """Return an action that was not undone. None asks for the latest."""
-        sql = f"{_SELECT} AND {_HAS_SUBJECT} AND coalesce(id = ?, 1) ORDER BY id DESC LIMIT 1"
-        row = self._db.row(sql, [action_id])
+        """Return an action that can be undone. None asks for the latest."""
+        sql = f"{_SELECT} AND {_HAS_SUBJECT} AND coalesce(id = ?, 1) AND id > ? ORDER BY id DESC LIMIT 1"
+        row = self._db.row(sql, [action_id, self._state.get(UNDO_AFTER, 0)])
         return _action(row) if row else None
 
     def is_built_on(self, action: Action) -> bool:

@@ -133,7 +133,7 @@ class Corrections(Tables):
         for concept_id in self._db.values(
             """SELECT c.id FROM concepts c INDEXED BY concepts_awaiting_reply
                    CROSS JOIN messages m ON m.id = c.message_id
-               WHERE c.edits ->> 'reply_after' IS NOT NULL AND c.edits ->> 'reply_after' <= :at AND (
+               WHERE c.edits ->> 'reply_after' IS NOT NULL AND c.edits ->> 'reply_after' < :at AND (
                    EXISTS (SELECT 1 FROM receipts WHERE concept_id = c.id AND message_id = :id)
                    OR (m.id != :id AND (m.conversation = :conversation
                                         OR m.remote_id IN (SELECT value FROM json_each(:earlier)))

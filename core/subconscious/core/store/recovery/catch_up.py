@@ -8,6 +8,7 @@ from subconscious.core.domain.message import Party, typed_note
 from subconscious.core.domain.source import REMEMBER_KIND, TYPED_KIND
 from subconscious.core.store.db.database import Row
 from subconscious.core.store.db.state import TablesWithState
+from subconscious.core.store.memory.actions import UNDO_AFTER
 from subconscious.core.store.memory.messages import MessageStore
 from subconscious.core.store.recovery.choices import MARK
 
@@ -84,13 +85,16 @@ class CatchUp(TablesWithState):
                 MessageStore(self._db).add(note["source_id"], item, from_me=item.from_me, to_me=False, history=True)
 
     def apply_verdicts(self, verdicts: Sequence[Row]) -> None:
-        """End the threads that the user dismissed, and keep them from starting again. Feedback is put back too."""
+        """Put back the latest word on each thread. One that the user dismissed is kept from starting again."""
         thread = "(SELECT thread_id FROM thread_anchors WHERE anchor = :anchor)"
         for verdict in reversed(verdicts):
             self._db.execute(
-                f"""UPDATE threads SET feedback = :feedback, ended_reason = coalesce(:ended_reason, ended_reason),
+                f"""UPDATE threads SET ended_reason = NULL, tier = 'fresh'
+                    WHERE id = {thread} AND ended_reason IN ('dismissed', 'not_useful');
+                    UPDATE thread_anchors SET dismissed = 0 WHERE anchor = :anchor;
+                    UPDATE threads SET feedback = :feedback, ended_reason = coalesce(:ended_reason, ended_reason),
                         tier = iif(:ended_reason IS NULL, tier, 'faded') WHERE id = {thread};
-                    UPDATE insights SET feedback = :feedback WHERE thread_id = {thread} AND :feedback IS NOT NULL;
+                    UPDATE insights SET feedback = :feedback WHERE thread_id = {thread};
                     INSERT INTO thread_anchors SELECT :anchor, NULL, 1, :at WHERE :ended_reason IS NOT NULL
                     ON CONFLICT DO UPDATE SET dismissed = 1;
                     INSERT OR REPLACE INTO verdicts VALUES (NULL, :anchor, :at, :feedback, :ended_reason)""",
@@ -111,6 +115,8 @@ class CatchUp(TablesWithState):
         self._db.execute("UPDATE sources SET failures = 0")
         for table in _SKIPPING_IDS:
             self._skip_ids(table, gap=ID_GAP)
+        # Undoing an action that the backup holds would also undo whatever was done to its items since.
+        self._state.set(UNDO_AFTER, self._db.value("SELECT coalesce(max(id), 0) FROM actions"))
         for counter in ("seq", "person"):
             self._state.set(counter, self._state.get(counter, 0) + ID_GAP)
 

@@ -39,7 +39,10 @@ _NEWEST = f"ORDER BY id DESC LIMIT {KEPT_ROWS}"
 # Each of these files is rewritten when its table changes.
 _LISTS = {
     "writes": _WRITES,
-    "corrections": f"SELECT key, status, corrected, snoozed_until, overruled_at, edits FROM corrections {_NEWEST}",
+    # Clearing thousands of stale items must not push out an edit.
+    "corrections": f"""SELECT key, status, corrected, snoozed_until, overruled_at, edits FROM corrections
+                       WHERE id IN (SELECT id FROM corrections {_NEWEST})
+                           OR id IN (SELECT id FROM corrections WHERE edits IS NOT NULL {_NEWEST}) ORDER BY id DESC""",
     "mutes": "SELECT who, pattern, since FROM mutes ORDER BY id DESC",
     "verdicts": f"SELECT anchor, at, feedback, ended_reason FROM verdicts {_NEWEST}",
     "remembered": f"SELECT source_id, remote_id, timestamp, body FROM messages WHERE id IN remembered {_NEWEST}",
