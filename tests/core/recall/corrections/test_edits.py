@@ -170,7 +170,8 @@ def test_a_change_is_not_undone_from_under_a_later_one(fix, ask):
         fix.undo(first.id)
 
 
-def test_the_commands(cli, ask, tmp_path):
+def test_the_commands(cli, world, ask, tmp_path):
+    world.send("Welcome aboard.")
     lease, copy = ask(LEASE), ask(COPY, sender=OMAR)
     assert [each["why"] for each in cli.json("today")["needs_you"]][:1] == ["Due in 2 days"]
     assert "Due in 2 days" in cli("today").out
