@@ -13,6 +13,9 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -50,6 +53,22 @@ def step(announcement: str, *command: str | Path, **variables: str) -> None:
         sys.exit("That step failed. Fix what it says above, and run this command again.")
 
 
+@contextmanager
+def short_paths() -> Iterator[None]:
+    """llama.cpp's source is deep. Unpacked in Windows' usual temporary folder, its paths pass 260 characters."""
+    if sys.platform != "win32":
+        yield
+        return
+    usual = dict(os.environ)
+    with tempfile.TemporaryDirectory(prefix="", dir=Path.home().anchor, ignore_cleanup_errors=True) as folder:
+        os.environ.update(dict.fromkeys(("TMPDIR", "TEMP", "TMP"), folder))
+        try:
+            yield
+        finally:
+            os.environ.clear()
+            os.environ.update(usual)
+
+
 def has_screen() -> bool:
     return sys.platform != "linux" or bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
 
@@ -85,12 +104,13 @@ def install_project() -> None:
         return
     step("Making a Python environment in .venv", sys.executable, "-m", "venv", ENVIRONMENT)
     pip: list[str | Path] = [PROGRAMS / "python", "-m", "pip", "install", "--quiet", "--constraint", PINS]
-    step(
-        "Compiling llama.cpp. This is done once, and takes 5 to 15 minutes",
-        *pip,
-        "llama-cpp-python",
-        CMAKE_ARGS="-DLLAVA_BUILD=OFF",
-    )
+    with short_paths():
+        step(
+            "Compiling llama.cpp. This is done once, and takes 5 to 15 minutes",
+            *pip,
+            "llama-cpp-python",
+            CMAKE_ARGS="-DLLAVA_BUILD=OFF",
+        )
     step("Installing Subconscious and its other libraries, about 200 MB", *pip, "--editable", ".[dev]")
     stamp.write_text(wanted, encoding="utf-8")
 

@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 from installers import linux, macos, smoke, windows
+from installers.bootstrap import short_paths
 from installers.project import CONSOLE, HERE, OLDEST_MACOS, ROOT, TITLE, executable, run
 
 MAX_DOWNLOAD_BYTES = 220_000_000
@@ -31,7 +32,8 @@ def compile_llama(python: Path, folder: Path) -> Path:
     shutil.rmtree(folder, ignore_errors=True)
     from_source = ["--no-cache-dir", "--no-deps", "--no-binary", "llama-cpp-python", "llama-cpp-python"]
     options = " ".join(llama_options(sys.platform, platform.machine()))
-    run(python, "-m", "pip", "wheel", "--constraint", PINS, "--wheel-dir", folder, *from_source, CMAKE_ARGS=options)
+    with short_paths():
+        run(python, "-m", "pip", "wheel", "--constraint", PINS, "--wheel-dir", folder, *from_source, CMAKE_ARGS=options)
     return next(folder.glob("*.whl"))
 
 

@@ -1,5 +1,5 @@
 ; The per-user installer. installers/windows.py sets Version, Publisher, Programs, Icon and Signed.
-; The data is in %LOCALAPPDATA%\subconscious, which nothing here names.
+; The data is in %USERPROFILE%\.subconscious, which nothing here names.
 
 #ifdef Signed
   #define SignFlag "signonce"

@@ -131,7 +131,7 @@ jobs:
           & "$app\subconscious.exe" config set me "Alex Kim"
           Start-Process "$app\unins000.exe" "/VERYSILENT /SUPPRESSMSGBOXES" -Wait
           if (Test-Path "$app\subconscious.exe") { throw "The app is still there." }
-          if (-not (Test-Path "$env:LOCALAPPDATA\subconscious\settings.toml")) { throw "The data is gone." }
+          if (-not (Test-Path "$env:USERPROFILE\.subconscious\settings.toml")) { throw "The data is gone." }
 
       - uses: actions/upload-artifact@v4
         with:

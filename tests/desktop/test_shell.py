@@ -1,11 +1,13 @@
 import plistlib
 import threading
+from types import SimpleNamespace
 
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAccessible
 from PySide6.QtWidgets import QApplication, QComboBox, QSpinBox, QWidget
 
+from subconscious.core.app import Home
 from subconscious.core.store.db.database import Database
 from subconscious.desktop import theme
 from subconscious.desktop.formatting import for_window
@@ -65,6 +67,20 @@ def test_a_second_launch_knocks_on_the_first(home, qtbot):
     second.release()
 
 
+def test_reopening_on_macos_shows_the_window_but_a_mere_activation_does_not(qapp, tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        home, shown = Home(tmp_path), []
+        patch.setattr("subconscious.desktop.system.instance.sys", SimpleNamespace(platform="darwin"))
+        instance = Instance(home)
+    instance.activation_requested.connect(lambda: shown.append(True))
+    states = Qt.ApplicationState
+    for state in (states.ApplicationActive, states.ApplicationInactive, states.ApplicationActive):
+        qapp.applicationStateChanged.emit(state)
+    assert not shown
+    qapp.applicationStateChanged.emit(states.ApplicationActive)
+    assert shown == [True]
+
+
 def test_geometry_is_remembered(desk, inbox):
     desk.start().window.resize(desk.window.minimumWidth(), 571)
     desk.window.close()
@@ -108,7 +124,8 @@ def test_start_at_login_goes_on_and_off(platform, monkeypatch, tmp_path):
         login.switch(True)
         assert login.is_on()
         if platform == "darwin":
-            assert plistlib.loads(login.entry_path().read_bytes())["ProgramArguments"] == login.command()
+            job = plistlib.loads(login.entry_path().read_bytes())
+            assert (job["ProgramArguments"], job["ProcessType"]) == (login.command(), "Interactive")
         elif platform == "linux":
             assert r'Exec="/My Apps/100%% \\$ub" "--hidden"' in login.entry_path().read_text()
         login.switch(False)

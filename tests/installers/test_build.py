@@ -149,3 +149,14 @@ def test_the_portable_archive_joins_the_menu_and_leaves_it_without_the_data(tmp_
 
     run(script, "--undo", **user)
     assert [file for file in home.rglob("*") if not file.is_dir()] == [data]
+
+
+@pytest.mark.parametrize(("platform", "system"), [("darwin", "Darwin"), ("win32", "Windows")])
+def test_what_our_libraries_need_on_other_systems_is_pinned(platform, system):
+    lines = (HERE / "pins.txt").read_text(encoding="utf-8").splitlines()
+    pinned = {canonicalize_name(Requirement(line).name) for line in lines if not line.startswith("#")}
+    installed = [each for each in metadata.distributions() if canonicalize_name(each.name) in pinned]
+    wanted = (Requirement(line) for each in installed for line in each.requires or ())
+    there = {"sys_platform": platform, "platform_system": system, "python_version": "3.11", "extra": ""}
+    needed = {canonicalize_name(each.name) for each in wanted if each.marker and each.marker.evaluate(there)}
+    assert needed - pinned == set()

@@ -30,6 +30,8 @@ class Tray(QSystemTrayIcon):
         self.menu = QMenu()
         self._status = self.menu.addAction("")
         self._status.setEnabled(False)
+        self._unseen = self.menu.addAction("", self._open_last)
+        self._unseen.setVisible(False)
         self.menu.addSeparator()
         self.menu.addAction("Open Subconscious", self.open_asked.emit)
         self.menu.addAction("Ask…", self.question_asked.emit)
@@ -40,14 +42,29 @@ class Tray(QSystemTrayIcon):
         self.menu.addAction("Quit", self.quit_asked.emit)
         self.setContextMenu(self.menu)
         self.activated.connect(self._activated)
-        self.messageClicked.connect(lambda: self._last and self._last.clicked())
+        self.messageClicked.connect(self._open_last)
+        self.open_asked.connect(self._forget_last)
         session.changed.connect(self._refresh)
         self._refresh()
 
     def show_fallback(self, notification: Notification) -> None:
-        """Shows a notification without buttons. Qt doesn't say which was clicked, so a click opens the latest."""
+        """Shows a notification without buttons. Qt doesn't say which was clicked, so a click opens the latest.
+
+        The system may refuse this too, so it also stays in the menu, and marks the icon, until the user looks.
+        """
         self._last = notification
         self.showMessage(notification.title, _without_markup(notification.text), theme.app_icon())
+        self._unseen.setText(escape_ampersands(one_line(notification.title, 60)))
+        self._refresh()
+
+    def _open_last(self) -> None:
+        if last := self._last:
+            self._forget_last()
+            last.clicked()
+
+    def _forget_last(self) -> None:
+        self._last = None
+        self._refresh()
 
     def _refresh(self) -> None:
         session = self._session
@@ -55,7 +72,8 @@ class Tray(QSystemTrayIcon):
         self._status.setText(escape_ampersands(summary))
         self._run.setEnabled(not session.running_now and not session.paused)
         self._pause.setText("Resume" if session.paused else "Pause")
-        states = {"attention": session.attention, "paused": session.paused, "working": session.activity}
+        self._unseen.setVisible(self._last is not None)
+        states = {"attention": session.attention or self._last, "paused": session.paused, "working": session.activity}
         state = next((name for name, holds in states.items() if holds), "idle")
         if state != self.state:
             self.state = state

@@ -7,6 +7,8 @@ import sys
 import threading
 from typing import Any, BinaryIO
 
+STANDARD_INPUT_HANDLE = -10
+
 
 def command_for(module: str, argument: str) -> list[str]:
     """A frozen app has no interpreter to start, so it starts itself with the argument."""
@@ -22,8 +24,18 @@ class ParentPipe:
     def __init__(self) -> None:
         # Use file descriptors, because a windowed executable has no `sys.stdin` or `sys.stdout`.
         requests, self._replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-        # Whatever a library prints must stay out of the replies.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        # Whatever a library prints must stay out of the replies. And on Windows, loading numpy inspects descriptor 0,
+        # which waits for as long as another thread is reading the same pipe.
+        nothing = os.open(os.devnull, os.O_RDWR)
+        for descriptor in (0, 1):
+            os.dup2(nothing, descriptor)
+        if sys.platform == "win32":
+            import ctypes
+            import msvcrt
+
+            # The C library leaves the process's own handle alone in a windowed program.
+            handle = ctypes.c_void_p(msvcrt.get_osfhandle(nothing))
+            ctypes.windll.kernel32.SetStdHandle(STANDARD_INPUT_HANDLE, handle)
         self._inbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         threading.Thread(target=self._listen, args=(requests,), daemon=True).start()
 

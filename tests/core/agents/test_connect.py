@@ -10,6 +10,7 @@ import pytest
 from subconscious.core.base.errors import UserError
 from subconscious.core.base.home import Home, default_folder
 from subconscious.core.maintenance.agent_clients import client_file
+from subconscious.core.maintenance.agent_clients.clients import client_named
 from subconscious.core.maintenance.agent_clients.launch import Launch, find_launch, runs
 from subconscious.core.recall.preconscious import buffer_path
 
@@ -237,3 +238,19 @@ def test_a_path_stays_one_word_in_the_shell_and_is_known_again(monkeypatch, plat
     monkeypatch.setattr(sys, "platform", platform)
     assert launch.hook_line == line
     assert runs({"command": line}, "hook")
+
+
+@pytest.mark.parametrize(
+    ("program", "line"),
+    [
+        (r"C:\Apps\subconscious.exe", "C:/Apps/subconscious.exe hook"),
+        (r"C:\My Apps\subconscious.exe", """powershell -NoProfile -Command "& 'C:/My Apps/subconscious.exe' hook\""""),
+    ],
+)
+def test_on_windows_claudes_hook_works_without_args_in_any_shell(monkeypatch, tmp_path, program, line):
+    [hook, _], _ = client_named("claude-code").entries(tmp_path).values()
+    monkeypatch.setattr(sys, "platform", "win32")
+    assert hook.command(Launch(Path(program), None)) == {"type": "command", "command": line, "timeout": 5}
+    assert runs({"command": line}, "hook")
+    with pytest.raises(UserError, match="No shell"):
+        hook.command(Launch(Path(r"C:\$My Apps\subconscious.exe"), None))

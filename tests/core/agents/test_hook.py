@@ -315,3 +315,9 @@ def test_broken_settings_silence_it_and_the_log_file_says_why(app, owed):
 )
 def test_only_the_hook_command_takes_the_fast_path(line, fast):
     assert is_hook(line.split()) == fast
+
+
+@pytest.mark.parametrize(("event", "again"), [("UserPromptSubmit", False), ("beforeSubmitPrompt", True)])
+def test_what_cursor_may_have_dropped_does_not_count_as_told(app, owed, event, again):
+    asked = {"hook_event_name": event, "prompt": PROMPT, "conversation_id": "c"}
+    assert [bool(respond(asked, None, app.context.now().isoformat())) for _ in range(2)] == [True, again]

@@ -40,6 +40,9 @@ def respond(event: object, home: str | None, now: str | None) -> str:
     if not isinstance(event, dict) or (name := event.get("hook_event_name")) not in _STARTS + _PROMPTS:
         return ""
     conversation = ascii(str(event.get("conversation_id") or event.get("session_id") or ""))[1:-1]
+    if name == "beforeSubmitPrompt":
+        # Cursor doesn't document taking context here, so what it is given doesn't count as told in that conversation.
+        conversation = ""
     resumed = event.get("source") in ("resume", "fork")
     prompt = str(event.get("prompt") or "") if name in _PROMPTS else None
     if not (text := hook_context(home, now, conversation[:MAX_CONVERSATION_CHARACTERS], prompt, resumed)):

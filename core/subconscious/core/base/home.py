@@ -1,6 +1,7 @@
 """Locates the settings, database and logs, and writes files safely. The store and maintenance code use it."""
 
 import os
+import sys
 import time
 import zlib
 from collections.abc import Iterator
@@ -14,20 +15,25 @@ if TYPE_CHECKING:
     from filelock import BaseFileLock
 
 HOME_VARIABLE = "SUBCONSCIOUS_HOME"
+DATABASE, SETTINGS = "subconscious.db", "settings.toml"
 _RENAME_PAUSES = (0.01, 0.05, 0.2, 0.5)
 
 
 def default_folder() -> Path:
     from platformdirs import user_data_path  # slow to import, and unused where the home is given
 
-    return user_data_path("subconscious", appauthor=False)
+    usual = user_data_path("subconscious", appauthor=False)
+    if sys.platform == "win32" and not any((usual / name).exists() for name in (DATABASE, SETTINGS)):
+        # What a packaged app such as Claude Desktop creates in AppData, through our MCP server, only it can see.
+        return Path.home() / ".subconscious"
+    return usual
 
 
 class Home:
     def __init__(self, folder: Path | None = None) -> None:
         self.folder = Path(folder or os.environ.get(HOME_VARIABLE) or default_folder()).expanduser().resolve()
-        self.database = self.folder / "subconscious.db"
-        self.settings = self.folder / "settings.toml"
+        self.database = self.folder / DATABASE
+        self.settings = self.folder / SETTINGS
         self.log = self.folder / "subconscious.log"
         self.backups = self.folder / "backups"
         self.engine_lock = self.folder / "engine.lock"

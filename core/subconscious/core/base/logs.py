@@ -1,6 +1,8 @@
 """Sets up the log that every job writes to. It holds no secret or message text, so it can go into a bug report."""
 
 import logging
+import os
+import shutil
 import traceback
 from logging.handlers import RotatingFileHandler
 
@@ -16,6 +18,7 @@ log = logging.getLogger("subconscious")
 def log_to_file(home: Home) -> None:
     home.log.touch(mode=0o600)
     handler = RotatingFileHandler(home.log, maxBytes=MAX_BYTES, backupCount=1, encoding="utf-8", delay=True)
+    handler.rotator = _copy_and_empty
     handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
     for earlier in log.handlers:
         earlier.close()
@@ -26,6 +29,12 @@ def log_to_file(home: Home) -> None:
     logging.lastResort = logging.NullHandler()
     # Otherwise logging to a full disk prints tracebacks, which include the text of the original errors.
     logging.raiseExceptions = False
+
+
+def _copy_and_empty(source: str, backup: str) -> None:
+    """Other processes hold the log open. Windows would refuse a rename, and elsewhere they would follow it."""
+    shutil.copy(source, backup)
+    os.truncate(source, 0)
 
 
 def explain(error: BaseException) -> str:

@@ -2,12 +2,13 @@
 
 import os
 import re
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
-from itertools import count
+from itertools import count, takewhile
 from typing import Any
 
 import keyring
@@ -16,8 +17,10 @@ from keyring.errors import InitError, KeyringError, KeyringLocked, NoKeyringErro
 from subconscious.core.base.errors import SignInError, SourceError
 from subconscious.models.timeouts import started
 
-# A Windows credential holds 1,280 UTF-16 units, so longer secrets are stored in parts.
+# A Windows credential holds 1,280 UTF-16 units, so there a longer secret is stored in parts.
 PART_LENGTH = 600
+# The secret's own entry then holds the name that its parts share and their number.
+_POINTER = re.compile(r"\x1fparts (\w+) (\d+)")
 # How long to wait for an unlock prompt. The prompt stays on the screen afterwards.
 UNLOCK_SECONDS = 60.0
 # No second prompt opens while one is pending, unless the first is this old and may have died with the keyring service.
@@ -63,7 +66,12 @@ class Secret:
         if self.in_environment:
             return os.environ[self.variable]
         with self._translate_errors():
-            return "".join(value for _, value in self._parts()) or None
+            head = self._read(self._name)
+            if head and (parts := self._parts(head)):
+                values = [self._read(account) for account in parts]
+                start = "" if _POINTER.fullmatch(head) else head
+                return start + "".join(filter(None, values)) if all(values) else None
+            return head or None
 
     def get(self) -> str:
         value = self.find()
@@ -75,26 +83,42 @@ class Secret:
         return value
 
     def set(self, value: str) -> None:
-        parts = [value[start : start + PART_LENGTH] for start in range(0, len(value), PART_LENGTH)]
+        """One write to the secret's own entry makes the change, so a crash leaves the old value or the new one."""
         with self._translate_errors():
-            stale = [account for account, _ in self._parts()][len(parts) :]
-            for number, part in enumerate(parts):
-                _KEYRING.call(keyring.set_password, self._service, self._account(number), part)
-            for account in stale:
+            earlier = self._read(self._name)
+            stale = self._parts(earlier or "")
+            # A value of just one part's length would be joined to the parts that version 0.1 left.
+            if (len(value) > PART_LENGTH and sys.platform == "win32") or (len(value) == PART_LENGTH and stale):
+                value = self._write_parts(value)
+            if value:
+                _KEYRING.call(keyring.set_password, self._service, self._name, value)
+            elif earlier is not None:
+                stale.insert(0, self._name)
+            for account in filter(self._read, stale):
                 _KEYRING.call(keyring.delete_password, self._service, account)
 
     def delete(self) -> None:
         self.set("")
 
-    def _account(self, number: int) -> str:
-        return f"{self._name}\n{number}" if number else self._name
+    def _read(self, account: str) -> str | None:
+        value: str | None = _KEYRING.call(keyring.get_password, self._service, account)
+        return value
 
-    def _parts(self) -> Iterator[tuple[str, str]]:
-        for account in map(self._account, count()):
-            value = _KEYRING.call(keyring.get_password, self._service, account)
-            if value is None:
-                return
-            yield account, value
+    def _write_parts(self, value: str) -> str:
+        """Return the pointer to them. Their name is new, so the old value stays whole meanwhile."""
+        starts = range(0, len(value), PART_LENGTH)
+        pointer = f"\x1fparts {os.urandom(4).hex()} {len(starts)}"
+        for account, start in zip(self._parts(pointer), starts, strict=True):
+            _KEYRING.call(keyring.set_password, self._service, account, value[start : start + PART_LENGTH])
+        return pointer
+
+    def _parts(self, head: str) -> list[str]:
+        """The further entries of a secret whose own entry holds `head`."""
+        if pointer := _POINTER.fullmatch(head):
+            return [f"{self._name}\n{pointer[1]} {number}" for number in range(int(pointer[2]))]
+        # Version 0.1 split long secrets on every system, with the first part in the secret's own entry.
+        numbered = (f"{self._name}\n{number}" for number in count(1))
+        return list(takewhile(self._read, numbered)) if len(head) == PART_LENGTH else []
 
     @contextmanager
     def _translate_errors(self) -> Iterator[None]:

@@ -52,10 +52,18 @@ def options(
             raise UserError(f"--now {now!r} is not an ISO time.", "Write it like 2026-03-14T09:00+01:00.") from None
 
 
+def _set_up_streams() -> None:
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper) and not stream.closed:
+            # On Windows a pipe or file gets the local code page, where other programs expect UTF-8.
+            if sys.platform == "win32" and not stream.isatty():
+                stream.reconfigure(encoding="utf-8-sig" if stream is sys.stdin else "utf-8")
+            if stream is not sys.stdin:
+                stream.reconfigure(errors="replace")  # a console's encoding may lack what a message holds
+
+
 def run(arguments: Sequence[str], invocation: Invocation | None = None) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")  # a console's encoding may lack what a message holds
+    _set_up_streams()
     sources.offer_source_kinds()
     invocation = invocation or Invocation()
     try:

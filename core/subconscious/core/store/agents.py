@@ -11,6 +11,7 @@ import apsw
 from subconscious.core.base.clock import iso, parse_due
 from subconscious.core.domain.message import ME
 from subconscious.core.domain.search import Filter
+from subconscious.core.store.db.connections import connect
 from subconscious.core.store.db.database import BUSY_TIMEOUT_MS, Tables, moment
 from subconscious.core.store.db.filters import (
     RECEIPT_SEEN,
@@ -52,7 +53,7 @@ class Told(NamedTuple):
 def is_ready(path: Path) -> bool:
     """Whether the database can be read as it is: opening it would neither create, upgrade nor wait for it."""
     try:
-        with closing(apsw.Connection(str(path), apsw.SQLITE_OPEN_READWRITE)) as connection:
+        with closing(connect(path)) as connection:
             connection.set_busy_timeout(BRIEF_WAIT_MS)
             version = connection.pragma("user_version")
     except apsw.Error:

@@ -1,10 +1,12 @@
 """Lets `main` run one desktop app per home. A second launch signals the first over a local socket and exits."""
 
 import os
+import sys
 import zlib
 
 from filelock import FileLock, Timeout
-from PySide6.QtCore import QObject, QThread, Signal
+from PySide6.QtCore import QObject, Qt, QThread, Signal
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtNetwork import QLocalServer, QLocalSocket
 
 from subconscious.core.app import Home
@@ -24,6 +26,9 @@ class Instance(QObject):
         self._server = QLocalServer(self)
         self._server.setSocketOptions(QLocalServer.SocketOption.UserAccessOption)
         self._server.newConnection.connect(self._answer)
+        self._was_active = False
+        if sys.platform == "darwin" and isinstance(qt := QGuiApplication.instance(), QGuiApplication):
+            qt.applicationStateChanged.connect(self._watch_for_reopening)
 
     def claim(self) -> bool:
         try:
@@ -48,6 +53,13 @@ class Instance(QObject):
     def release(self) -> None:
         self._server.close()
         self._lock.release()
+
+    def _watch_for_reopening(self, state: Qt.ApplicationState) -> None:
+        """macOS starts no second process. It tells this one, and Qt reports that as becoming active a second time."""
+        is_active = state == Qt.ApplicationState.ApplicationActive
+        if is_active and self._was_active:
+            self.activation_requested.emit()
+        self._was_active = is_active
 
     def _answer(self) -> None:
         while socket := self._server.nextPendingConnection():

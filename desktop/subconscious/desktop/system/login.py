@@ -51,7 +51,9 @@ def entry_path() -> Path:
 
 
 def _launch_agent() -> bytes:
-    return plistlib.dumps({"Label": LABEL, "ProgramArguments": command(), "RunAtLoad": True})
+    # Without a process type, launchd throttles the processor and the disk, and the window with them.
+    job = {"Label": LABEL, "ProgramArguments": command(), "RunAtLoad": True, "ProcessType": "Interactive"}
+    return plistlib.dumps(job)
 
 
 def _desktop_entry() -> bytes:

@@ -58,14 +58,17 @@ class Notifier(QObject):
         try:
             from desktop_notifier import Button
 
-            if await self._native.get_capabilities():
+            # Without the user's consent, the library would report success and show nothing. It asks them only once.
+            if await self._native.get_capabilities() and await self._native.request_authorisation():
                 text = html.escape(notification.text, quote=False) if await _reads_markup() else notification.text
                 await self._native.send(
                     notification.title,
                     text,
                     on_clicked=partial(self._answered.emit, notification.clicked),
+                    # macOS keeps the identifiers that it first saw with these titles, so they must never change.
                     buttons=[
-                        Button(name, partial(self._answered.emit, call)) for name, call in notification.buttons.items()
+                        Button(name, partial(self._answered.emit, call), identifier=name)
+                        for name, call in notification.buttons.items()
                     ],
                 )
                 return

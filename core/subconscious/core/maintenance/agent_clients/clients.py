@@ -37,9 +37,8 @@ def _shell_hook(launch: Launch) -> dict[str, Any]:
 
 
 def _claude_hook(launch: Launch) -> dict[str, Any]:
-    """On Windows its shell may be Bash or PowerShell, and `args` bypasses both."""
-    direct = {"command": str(launch.program), "args": launch.hook_arguments} if sys.platform == "win32" else {}
-    return _shell_hook(launch) | direct
+    """Older versions drop `args`, and so does Cursor, which runs these hooks too. So the line holds everything."""
+    return _shell_hook(launch) | {"command": launch.hook_line_for_any_shell}
 
 
 def _claude_code(folder: Path) -> dict[Path, list[Entry]]:
@@ -96,7 +95,14 @@ CLIENTS = (
         _claude_desktop_folder,
         lambda folder: {folder / "claude_desktop_config.json": [Server("mcpServers")]},
     ),
-    Client("cursor", "Cursor", _HOOK_AND_TOOLS, "Open a new chat.", lambda: Path.home() / ".cursor", _cursor),
+    Client(
+        "cursor",
+        "Cursor",
+        "Context at the start of a chat, and the MCP tools. It may ignore the context that goes with prompts.",
+        "Open a new chat.",
+        lambda: Path.home() / ".cursor",
+        _cursor,
+    ),
     Client(
         "codex",
         "Codex",

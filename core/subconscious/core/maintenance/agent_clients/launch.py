@@ -25,19 +25,27 @@ class Launch:
     home: Path | None
 
     @property
-    def hook_arguments(self) -> list[str]:
-        """The home is an option, since no way of setting a variable works in every shell."""
-        return ["hook", *(("--home", str(self.home)) if self.home else ())]
-
-    @property
     def hook_line(self) -> str:
-        words = [str(self.program), *self.hook_arguments]
+        """The home is an option, since no way of setting a variable works in every shell."""
+        words = [str(self.program), "hook", *(("--home", str(self.home)) if self.home else ())]
         if sys.platform != "win32":
             return shlex.join(words)
         words = [word.replace("\\", "/") for word in words]
         if all(map(_PLAIN_WORD.fullmatch, words)):
             return " ".join(words)
         return " ".join(["&", *map(_for_powershell, words)])
+
+    @property
+    def hook_line_for_any_shell(self) -> str:
+        """On Windows the shell may be Bash, PowerShell or cmd, which quote a program's name in different ways."""
+        if not self.hook_line.startswith("& "):
+            return self.hook_line
+        if re.search("[$`%“”]", self.hook_line):
+            raise UserError(
+                f"No shell would pass on this path unchanged: {self.hook_line}",
+                "Use folders without $, `, % or quotation marks in their names.",
+            )
+        return f'powershell -NoProfile -Command "{self.hook_line}"'
 
     def server(self, earlier: dict[str, Any]) -> dict[str, Any]:
         """An MCP server's entry, keeping whatever the user added to the `earlier` one."""

@@ -28,17 +28,11 @@ def account_options(config: SourceConfig) -> dict[str, Any]:
 
 
 def tls_context(options: Mapping[str, Any]) -> ssl.SSLContext:
-    context = network.tls_context()
-    if path := options.get("ca_file"):
-        # The file may hold the server's own certificate and not its issuer's.
-        context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
-        try:
-            context.load_verify_locations(path)
-        except OSError as error:
-            raise SourceError(
-                f"No certificate could be read from {path}.", "Give a PEM file with --ca-file."
-            ) from error
-    return context
+    path = options.get("ca_file")
+    try:
+        return network.tls_context(path)
+    except OSError as error:
+        raise SourceError(f"No certificate could be read from {path}.", "Give a PEM file with --ca-file.") from error
 
 
 @contextmanager

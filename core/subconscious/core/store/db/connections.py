@@ -1,6 +1,7 @@
 """Gives `Database` one connection per thread, and reopens it when a restore replaces the file."""
 
 import os
+import sys
 import threading
 from pathlib import Path
 from typing import Any, cast
@@ -22,6 +23,18 @@ def pending_restore_path(path: Path) -> Path:
 
 def is_empty(path: Path) -> bool:
     return not (path.exists() and path.stat().st_size)
+
+
+def connect(path: Path) -> apsw.Connection:
+    connection = apsw.Connection(str(path), apsw.SQLITE_OPEN_READWRITE)
+    if sys.platform == "win32":
+        import ctypes
+
+        # In AppData, a packaged app's child would create a write-ahead log that no one else sees. It shares one that
+        # is already there, so the log is kept when the last connection closes.
+        keep = ctypes.c_int(1)
+        connection.file_control("main", apsw.SQLITE_FCNTL_PERSIST_WAL, ctypes.addressof(keep))
+    return connection
 
 
 class Link:
@@ -109,7 +122,7 @@ class Connections:
         return facts.st_ino
 
     def _open(self, link: Link) -> apsw.Connection:
-        connection = apsw.Connection(str(self._path), apsw.SQLITE_OPEN_READWRITE)
+        connection = connect(self._path)
         try:
             connection.set_busy_timeout(self._busy_timeout_ms)
             connection.transaction_mode = "IMMEDIATE"
