@@ -12,6 +12,7 @@ from contextlib import closing
 from datetime import date
 from itertools import groupby
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 from subconscious.core.agenda.view import Agenda
 from subconscious.core.text.words import one_line
@@ -21,6 +22,8 @@ from training.data.inboxes import read_inboxes
 
 LABELS = Path(__file__).parent / "data" / "events.tsv"
 YEARS = (date(1999, 1, 1), date(2004, 1, 1))
+# The mails are dated in this zone, and an evening there is the next day in the bench's.
+MAIL_ZONE = ZoneInfo("America/Los_Angeles")
 
 
 def labels():
@@ -41,7 +44,8 @@ def listed(worker, mails):
 
 def fits(event, label):
     kind, first, last = label
-    return (event.kind, event.start.isoformat()[:10], event.last_day.isoformat()) == (kind.rstrip("?"), first, last)
+    days = (event.start, event.last_day) if event.all_day else [event.start.astimezone(MAIL_ZONE).date()] * 2
+    return (event.kind, *map(date.isoformat, days)) == (kind.rstrip("?"), first, last)
 
 
 def score(found, wanted, shares):

@@ -6,7 +6,7 @@ import pytest
 
 from subconscious.models.reader.multilingual import MULTILINGUAL_FOLDER, MultilingualReader, Readers
 from subconscious.models.reader.runtime import MANIFEST
-from subconscious.models.reader.schema import Line, Pair, Quote
+from subconscious.models.reader.schema import TIME_MARKS, Line, Pair, Quote
 from tests.models.test_reader import MAX_WEIGHTS_BYTES, ODD, assert_answers
 
 
@@ -25,6 +25,19 @@ def test_its_weights_are_small_and_each_file_has_a_checksum():
 def test_english_never_loads_it(monkeypatch):
     monkeypatch.delattr(Readers, "_multilingual")
     assert_answers(Readers(threads=1), ["Could you send me the seating chart?", "rerun ci"])
+
+
+@pytest.mark.parametrize(
+    ("text", "marks"),
+    [
+        ("Unsere Besprechung mit der Bank ist am Dienstag um 11 Uhr.", ["fixed"]),
+        ("¿Podemos reunirnos el miércoles a las 4?", ["proposed"]),
+        ("Merci de m'envoyer le devis avant mardi à 11h.", []),
+    ],
+)
+def test_it_gives_time_marks(readers, text, marks):
+    (line,) = readers.read([Line(text, ["to_me", "only_recipient"])]).lines
+    assert [mark for mark in line.marks if mark in TIME_MARKS] == marks
 
 
 def test_odd_and_huge_text_gets_an_answer():

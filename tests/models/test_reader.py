@@ -182,6 +182,7 @@ print(reader.read([Line("Hi.")]).audience, reader.compare(Pair("request", "Hi.",
         ("I'll schedule a meeting with the architects.", ["arranges"]),
         ("Please send the drawings by Wednesday at 4.", []),
         ("I was on holiday last week.", []),
+        ("Choir practice is every Wednesday at 7.", ["repeats"]),
     ],
 )
 def test_time_marks_arrive_with_the_others(reader, text, marks):
@@ -189,9 +190,10 @@ def test_time_marks_arrive_with_the_others(reader, text, marks):
     assert [mark for mark in line.marks if mark in TIME_MARKS] == marks
 
 
-def test_the_time_head_was_taught_from_the_packaged_encoder():
-    checksums = json.loads((WEIGHTS_FOLDER / MANIFEST).read_text(encoding="utf-8"))["checksums"]
-    with np.load(WEIGHTS_FOLDER / "time.npz") as head:
+@pytest.mark.parametrize("folder", [WEIGHTS_FOLDER, WEIGHTS_FOLDER / "multilingual"], ids=["english", "multilingual"])
+def test_the_time_head_was_taught_from_the_packaged_encoder(folder):
+    checksums = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))["checksums"]
+    with np.load(folder / "time.npz") as head:
         assert head["encoder"] == checksums["sentences.onnx"], "Run `python -m training.time_marks DATA WORK`."
 
 

@@ -1,8 +1,8 @@
 """Gathers the sentences that teach the head, each with the vectors that the packaged encoder gives it.
 
 `labels/inboxes.tsv` has a mail's key and a sentence's key, and `labels/conversations.tsv` the key of a written
-sentence; the marks follow after a tab. In `examples/`, a line that starts with `#` gives the marks of those below it.
-An example may be a pattern, with choices as in `{I'm|We're}` and slots as in `$place`.
+sentence. The marks follow after a tab, and after another the attendance and where each tagged part stands. In
+`examples/`, a heading gives the marks of the patterns below it, and their attendance if their parts are tagged.
 """
 
 import pickle
@@ -12,17 +12,23 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import get_args
 
 from subconscious.core.domain.identity import Identity
-from subconscious.models.reader.runtime import WEIGHTS_FOLDER, Reader
+from subconscious.models.reader.event_words import Attendance
+from subconscious.models.reader.runtime import Reader
 from subconscious.models.reader.schema import Fact, Line
 from subconscious.models.reader.time_head import Floats
 from training.data.cases import unlabelled
 from training.data.inboxes import Part, read_inboxes, text_key
 from training.data.labelled_mail import SENTENCE_KEY
 from training.data.written import CONVERSATIONS
+from training.time_marks.patterns import Stretch, drawn
 
-FOLDER = Path(__file__).parent
+LABELS = Path(__file__).parent / "labels"
+EXAMPLES = Path(__file__).parent / "examples"
+# These files of `examples/` don't teach the head.
+SET_APART = ("slots", "names", "names_dev", "parts_dev")
 # A written sentence could stand in any of these kinds of message.
 SETTINGS: list[list[Fact]] = [
     ["chat", "to_me", "only_recipient"],
@@ -36,16 +42,7 @@ SETTINGS: list[list[Fact]] = [
 ]
 # A pattern gives so many sentences.
 DRAWS = 10
-SLOTS = {
-    "name": "Dana|Tom|Priya|Marek|Aisha|Luis|Helen Cho|Dr Novak|Kofi|Ingrid|Mum|Wei|Jamal|Mr Ellis|Beth|Sanjay",
-    "place": "Lisbon|Chicago|Tokyo|Leeds|Spain|Berlin|Mumbai|the Lakes|Cape Town|Denver|Norway|San Francisco",
-    "meeting": "meeting|call|catch-up|review|lunch|dinner|interview|workshop|site visit|kick-off|demo|1:1"
-    "|budget meeting",
-    "days": "next week|on Friday|tomorrow|until Thursday|from the 12th to the 19th|12–19 March|Monday to Wednesday"
-    "|this week|June 3-7|until the 20th|from Monday|all day Tuesday|on 14 May|Thursday and Friday|through Aug 9|today",
-    "when": "on Thursday at 3|tomorrow at 10am|on 14 May at 2:30pm|Friday at noon|at 4 today|Monday 9:30|on the 12th"
-    "|next Tuesday at 11|Wednesday afternoon|at 7 on Saturday|on Friday|tomorrow 3–4pm|on Tuesday, June 9 at 14:00",
-}
+TAGGED_DRAWS = 16
 
 
 @dataclass(frozen=True)
@@ -55,60 +52,75 @@ class Sample:
     # Samples of one group are all taught or all scored in a fold. Real mail is grouped by inbox.
     group: str
     real: bool = False
+    attendance: str = ""
+    stretches: tuple[Stretch, ...] = ()
 
 
-def real_samples(data: Path, work: Path, part: Part) -> list[Sample]:
-    """Parsing the inboxes is slow, so the result is kept in `work`. Delete it there after labelling more."""
-    cache = work / f"{part}-time.pickle"
+def real_samples(data: Path, work: Path, part: Part) -> Iterator[Sample]:
+    """Parsing the inboxes is slow, so the labelled sentences are kept in `work`."""
+    labels = _labels("inboxes")
+    cache = work / f"{part}-time-{zlib.crc32(' '.join(labels).encode())}.pickle"
     if not cache.exists():
-        labels, found = _labels("inboxes"), []
-        mails = {key.partition(" ")[0] for key in labels}
+        mails, found = {key.partition(" ")[0] for key in labels}, dict[str, tuple[Line, str]]()
         for mail in (each for each in read_inboxes(data, part) if each.key in mails):
             for line in unlabelled(mail.item, Identity(mail.me), "personal").lines:
-                if marks := labels.pop(f"{mail.key} {text_key(line.text, SENTENCE_KEY)}", None):
-                    found.append(Sample(line, marks, mail.inbox, real=True))
+                if (key := f"{mail.key} {text_key(line.text, SENTENCE_KEY)}") in labels:
+                    found.setdefault(key, (line, mail.inbox))
         cache.write_bytes(pickle.dumps(found))
-    return list(pickle.loads(cache.read_bytes()))
+    for key, (line, inbox) in pickle.loads(cache.read_bytes()).items():
+        marks, _, tagged = labels[key].partition("\t")
+        parts = re.findall(r"(\w+):(\d+)-(\d+)", tagged)
+        stretches = tuple(Stretch(tag, int(start), int(end)) for tag, start, end in parts)
+        yield Sample(line, tuple(marks.split()), inbox, True, tagged.partition(" ")[0], stretches)
 
 
-def written_samples() -> Iterator[Sample]:
-    dice, labels = random.Random(1), _labels("conversations")
-    for path in sorted(CONVERSATIONS.glob("*.txt")):
+def written_samples() -> list[Sample]:
+    dice = random.Random(1)
+    return [*_conversations("*.txt", dice), *_examples(EXAMPLES, dice)]
+
+
+def foreign_samples() -> list[Sample]:
+    """Those in German, Spanish and French."""
+    dice = random.Random(1)
+    return [*_conversations("*/*.txt", dice), *_examples(EXAMPLES / "multilingual", dice)]
+
+
+def _conversations(files: str, dice: random.Random) -> Iterator[Sample]:
+    labels = _labels("conversations")
+    for path in sorted(CONVERSATIONS.glob(files)):
         for row in path.read_text(encoding="utf-8").splitlines():
             text = re.sub(r"^.*? \| | => .*", "", row.strip())
             if marks := labels.pop(text_key(text), None):
-                yield Sample(Line(text, dice.choice(SETTINGS)), marks, text)
-    for path in sorted((FOLDER / "examples").glob("*.txt")):
-        for section in re.split(r"(?m)^# ", path.read_text(encoding="utf-8"))[1:]:
-            heading, *texts = section.splitlines()
-            marks = tuple(word for word in heading.split() if word != "note")
-            settings: list[list[Fact]] = [["note", "from_me"]] if "note" in heading.split() else SETTINGS
-            for pattern in texts:
-                for text in dict.fromkeys(_filled(pattern, dice) for _ in range(DRAWS)):
-                    yield Sample(Line(text, dice.choice(settings)), marks, pattern)
+                yield Sample(Line(text, dice.choice(SETTINGS)), tuple(marks.split()), text)
 
 
-def _filled(pattern: str, dice: random.Random) -> str:
-    text = re.sub(r"\{(.*?)\}", lambda found: dice.choice(found[1].split("|")), pattern)
-    text = re.sub(r"\$([a-z]+)", lambda found: dice.choice(SLOTS[found[1]].split("|")), text).replace(" 's", "'s")
-    # In chat, people drop the capitals and the full stop.
-    return text.lower().rstrip(".") if text != pattern and dice.random() < 0.2 else text
+def _examples(folder: Path, dice: random.Random) -> Iterator[Sample]:
+    for path in sorted(each for each in folder.glob("*.txt") if each.stem not in SET_APART):
+        yield from file_samples(path, dice)
 
 
-def encoder_checksum() -> int:
-    return zlib.crc32((WEIGHTS_FOLDER / "sentences.onnx").read_bytes())
+def file_samples(path: Path, dice: random.Random) -> Iterator[Sample]:
+    for heading, pattern, text, stretches in drawn(path, TAGGED_DRAWS if "parts" in path.stem else DRAWS):
+        attendance = next((word for word in heading if word in get_args(Attendance)), "")
+        marks = tuple(word for word in heading if word not in ("note", attendance))
+        facts: list[Fact] = ["note", "from_me"] if "note" in heading else dice.choice(SETTINGS)
+        yield Sample(Line(text, facts), marks, pattern, False, attendance, stretches)
 
 
-def tokens_of(samples: list[Sample], work: Path) -> list[Floats]:
-    """The cache in `work` is named after the encoder, which may have been trained again."""
-    cache = work / f"time-tokens-{encoder_checksum()}.pickle"
+def encoder_checksum(folder: Path) -> int:
+    return zlib.crc32((folder / "sentences.onnx").read_bytes())
+
+
+def tokens_of(samples: list[Sample], folder: Path, work: Path) -> list[Floats]:
+    """The cache in `work` is named after the encoder in `folder`, which may have been trained again."""
+    cache = work / f"time-tokens-{encoder_checksum(folder)}.pickle"
     known: dict[str, Floats] = pickle.loads(cache.read_bytes()) if cache.exists() else {}
     if new := [each.line for each in samples if each.line.text not in known]:
-        known |= zip((line.text for line in new), Reader(1).encode(new)[1], strict=True)
+        known |= zip((line.text for line in new), Reader(1, folder).encode(new)[1], strict=True)
         cache.write_bytes(pickle.dumps(known))
     return [known[each.line.text] for each in samples]
 
 
-def _labels(name: str) -> dict[str, tuple[str, ...]]:
-    rows = (row.split("\t") for row in (FOLDER / "labels" / f"{name}.tsv").read_text(encoding="utf-8").splitlines())
-    return {key: tuple(marks.split()) for key, marks in rows}
+def _labels(name: str) -> dict[str, str]:
+    rows = (row.partition("\t") for row in (LABELS / f"{name}.tsv").read_text(encoding="utf-8").splitlines())
+    return {key: labels for key, _, labels in rows}

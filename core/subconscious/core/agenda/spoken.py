@@ -10,11 +10,10 @@ from subconscious.core.domain.event.version import code_of
 from subconscious.core.domain.identity import name_words
 from subconscious.core.domain.who import ME, Who
 from subconscious.core.text.words import key_words
+from subconscious.models.reader.event_words import generic_words
 
 # People round the time when they speak of a meeting.
 CLOSE = timedelta(minutes=30)
-# Any two appointments could share these words of their titles.
-_ANY_EVENT = key_words("meeting call appointment away room office")
 
 
 def with_spoken(
@@ -93,7 +92,7 @@ def _likeness(spoken: Event, other: Event, zone: tzinfo) -> int:
         return int(overlaps and other.all_day and not _first_names([spoken.whose]).isdisjoint(words))
     names, other_names = (_first_names([party.name for party in each.people]) for each in (spoken, other))
     said = key_words(f"{spoken.title} {spoken.location}")
-    topic = len(said & words - _ANY_EVENT - names - other_names)
+    topic = len(_topic(spoken, words) - names - other_names)
     if spoken.kind == "away":
         # A trip is not the meeting that is held during it.
         same_days = (start, end) == (other_start, other_end) and not other.people and not spoken.location
@@ -104,6 +103,15 @@ def _likeness(spoken: Event, other: Event, zone: tzinfo) -> int:
         both_spoken = other.kind == "appointment" and company
         return int(overlaps and (topic > 0 or both_spoken) and (spoken.all_day or other.kind == "appointment"))
     return 2 * topic + company if abs(start - other_start) <= CLOSE else 0
+
+
+def _topic(spoken: Event, words: set[str]) -> set[str]:
+    """Those of another event's words that tell this one from any other. A room's name counts only as a whole."""
+    place = key_words(spoken.location)
+    if spoken.kind == "away":
+        return place & words
+    shared = key_words(spoken.title) & words
+    return (shared and shared - key_words(generic_words(spoken.title))) | (place if place <= words else set())
 
 
 def _first_names(names: Sequence[str]) -> set[str]:

@@ -109,10 +109,6 @@ _ASSIGNMENT = re.compile(
     r"|(?:said|says) (?:that )?(?:s?he|they)(?: will| would|['’]ll|['’]d))|['’]ll|(?P<to> to))"
     r" (?!(?:be (?:out|away|off|late|in|on|at)|not)\b)(?P<verb>[a-z]+)"
 )
-_SUBJECT = re.compile(
-    rf"(?:^|(?<=[ @(])){_NAME}(?:(?P<verb> (?:is|will|has|won['’]t|isn['’]t|was)\b)"
-    r"|['’]s\b| (?:[a-z]+s|away|out|off|on)\b)"
-)
 _TASK_VERBS = _words(
     """send book draft write review check call email ask follow update prepare schedule set share confirm fix
     circulate arrange contact finish look get make order talk create find organise organize own handle"""
@@ -181,18 +177,6 @@ def named_actor(sentence: str) -> str | None:
         if found := _as_name(name, sure=bool(match["to"]) and match["verb"] in _TASK_VERBS):
             return found
     return None
-
-
-def named_subject(sentence: str) -> str | None:
-    """Return the one person of whom the sentence says something, as in "Dana is away"."""
-    names = set()
-    for match in _SUBJECT.finditer(" ".join(sentence[:MAX_CHARS].split())):
-        first, _, rest = match["name"].partition(" ")
-        follows = re.search(r"\b(?:in|to|at|from|for|with|contact|ask) $", match.string[: match.start()])
-        name = rest if rest and _key(first) in _NOT_NAMES else match["name"]
-        if not follows and (found := _as_name(name, sure=bool(match["verb"]))):
-            names.add(found)
-    return names.pop() if len(names) == 1 else None
 
 
 def _key(word: str) -> str:

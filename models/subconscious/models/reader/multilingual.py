@@ -6,7 +6,7 @@ from functools import cached_property
 from subconscious.models.reader.encoding import Encoding, Row
 from subconscious.models.reader.language_id import ENGLISH, language_of
 from subconscious.models.reader.runtime import WEIGHTS_FOLDER, Floats, Reader
-from subconscious.models.reader.schema import Line, LineLabel, MessageLabels, Pair, Quote, Title, Verdict
+from subconscious.models.reader.schema import Line, MessageLabels, Pair, Quote, Title, Verdict
 
 MULTILINGUAL_FOLDER = WEIGHTS_FOLDER / "multilingual"
 # The encoder gives this many outputs about sentences and titles, and then those about pairs.
@@ -14,13 +14,10 @@ SENTENCE_OUTPUTS = 3
 
 
 class MultilingualReader(Reader):
-    """One encoder reads both sentences and pairs, so there is no second opinion. It has no time marks."""
+    """One encoder reads both sentences and pairs, so there is no second opinion."""
 
     def reconsider(self, lines: Sequence[Line], labels: Floats) -> Floats:
         return labels
-
-    def with_time_marks(self, label: LineLabel, line: Line, tokens: Floats) -> LineLabel:
-        return label
 
     @cached_property
     def _pairs(self) -> Encoding:

@@ -8,7 +8,9 @@ Audience = Literal["personal", "broadcast", "pitch", "notice"]
 Label = Literal["nothing", "request", "promise", "decision", "deadline", "concern"]
 Mark = Literal["others", "moment", "urgent", "relaxed", "chase", "trouble", "settled", "retract"]
 # A head of its own gives these. A sentence has at most one of them, besides "arranges".
-TimeMark = Literal["away", "other_away", "closed", "fixed", "proposed", "called_off", "undecided", "arranges"]
+TimeMark = Literal[
+    "away", "other_away", "closed", "fixed", "proposed", "called_off", "undecided", "repeats", "arranges"
+]
 Effect = Literal["unrelated", "delivered", "accepted", "moved", "cancelled", "chased", "faulted", "progress"]
 # The kind of fact that a sentence states, and how two such sentences stand to each other.
 ClaimKind = Literal["quantity", "price", "when", "ready", "plan", "keeps", "changes", "ends"]

@@ -77,12 +77,27 @@ def test_the_users_trip_is_a_tentative_event_with_its_quote(world, talk):
         (DANA, "Alex is away on Friday.", "other_away", "me"),
         (ALEX, "Enjoy your day off on Friday.", "other_away", "Dana Reyes"),
         (DANA, "Our accountant is away on Friday.", "other_away", None),
-        (DANA, "Priya is away on Friday, so Tom is covering.", "other_away", None),
+        (DANA, "Priya is away on Friday, so Tom is covering.", "other_away", "Priya"),
+        (DANA, "Tom is covering while Oyelaran is away on Friday.", "other_away", "Oyelaran"),
+        (DANA, "btw xiomara is off on friday", "other_away", "Xiomara"),
+        (DANA, "I'm off on Friday, so ask Priya.", "away", "Dana Reyes"),
     ],
 )
 def test_leave_belongs_to_whoever_is_away(world, talk, sender, text, mark, whose):
     talk(sender, text, mark)
     assert [(each.whose, each.busy) for each in events(world)] == ([(whose, whose == "me")] if whose else [])
+
+
+def test_two_people_can_be_away_in_one_sentence(world, talk):
+    talk(DANA, "Priya and Tom are away on Friday.", "other_away")
+    assert sorted(each.whose for each in events(world)) == ["Priya", "Tom"]
+
+
+@pytest.mark.parametrize(("before", "whose"), [("I asked Priya about it.", ["Priya"]), ("The lease is ready.", [])])
+def test_a_pronoun_stands_for_the_person_just_named(world, worker, talk, before, whose):
+    worker.marks["She is away on Friday."] = ["other_away"]
+    talk(DANA, f"{before} She is away on Friday.")
+    assert [each.whose for each in events(world)] == whose
 
 
 def test_an_out_of_office_reply_counts_and_a_newsletter_does_not(world, worker, talk):
@@ -116,6 +131,42 @@ def test_a_settled_meeting_has_its_hours_place_and_people(world, talk):
 def test_the_day_and_the_hour_may_stand_apart(world, talk):
     talk(DANA, "We start at 9:30.", "fixed", subject="Site visit on 17 March")
     assert shown(world) == ["Site visit with Dana, 03-17 09:30 to 03-17 10:30"]
+
+
+def test_the_time_may_be_set_out_below_the_sentence(world, worker, talk):
+    worker.marks["The audit has been moved to:"] = ["fixed"]
+    talk(DANA, "The audit has been moved to:\n\n    Tuesday, March 17, 10:00 - 11:00\n\nDana")
+    assert shown(world) == ["Audit, 03-17 10:00 to 03-17 11:00"]
+
+
+def test_a_meeting_that_repeats_makes_none(world, talk):
+    talk(ALEX, "I'll call you on Fridays at 5, from this Friday.", "repeats", "moment")
+    assert shown(world) == []
+
+
+@pytest.mark.parametrize("known", [True, False])
+@pytest.mark.parametrize(("audience", "recipients"), [("broadcast", (ALEX, OMAR, NORA)), ("personal", (OMAR,))])
+def test_a_known_person_may_call_a_team_or_its_list_to_a_meeting(world, worker, talk, known, audience, recipients):
+    if known:
+        talk(ALEX, "Thanks for the tour.", conversation="earlier")
+    worker.audiences[REVIEW] = audience
+    talk(DANA, REVIEW, recipients=recipients)
+    assert len(events(world)) == known
+
+
+@pytest.mark.parametrize(
+    ("text", "when"),
+    [
+        ("Wir sehen uns dann am Donnerstag um 15 Uhr im Büro.", "03-12 15:00 to 03-12 16:00"),
+        ("Notre réunion aura lieu le 17/03 à 14h30.", "03-17 14:30 to 03-17 15:30"),
+        ("Nuestra reunión será el jueves a las 5.", "03-12 17:00 to 03-12 18:00"),
+        ("Nuestra cena será el sábado a las 9.", "03-14 to 03-15"),
+        ("Unser Treffen ist am Freitag von 10 bis 12 Uhr.", "03-13 to 03-14"),
+    ],
+)
+def test_other_languages_give_appointments_and_no_doubtful_hour(world, talk, text, when):
+    talk(DANA, text, "fixed")
+    assert [each.partition(", ")[2] for each in shown(world)] == [when]
 
 
 def test_the_writers_hour_is_shown_in_the_users_zone(world, talk):

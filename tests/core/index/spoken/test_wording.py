@@ -24,6 +24,7 @@ def test_a_title_stands_alone_and_holds_no_date(sentence, subject, company, titl
     ("sentence", "away", "place"),
     [
         ("I fly to New York on Monday.", True, "New York"),
+        ("im in valparaiso until thursday", True, "valparaiso"),
         ("I'm away in March.", True, ""),
         ("I'm off Friday, so write to Peter.", True, ""),
         ("We meet at 3 in the Oak room.", False, "the Oak room"),

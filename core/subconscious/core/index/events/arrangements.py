@@ -11,8 +11,9 @@ from subconscious.core.domain.who import ME
 from subconscious.core.index.events.evidence import Evidence
 from subconscious.core.index.events.parties import is_among, party_of
 from subconscious.core.store.calendar.items import AgendaReceipt, Task
-from subconscious.core.text.dates.event_names import ANY_EVENT, find_event_name
+from subconscious.core.text.dates.event_names import find_event_name
 from subconscious.core.text.words import key_words, words_of
+from subconscious.models.reader.event_words import generic_words
 
 # An invitation that comes later than this after the promise is about something else.
 KEPT_WITHIN = timedelta(days=30)
@@ -53,7 +54,8 @@ def matches_of(
         first = next((each for each in evidence.behind(event) if each.version.method == "publish"), None)
         if first and 0 <= first.sent_at - task.written.timestamp() <= KEPT_WITHIN.total_seconds():
             everyone = [*event.people, *(each.party for each in event.attendees), message.sender, *message.recipients]
-            topic = key_words(event.title) - ANY_EVENT - key_words(" ".join(each.name for each in everyone))
+            names = " ".join(each.name for each in everyone)
+            topic = key_words(event.title) - key_words(f"{generic_words(event.title)} {names}")
             is_plain = present and not first.version.sequence
             found[event.uid] = Match(task, event, first, len(topic & said), bool(topic), is_plain)
     return sorted(found.values(), key=lambda each: (each.first.sent_at, each.event.uid))

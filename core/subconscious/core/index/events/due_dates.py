@@ -10,7 +10,7 @@ from subconscious.core.domain.who import ME
 from subconscious.core.index.events.evidence import Evidence
 from subconscious.core.index.events.parties import is_among
 from subconscious.core.store.calendar.items import AgendaReceipt, Task
-from subconscious.core.text.dates.event_names import ANY_EVENT, EventName
+from subconscious.core.text.dates.event_names import EventName
 
 # How far ahead a bare "our meeting" may be.
 UNNAMED_REACH = timedelta(days=30)
@@ -26,7 +26,7 @@ def due_receipts(
         matches = [each for each in coming if name.is_title(each.title)]
         if name.ours and others:
             matches = [each for each in matches if each in shared or not each.people]
-        if not matches and name.words[-1] in ANY_EVENT:
+        if not matches and name.ends_generic:
             # "The budget meeting" is the "Budget review" that both will be at.
             matches = [each for each in shared if name.is_in(each.title)]
     else:

@@ -1,26 +1,36 @@
 """Reads what one message says about time away and meetings, from the reader's marks. `planner` calls it."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
+from functools import cached_property
 
 from subconscious.core.domain.event import SpokenEvent
 from subconscious.core.domain.identity import name_words
 from subconscious.core.domain.message import Message
 from subconscious.core.domain.who import ME, Who, other
-from subconscious.core.index.mentions import named_subject
 from subconscious.core.index.reader_input import is_answer
 from subconscious.core.index.spoken import wording
-from subconscious.core.index.spoken.wording import FIRST_PERSON, SECOND_PERSON, THIRD_PERSON, TOGETHER
+from subconscious.core.index.spoken.other_languages import meeting_time
 from subconscious.core.runtime.context import Context
 from subconscious.core.store.memory.strangers import is_from_stranger
 from subconscious.core.text.dates.spans import Span, day_of, find_absences, find_meeting
+from subconscious.core.text.sentences import sentence_spans
 from subconscious.core.text.subjects import marks_auto_reply, split_subject
+from subconscious.models.reader.event_words import Attendance, attendance, parts_of
+from subconscious.models.reader.language_id import ENGLISH, language_of
 
 # A message that names more is a timetable or a rota.
 MAX_EVENTS = 4
 MAX_PEOPLE = 8
+# An announcement to more people than this doesn't expect each of them to come.
+MAX_SUMMONED = 40
+# A pronoun stands for someone who was named within so many characters.
+PRONOUN_REACH = 300
+# Names in a list have at most so many characters between them.
+LIST_GAP = 6
+# A line that only sets out a meeting's time is no longer than this.
+TIME_ROW = 80
 
 
 @dataclass(frozen=True)
@@ -41,6 +51,7 @@ class Statements:
         # A zone knows of a change of the clocks before the event, and an offset doesn't.
         self._written = local if local.utcoffset() == message.timestamp.utcoffset() else message.timestamp
         self._subject = message.subject.strip() if message.traits.mail else ""
+        self._language = language_of(message.text)
         parties = (message.sender, *message.recipients, *message.copied)
         self._parties = [each for each in dict.fromkeys(parties) if not context.identity.is_me(each)]
         if message.from_me:
@@ -58,7 +69,9 @@ class Statements:
         return Statement(SpokenEvent(sentence, "", span.start, span.end, proposed=sentence.endswith("?")), span, True)
 
     def span_of(self, sentence: str, day: date | None = None) -> Span | None:
-        return find_meeting(sentence, self._written, self._context.settings.due_order, day)
+        order = self._context.settings.due_order
+        text = sentence if self._language == ENGLISH else meeting_time(sentence, self._written, self._language)
+        return find_meeting(text, self._written, order, day)
 
     def sentences(self, *marks: str) -> list[str]:
         """Return the marked sentences, the subject last. A reply's subject was written earlier, and is left out."""
@@ -71,12 +84,12 @@ class Statements:
 
     def _absences(self) -> list[Statement]:
         message, found = self._message, list[Statement]()
-        sentences = self.sentences("away", "other_away")
-        if not sentences or (message.group and message.traits.mail and self._is_stranger()):
+        # Only English ranges of days can be read.
+        sentences = self.sentences("away", "other_away") if self._language == ENGLISH else []
+        if not sentences or (message.group and message.traits.mail and self._is_stranger):
             return []
-        for sentence in sentences:
-            whose = self._who_is_away(sentence)
-            if whose is None or (message.bulk and whose != ME and not is_answer(message)):
+        for sentence, whose in ((each, whose) for each in sentences for whose in self._who_is_away(each)):
+            if message.bulk and whose != ME and not is_answer(message):
                 continue
             place = wording.place_of(sentence, away=True)
             for span in find_absences(sentence, self._written, self._context.settings.due_order):
@@ -101,28 +114,36 @@ class Statements:
                     )
         return found
 
-    def _who_is_away(self, sentence: str) -> Who | None:
-        message, name = self._message, named_subject(sentence)
-        speaks_of_self = FIRST_PERSON.search(sentence) or TOGETHER.search(sentence)
-        if "away" in message.marks[sentence] and (speaks_of_self or not (name or SECOND_PERSON.search(sentence))):
-            return message.writer
-        if not name and THIRD_PERSON.search(sentence):
-            name = named_subject(message.text.partition(sentence)[0][-200:])
-        if name:
-            words = set(name_words(name))
-            known = [each for each in self._parties if words <= set(name_words(each.name))]
-            if self._context.identity.answers_to(name):
-                return None if known else ME
-            return known[0].label if len(known) == 1 else other(name)
-        if SECOND_PERSON.search(sentence) and not THIRD_PERSON.search(sentence) and self._is_one_to_one():
-            return message.recipients[0].label if message.from_me else ME
-        return None
+    def _who_is_away(self, sentence: str) -> list[Who]:
+        message, names, who = self._message, _people_in(sentence), attendance(sentence)
+        if "away" in message.marks[sentence] and (who in ("writer", "both") or not (names or who == "reader")):
+            return [message.writer]
+        if not names and parts_of(sentence, "pronoun", away=True):
+            names = self._named_before(sentence)
+        elif not names and who == "reader" and self._is_one_to_one():
+            return [message.recipients[0].label if message.from_me else ME]
+        return list(dict.fromkeys(filter(None, map(self._person, names))))
+
+    def _named_before(self, sentence: str) -> list[str]:
+        """The person of whom the sentences before this one speak, if there is only one."""
+        text = self._message.text.partition(sentence)[0][-PRONOUN_REACH:]
+        earlier = (text[start:end] for start, end in sentence_spans(text)[-2:])
+        names = {name for each in earlier for name in _people_in(each)}
+        return list(names) if len(names) == 1 else []
+
+    def _person(self, name: str) -> Who | None:
+        words = set(name_words(name))
+        known = [each for each in self._parties if words <= set(name_words(each.name))]
+        if self._context.identity.answers_to(name):
+            return None if known else ME
+        return known[0].label if len(known) == 1 else other(name.title() if name.islower() else name)
 
     def _meetings(self, plan_day: date | None) -> list[Statement]:
         message = self._message
         sentences = list(dict.fromkeys([*self._moments, *self.sentences("fixed", "proposed")]))
-        sentences = [each for each in sentences if not {"others", "called_off"} & {*message.marks.get(each, ())}]
-        if not sentences or not (message.from_me or message.to_me or message.group):
+        barred = {"others", "called_off", "repeats"}
+        sentences = [each for each in sentences if barred.isdisjoint(message.marks.get(each, ()))]
+        if not sentences or not (message.from_me or message.group or self._is_addressed()):
             return []
         if self._subject in self.sentences("called_off"):
             # The old time is given only to say what is cancelled.
@@ -133,10 +154,11 @@ class Statements:
         day = days.pop() if len(days) == 1 else None if days else plan_day
         found: list[Statement] = []
         for sentence in sentences:
-            span = self.span_of(sentence, day)
-            if not (
-                span and (span.has_day or day or self._means_today()) and (statement := self._meeting(sentence, span))
-            ):
+            quote = sentence if self.span_of(sentence, day) else self._with_time_row(sentence)
+            span = self.span_of(quote, day)
+            if not (span and (span.has_day or day or self._means_today())):
+                continue
+            if not (statement := self._meeting(sentence, quote, span)):
                 continue
             same = next((each for each in found if _is_same_time(each.span, span)), None)
             if same is None:
@@ -149,36 +171,61 @@ class Statements:
         # A yes to one of several offers doesn't say which.
         return [each for each in found if len(proposed) < 2 or each not in proposed]
 
-    def _meeting(self, sentence: str, span: Span) -> Statement | None:
+    def _with_time_row(self, sentence: str) -> str:
+        """Add the short line below a settled meeting's sentence, if that line sets out its day and hour."""
+        if "fixed" not in self._message.marks.get(sentence, ()) or sentence == self._subject:
+            return sentence
+        rest = self._message.text.partition(sentence)[2][: 4 * TIME_ROW]
+        row = next(filter(str.strip, rest.splitlines()[1:4]), "").strip()
+        span = self.span_of(row) if len(row) <= TIME_ROW and row not in self._message.marks else None
+        is_time = span and span.has_day and isinstance(span.start, datetime) and not row.endswith((".", "?", "!"))
+        return sentence + rest[: rest.index(row)] + row if is_time else sentence
+
+    def _meeting(self, sentence: str, quote: str, span: Span) -> Statement | None:
         message, timed = self._message, isinstance(span.start, datetime)
         marks = message.marks.get(sentence, ())
         proposed = "fixed" not in marks and ("proposed" in marks or self._moments.get(sentence) == "request")
-        if not ("fixed" in marks or proposed or timed) or re.search(r"\b(?:every|each)\b", sentence, re.IGNORECASE):
+        if not ("fixed" in marks or proposed or timed):
             return None
+        who = attendance(sentence)
         if message.bulk or message.audience == "broadcast":
-            # Of all that is announced, only a booking that is confirmed to the user alone is theirs.
-            if proposed or not (timed and self._is_one_to_one() and SECOND_PERSON.search(sentence)):
+            if proposed or not (timed and self._is_summoned(marks, who)):
                 return None
         elif message.traits.notebook:
             proposed = proposed and sentence.endswith("?")
-        shared = SECOND_PERSON.search(sentence) or TOGETHER.search(sentence)
-        personal = bool(FIRST_PERSON.search(sentence)) and not shared and sentence not in self._moments
+        shared = who in ("both", "reader")
+        personal = who == "writer" and sentence not in self._moments
         # A group's plans are the user's once they join in.
-        aside = not (message.from_me or message.to_me)
+        aside = not (message.from_me or self._is_addressed())
         alone = self._parties[0].label if len(self._parties) == 1 and not message.group else None
         company = alone if shared or proposed else None
         event = SpokenEvent(
-            sentence,
+            quote,
             wording.meeting_title(sentence, self._subject, company),
             span.start,
             span.end,
-            location=wording.place_of(sentence, away=False),
+            location=wording.place_of(quote, away=False),
             proposed=proposed or aside,
             people=tuple(self._parties) if len(self._parties) <= MAX_PEOPLE else (message.sender,),
         )
         if personal and not proposed:
             return Statement(event._replace(people=()), span, only_answers=not message.from_me)
         return Statement(event, span)
+
+    def _is_addressed(self) -> bool:
+        """A mail that doesn't name the user at all came through their team's list, or as a blind copy."""
+        message = self._message
+        if message.to_me or not message.traits.mail or message.group or message.audience != "personal":
+            return message.to_me
+        return not (message.bulk or any(map(self._context.identity.is_me, message.copied)) or self._is_stranger)
+
+    def _is_summoned(self, marks: Sequence[str], who: Attendance) -> bool:
+        """Of all that is announced, only the user's own booking counts, and a known person's call to a meeting."""
+        message = self._message
+        if who == "reader" and self._is_one_to_one():
+            return True
+        is_listed = message.to_me and 1 < len(message.recipients) <= MAX_SUMMONED
+        return "fixed" in marks and is_listed and not (message.bulk or self._is_stranger)
 
     def _means_today(self) -> bool:
         """An hour with no day is today's, unless the message or the one that it answers may have named a day."""
@@ -196,8 +243,19 @@ class Statements:
         message = self._message
         return len(message.recipients) == 1 and (message.from_me or message.to_me) and not message.group
 
+    @cached_property
     def _is_stranger(self) -> bool:
         return is_from_stranger(self._context.store.db, self._message)
+
+
+def _people_in(sentence: str) -> list[str]:
+    """The likeliest to be away, and anyone who is listed beside them."""
+    names, text = parts_of(sentence, "person", away=True), " ".join(sentence.split())
+
+    def are_beside(first: str, second: str) -> bool:
+        return 0 <= text.find(second) - text.find(first) - len(first) <= LIST_GAP
+
+    return [each for each in names if each == names[0] or are_beside(each, names[0]) or are_beside(names[0], each)]
 
 
 def _is_one_day(span: Span) -> bool:

@@ -18,6 +18,7 @@ from subconscious.core.domain.event import (
 from subconscious.core.domain.event.version import DAY_SECONDS, code_of, seconds
 from subconscious.core.domain.message import Message, Party
 from subconscious.core.domain.search import Filter
+from subconscious.core.domain.who import ME
 from subconscious.core.store.calendar.encoding import decode, encode, parse_time
 from subconscious.core.store.db.database import Row, Tables
 from subconscious.core.store.db.traces import Traces
@@ -55,8 +56,10 @@ class EventStore(Tables):
             if not event.quote or event.quote not in message.text:
                 raise ValueError("A spoken event's quote must be part of its message.")
             span = Span(event.start, event.end) if event.start and event.end else None
+            # One sentence may say that several people are away.
+            said = event.quote + ("" if event.whose == ME else event.whose)
             version = Version(
-                uid=event.plan or f"{code_of(message.remote_id + message.variant + event.quote)}/{iso(event.start)}",
+                uid=event.plan or f"{code_of(message.remote_id + message.variant + said)}/{iso(event.start)}",
                 method="spoken",
                 stamp=message.timestamp.timestamp(),
                 title=event.title,

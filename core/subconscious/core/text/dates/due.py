@@ -146,7 +146,8 @@ def _foreign_dates(
             yield from ((each.start, each.end, phrase.value) for phrase in phrases[:1])
 
 
-def _foreign_due(sentence: str, written: datetime, order: DateOrder | None, language: str) -> Due | None:
+def translated_date(sentence: str, written: datetime, language: str) -> tuple[str, Due] | None:
+    """The date of a sentence in another language, in English words and resolved."""
     # Imported here, so that English text never loads the locale data.
     from subconscious.core.text.dates.foreign.translate import translate_due
 
@@ -155,7 +156,13 @@ def _foreign_due(sentence: str, written: datetime, order: DateOrder | None, lang
         return due.value if due else None
 
     if (found := translate_due(sentence, language, resolve)) and (value := resolve(found.english)):
-        return Due(value, sentence[found.start : found.end])
+        return found.english, Due(value, sentence[found.start : found.end])
+    return None
+
+
+def _foreign_due(sentence: str, written: datetime, order: DateOrder | None, language: str) -> Due | None:
+    if found := translated_date(sentence, written, language):
+        return found[1]
     # A message may mix its languages.
     due = find_due(sentence, written, order)
     return due if due and _ONLY_ENGLISH.search(due.phrase.lower()) else None
