@@ -141,8 +141,8 @@ class Figures:
         # Under a row of headings, the total is the last sum.
         tabled = [each for row, found in rows if is_table_row(row) for each in found[::-1]]
         prose = [each for row, found in rows if not is_table_row(row) for each in found]
-        for found, role in ((tabled, "pay"), (amounts_in(subject) + prose, "pay"), (tabled + prose, "total")):
-            likely = [each for each in found if each[1].among("pay", "total") and each[1].best == role]
+        for sums, role in ((tabled, "pay"), (amounts_in(subject) + prose, "pay"), (tabled + prose, "total")):
+            likely = [each for each in sums if each[1].among("pay", "total") and each[1].best == role]
             yield from (amount for amount, _ in sorted(likely, key=lambda each: -round(each[1].chance(role), 1)))
 
 
