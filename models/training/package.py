@@ -29,6 +29,7 @@ from training.manifest import write_manifest
 from training.multilingual_model import MultilingualModel
 from training.pair_model import PairModel
 from training.sentence_model import SentenceModel
+from training.unpack import load_packaged
 
 # The context head is small, and more written messages would drown the real ones.
 HEAD_WRITTEN = 6000
@@ -105,6 +106,15 @@ def package_sentences(data: Path, work: Path) -> None:
     )
 
 
+def package_context(data: Path, work: Path) -> None:
+    """Teaches only the head again, over the packaged encoder. This takes minutes, and leaves the other heads valid."""
+    model = SentenceModel(sentence_encoder(work / "sentences.json"))
+    load_packaged(model, "sentences")
+    write_context_head(
+        Reader(torch.get_num_threads()), WEIGHTS_FOLDER, model.sentence, *head_messages(data, work), work
+    )
+
+
 def package_pairs(data: Path, work: Path) -> None:
     model = PairModel(encoder := pair_encoder(work / "pairs.json", ()))
     restore_average(model, work, "pairs")
@@ -126,7 +136,12 @@ def package_multilingual(data: Path, work: Path) -> None:
     write_pair_thresholds(reader, MULTILINGUAL_FOLDER, dev, [])
 
 
-PACKAGERS = {"sentences": package_sentences, "pairs": package_pairs, "multilingual": package_multilingual}
+PACKAGERS = {
+    "sentences": package_sentences,
+    "context": package_context,
+    "pairs": package_pairs,
+    "multilingual": package_multilingual,
+}
 
 
 def main() -> None:
