@@ -54,8 +54,8 @@ def _csv(context: Context, lists: Lists) -> str:
     for name, items in lists.items():
         for item in items:
             due, written, snoozed = (_local(context, each) for each in (item.due, item.timestamp, item.snoozed_until))
-            cells = (str(item.id), name, item.body, due, item.owner, item.counterpart, item.quote, item.source)
-            cells += (written, snoozed if item.is_snoozed(context.now()) else "", item.warning)
+            cells = [str(item.id), name, item.body, due, item.owner, item.counterpart, item.quote, item.source]
+            cells += [written, snoozed if item.is_snoozed(context.now()) else "", item.warning]
             writer.writerow(f"'{cell}" if cell and _FORMULA.match(cell) else cell for cell in cells)
     return text.getvalue()
 
@@ -68,7 +68,8 @@ def _markdown(context: Context, lists: Lists) -> str:
     for name, items in lists.items():
         lines += ["", f"## {name}", ""] if items else []
         for item in items:
-            facts = "; ".join(filter(None, [item.due and f"due {_local(context, item.due)}", _parties(item)]))
+            due = f"due {_local(context, item.due)}" if item.due else ""
+            facts = "; ".join(filter(None, [due, _parties(item)]))
             lines.append(f"- [ ] {plain(item.body)}{f' ({plain(facts)})' if facts else ''}")
             lines += [] if item.is_own else [f"  > {plain(item.quote)}"]
             lines += [f"  > Warning: {plain(item.warning)}"] if item.warning else []
