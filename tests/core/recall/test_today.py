@@ -330,8 +330,11 @@ def test_stale_items_are_offered_once_and_cleared_in_one_step(app, world):
 
 
 @pytest.mark.parametrize(("domain", "leads"), [("example.org", True), ("gmail.com", False)])
-def test_a_colleague_who_writes_for_the_first_time_is_no_stranger(app, world, domain, leads):
+def test_a_colleague_who_writes_for_the_first_time_is_shown_but_after_everyone_known(app, world, domain, leads):
     app.set_setting("me", [ALEX.name, ALEX.address, "alex@gmail.com"])
     world.receive(ASK, sender=Party("Li Wen", f"li@{domain}"))
     world.index()
     assert bool(reasons(app)) == leads
+    world.send("I'll send you the parish accounts by next Friday.")
+    world.index()
+    assert "parish" in app.today().picks[0].item.body

@@ -40,9 +40,13 @@ class Memory(Items):
 
     def is_from_stranger(self, concept: Concept) -> bool:
         message = self.message(concept.message_id)
+        return message is not None and is_from_stranger(self._store.db, message)
+
+    def is_from_outsider(self, concept: Concept) -> bool:
+        """Whether it is from a stranger who is not even a colleague. Anyone can send a bill through a known firm."""
+        message = self.message(concept.message_id)
         if message is None or message.automated:
-            # Anyone can send a bill through a firm that the user has written to.
-            return message is not None and is_from_stranger(self._store.db, message)
+            return self.is_from_stranger(concept)
         return is_outsider(self._store.db, message, self._context.identity)
 
     def standing(self, concept_id: int) -> Standing:

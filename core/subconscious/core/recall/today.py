@@ -95,13 +95,17 @@ def today(
 
 
 class _Page:
-    """Fills the places. What is left goes to doubtful items, and then to strangers', since anyone can name a date."""
+    """Fills the places. What is left goes to new colleagues' items, to doubtful ones, and then to other strangers'.
+
+    Anyone can name a date, so the last never stand alone.
+    """
 
     def __init__(self, context: Context, weight: Weight) -> None:
         self._context = context
         self._memory = Memory(context)
         self._weight = weight
         self._picks: list[Pick] = []
+        self._newcomers: list[Pick] = []
         self._doubtful: list[Pick] = []
         self._strangers: list[Pick] = []
 
@@ -125,26 +129,31 @@ class _Page:
                 break
             if is_doubtful:
                 self._doubtful += [pick] if pick.rank < Rank.OPEN_REQUEST else []
-            elif self._is_strangers(pick):
-                self._strangers += [pick] if pick.rank != Rank.OPEN_REQUEST else []
-            else:
+            elif not _holds(self._memory.is_from_stranger, pick):
                 self._take(pick)
+            elif not _holds(self._memory.is_from_outsider, pick):
+                self._newcomers.append(pick)
+            elif pick.rank != Rank.OPEN_REQUEST:
+                self._strangers.append(pick)
 
     def finished(self) -> list[Pick]:
+        for pick in self._newcomers:
+            self._take(pick)
         for pick in self._doubtful:
-            if len(self._picks) < MAX_WITH_DOUBTFUL and not self._is_strangers(pick):
+            if len(self._picks) < MAX_WITH_DOUBTFUL and not _holds(self._memory.is_from_outsider, pick):
                 self._take(replace(pick, rank=Rank.DOUBTFUL))
         for pick in self._strangers if self._picks else ():
             self._take(replace(pick, rank=Rank.STRANGER))
         return self._picks
 
-    def _is_strangers(self, pick: Pick) -> bool:
-        item = pick.item
-        return isinstance(item, Concept) and not item.is_vouched_for and self._memory.is_from_stranger(item)
-
     def _take(self, pick: Pick) -> None:
         if not self.is_full and not any(_repeats(pick, earlier) for earlier in self._picks):
             self._picks.append(pick)
+
+
+def _holds(doubt: Callable[[Concept], bool], pick: Pick) -> bool:
+    """A doubt about its sender doesn't hold for an item that the user has vouched for."""
+    return isinstance(pick.item, Concept) and not pick.item.is_vouched_for and doubt(pick.item)
 
 
 def _is_confirmed(item: Concept) -> bool:
