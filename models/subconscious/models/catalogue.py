@@ -94,7 +94,7 @@ _ENTRIES = (
     Entry(
         name="smollm3-3b",
         title="SmolLM3-3B",
-        description="A larger model.",
+        description="Slower than Granite, and needs 6 GB of memory.",
         download_bytes=6170 * MB,
         memory_bytes=2400 * MB,
         checkpoint=Checkpoint(
@@ -111,9 +111,9 @@ _ENTRIES = (
     Entry(
         name="granite-3.3-2b",
         title="Granite-3.3-2B-Instruct",
-        description="A larger model.",
+        description="Judges tasks well and runs in 4 GB of memory. Takes 1.5 GB once converted.",
         download_bytes=5070 * MB,
-        memory_bytes=1900 * MB,
+        memory_bytes=1800 * MB,
         checkpoint=Checkpoint(
             _shards(
                 "ibm-granite/granite-3.3-2b-instruct",
@@ -128,7 +128,7 @@ _ENTRIES = (
     Entry(
         name="smollm2-1.7b",
         title="SmolLM2-1.7B-Instruct",
-        description="Writes good titles and runs in 4 GB of memory.",
+        description="Fast, and writes good titles, but is too weak to judge tasks.",
         download_bytes=1060 * MB,
         memory_bytes=1600 * MB,
         gguf=HubFile("HuggingFaceTB/SmolLM2-1.7B-Instruct-GGUF", "smollm2-1.7b-instruct-q4_k_m.gguf"),
@@ -145,7 +145,7 @@ _ENTRIES = (
     Entry(
         name="smollm2-360m",
         title="SmolLM2-360M-Instruct",
-        description="For machines with very little memory. Its wording is rough.",
+        description="For machines with very little memory. Its wording is rough. Unmeasured.",
         download_bytes=390 * MB,
         memory_bytes=600 * MB,
         gguf=HubFile("HuggingFaceTB/SmolLM2-360M-Instruct-GGUF", "smollm2-360m-instruct-q8_0.gguf"),
