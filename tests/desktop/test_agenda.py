@@ -8,6 +8,7 @@ import pytest
 from subconscious.core.domain.event import SpokenEvent
 from subconscious.desktop.content import Ref
 from subconscious.desktop.dialogs.import_files import ImportDialog
+from subconscious.desktop.formatting import joined
 from tests.support.calendars import Diary, calendar, invitation, meeting, vevent
 from tests.support.meetings import book
 
@@ -42,7 +43,7 @@ def test_today_opens_with_the_agenda_which_moves_on_with_the_clock(desk, app, in
     desk.start().page("Today")
     row = desk.rows()[1]
     assert desk.titles()[:3] == [TODAY, "Stock review", "Needs you"]
-    assert (row.note, row.detail, row.faint) == ("11:00–12:00", "Room 2 · Dana Reyes", False)
+    assert (row.hours, row.detail, row.faint) == ("11:00–12:00", "Room 2 · Dana Reyes", False)
     for time, side in (((10, 40), "In 20 min"), ((11, 10), "Now")):
         set_clock(desk, app, *time)
         desk.until(lambda side=side: desk.rows()[1].side == side)
@@ -67,7 +68,7 @@ def test_events_are_told_apart(desk, app, world, diary):
     leave = SpokenEvent("Omar is off.", "Off work", date(2026, 3, 10), date(2026, 3, 11), "away", "Omar")
     app.context.store.events.set_spoken(world.receive("Omar is off."), [leave])
     desk.start().page("Today")
-    assert [(row.title, row.note, row.struck) for row in desk.rows()[1:6]] == [
+    assert [(row.title, joined(row.hours, row.note), row.struck) for row in desk.rows()[1:6]] == [
         ("Off work", "All day · Omar is away", False),
         ("Asked", "13:00–14:00 · Not answered", False),
         ("Off", "14:00–15:00 · Cancelled", True),
@@ -81,7 +82,7 @@ def test_a_spoken_event_is_tentative_and_shows_its_quote(desk, app, world):
     trip = SpokenEvent(words, "In Leeds", date(2026, 3, 10), date(2026, 3, 12), "away")
     app.context.store.events.set_spoken(world.send(words), [trip])
     desk.start().page("Today")
-    assert desk.rows()[1].note == "All day · Tentative"
+    assert (desk.rows()[1].hours, desk.rows()[1].note) == ("All day", "Tentative")
     assert words in desk.details() and "Today to tomorrow" in desk.details()
 
 

@@ -24,7 +24,8 @@ REPLIES = {"Halfway there.": "progress", "That should be it.": "delivered?"}
 
 def test_today_says_why_and_shows_the_quote_in_its_message(desk, inbox):
     page = desk.start().page("Today")
-    assert desk.titles() == ["Needs you", BUDGET, VENUE, "You are waiting for (1)", PLAN]
+    assert desk.titles() == ["Needs you", BUDGET, VENUE]
+    assert desk.tabs() == ["Needs You", "You Owe 2", "Waiting 1"]
     assert [row.note for row in desk.rows()[1:3]] == ["Due today", "Due in 3 days"]
     quote = next(block for block in page.pane.document.blocks if block.marks)
     assert quote.text[slice(*quote.marks[0])] == BUDGET
@@ -41,7 +42,7 @@ def test_one_key_settles_an_item_and_it_can_be_undone(desk, inbox, key, status, 
     assert (budget.status, budget.snoozed_until is not None) == (status, snoozed)
     assert BUDGET not in desk.titles()
     assert VENUE in desk.details()
-    desk.click("Undo")
+    desk.undo()
     assert BUDGET in desk.titles()
 
 
@@ -64,9 +65,10 @@ def choose(desk, item):
 
 def test_today_asks_about_what_is_probably_done_and_shows_the_reply(desk, doubted):
     page = desk.start().page("Today")
-    assert desk.titles() == ["Needs you", BUDGET, VENUE, QUESTION, SLIDES, "You are waiting for (1)", PLAN]
-    assert (desk.rows()[4].note, desk.rows()[4].detail) == ("Delivered?", "“That should be it.”")
-    choose(desk, doubted)
+    desk.press("Left")
+    assert [(row.title, row.note, row.detail) for row in desk.rows()] == [
+        (SLIDES, "Delivered?", "“That should be it.”")
+    ]
     marked = [block for block in page.pane.document.blocks if block.marks]
     assert [each.text[slice(*each.marks[0])] for each in marked] == [
         "That should be it.",
@@ -79,13 +81,14 @@ def test_today_asks_about_what_is_probably_done_and_shows_the_reply(desk, doubte
 @pytest.mark.parametrize(("label", "key", "status"), [("Yes, Done", "D", "done"), ("No, Reopen", "R", "open")])
 def test_yes_or_no_ends_the_question_and_can_be_undone(desk, app, doubted, label, key, status):
     desk.start().page("Today")
+    desk.show_list("Done?")
     for answer in (lambda: desk.click(label), lambda: desk.press(key)):
         choose(desk, doubted)
         answer()
         assert app.memory.concept(doubted.id).status == status
-        assert (QUESTION in desk.titles(), SLIDES in desk.titles()) == (False, status == "open")
-        desk.click("Undo")
-        assert QUESTION in desk.titles()
+        assert (desk.titles(), "You Owe 3" in desk.tabs()) == ([], status == "open")
+        desk.undo()
+        assert desk.titles() == [SLIDES]
         assert app.memory.concept(doubted.id) == doubted
 
 
@@ -104,6 +107,7 @@ def test_a_title_shows_the_message_that_it_borrowed_from(desk, app, world, worke
     world.send("I'll fix it.", conversation="boiler")
     world.index()
     desk.start().page("Today")
+    desk.show_list("You Owe")
     assert all(part in desk.details() for part in ("Fix the boiler", "I'll fix it.", "The boiler is leaking."))
 
 
@@ -126,11 +130,13 @@ def test_every_role_of_a_receipt_has_its_wording():
 
 
 def test_a_long_today_is_the_same_in_pages(desk, inbox, doubted, monkeypatch):
-    query = desk.start().page("Today").query()
+    page = desk.start().page("Today")
+    desk.show_list("You Owe")
+    query = page.query()
     whole = query(inbox.app).rows
-    monkeypatch.setattr("subconscious.desktop.pages.today.SHOWN_AT_ONCE", 2)
+    monkeypatch.setattr("subconscious.desktop.pages.today.SHOWN_AT_ONCE", 1)
     paged = query(inbox.app)
-    assert (paged.rows, paged.total) == (whole[:2], len(whole))
+    assert (paged.rows, paged.total) == (whole[:1], len(whole))
     assert [paged.page(offset) for offset in range(len(whole))] == [whole[offset:] for offset in range(len(whole))]
 
 
@@ -145,7 +151,7 @@ def test_the_original_opens_only_on_request_and_only_if_it_is_a_page(desk, inbox
     opened = []
     monkeypatch.setattr(QDesktopServices, "openUrl", lambda url: opened.append(url.toString()) or True)
     desk.start().page("Today")
-    desk.press(Qt.Key.Key_Down)
+    desk.press("Down")
     assert opened == []
     desk.press("O")
     for link in ("javascript:alert(1)", "file://elsewhere.example/share/run.exe"):
@@ -250,7 +256,8 @@ def test_a_maybe_item_says_why_it_is_one(desk, app, world):
     world.receive("Could you send the keys?", recipients=(OMAR,), copied=(ALEX,), subject="Depot")
     world.index()
     desk.start().page("Today")
-    assert desk.titles()[0] == "Maybe (1)" and "Depot" in desk.rows()[1].detail
+    desk.show_list("Maybe")
+    assert "Depot" in desk.rows()[0].detail
     assert "wasn't addressed to you" in desk.details()
 
 

@@ -1,9 +1,10 @@
 """Drives the desktop app in tests, as a user would: by buttons, keys and what is on show."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel
 
 from subconscious.desktop.shell import Shell
+from subconscious.desktop.widgets.actions import key_name
 
 WAIT_MS = 60_000
 
@@ -65,9 +66,25 @@ class Desk:
         self.button(text, within).click()
         self.settle()
 
-    def press(self, key):
-        self.qtbot.keyClick(self.window.page.list, key, Qt.KeyboardModifier.NoModifier)
+    def press(self, *keys):
+        """Presses keys, such as "D" or "Shift+Down", in the page's list."""
+        for key in keys:
+            pressed = QKeySequence(key)[0]
+            self.qtbot.keyClick(self.window.page.list, pressed.key(), pressed.keyboardModifiers())
+            self.settle()
+
+    def show_list(self, name):
+        """Turns to one of Today's lists."""
+        tabs = self.window.page.switcher
+        tabs.setCurrentIndex(next(place for place in range(tabs.count()) if tabs.tabText(place).startswith(name)))
         self.settle()
+
+    def tabs(self):
+        tabs = self.window.page.switcher
+        return [tabs.tabText(place) for place in range(tabs.count()) if tabs.isTabVisible(place)]
+
+    def undo(self):
+        self.click(f"Undo ({key_name('Ctrl+Z')})")
 
     def says(self, text, within=None):
         return any(each.isVisible() and text in each.text() for each in (within or self.window).findChildren(QLabel))

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from subconscious.core.app import App
-from subconscious.core.domain.concept import Person
+from subconscious.core.domain.concept import Concept, Person
 from subconscious.core.domain.source import Source
 from subconscious.desktop.download import Download
+from subconscious.desktop.history import Correction
 from subconscious.desktop.session import Session
 from subconscious.desktop.theme import Tone
 
@@ -16,7 +17,7 @@ Work = Callable[[App], object]
 Marks = tuple[tuple[int, int], ...]
 RefKind = Literal[
     "concept", "message", "person", "approval", "thread", "candidate", "task", "entry", "source", "notice", "job",
-    "event", "agenda",
+    "event", "agenda", "selection", "stale",
 ]  # fmt: skip
 
 
@@ -28,6 +29,15 @@ class Ref:
     name: str = ""
     # The words to highlight in a message.
     quote: str = ""
+    # Of a selection, the rows that have been loaded. Its `id` counts all of them.
+    parts: tuple["Ref", ...] = ()
+
+
+class Excerpt(NamedTuple):
+    """Words that the user selected in a message."""
+
+    message_id: int
+    text: str
 
 
 @dataclass(frozen=True)
@@ -46,6 +56,8 @@ class Row:
     struck: bool = False
     title_marks: Marks = ()
     detail_marks: Marks = ()
+    # A row with hours takes one line, which starts with them.
+    hours: str = ""
 
 
 class Navigator(Protocol):
@@ -65,9 +77,15 @@ class Navigator(Protocol):
 
     def show_toast(self, text: str, lasting: bool = False) -> None: ...
     def confirm(self, question: str, detail: str, choices: Mapping[str, Callable[[], object]]) -> None: ...
-    def perform(self, work: Work, said: str = "", undo: Work | None = None) -> None: ...
+    def perform(self, work: Work, said: str = "") -> None: ...
+    def correct(self, work: Correction) -> None: ...
     def perform_slowly(self, work: Work, doing: str, said: str) -> None: ...
 
+    def excerpt(self) -> Excerpt | None: ...
+    def edit(self, items: Sequence[Concept]) -> None: ...
+    def snooze(self, items: Sequence[Concept]) -> None: ...
+    def merge(self, items: Sequence[Concept]) -> None: ...
+    def add_item(self) -> None: ...
     def review(self, approval_id: int) -> None: ...
     def check_health(self) -> None: ...
     def add_task(self) -> None: ...
@@ -79,9 +97,17 @@ class Navigator(Protocol):
 
 @dataclass(frozen=True)
 class Action:
+    """Something that the user can do. One with a key is made from a `Command`."""
+
     label: str
     run: Callable[[Navigator], object] = field(compare=False)
     key: str = ""
+    # It is in the menus, but has no button.
+    tucked: bool = False
+    # A longer label, for menus, the tool tip and screen readers.
+    in_full: str = ""
+    # If there are any, it opens a menu of them instead of running.
+    choices: tuple["Action", ...] = ()
 
 
 @dataclass(frozen=True)
@@ -104,6 +130,8 @@ class Listing:
     page: Callable[[int], Sequence[Row]] | None = None
     # The place of the row that is selected at first.
     start: int = 0
+    # The lengths of the page's lists, by name, where it has several.
+    counts: Mapping[str, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -118,6 +146,8 @@ class Block:
     link: Ref | None = None
     # A link that follows the text, such as "[1]".
     citation: tuple[str, Ref] | None = None
+    # The message that a quote is from, so that words selected in it can be tracked.
+    message_id: int = 0
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from subconscious.core.domain.job import JOB_NAMES, JobName, Outcome
 from subconscious.core.domain.reports.status import Status
 from subconscious.desktop.background import Background
 from subconscious.desktop.formatting import for_window
+from subconscious.desktop.history import History
 
 POLL_SECONDS = 2.0
 # Held notices, snoozes and due dates change with time alone, so refresh even without a write.
@@ -44,6 +45,7 @@ class Session(QObject):
         # The desktop's own settings: geometry, appearance and setup progress.
         self.preferences = QSettings(str(app.home.folder / "desktop.ini"), QSettings.Format.IniFormat)
         self.background = Background(self)
+        self.history = History(app, self.background)
         self.state: State | None = None
         # Why the state can't be read, as with a mistyped setting.
         self.problem: str | None = None

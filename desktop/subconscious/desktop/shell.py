@@ -21,6 +21,7 @@ from subconscious.desktop.tray import Tray
 if TYPE_CHECKING:  # imported lazily, to save memory until a window is opened
     from subconscious.desktop.dialogs.ask import AskBox
     from subconscious.desktop.dialogs.first_run import FirstRun
+    from subconscious.desktop.dialogs.items.add import AddItemDialog
     from subconscious.desktop.window import MainWindow
 
 # The delay before freeing memory, by which time Qt has deleted a closed window.
@@ -39,11 +40,13 @@ class Shell(QObject):
         self.window: MainWindow | None = None
         self.first_run: FirstRun | None = None
         self.ask_box: AskBox | None = None
+        self.item_box: AddItemDialog | None = None
         self.sample: Session | None = None
         self._cached_sample_app: App | None = None
         self._showing_sample = False
         self.tray.open_asked.connect(self.open_window)
         self.tray.question_asked.connect(self.open_ask_box)
+        self.tray.item_asked.connect(self.open_item_box)
         self.tray.settings_asked.connect(lambda: self.open_window().turn_to("Settings"))
         self.tray.quit_asked.connect(self.quit_asked)
         self.session.notices.connect(self._notify)
@@ -73,8 +76,8 @@ class Shell(QObject):
         self._drop_window()
         if self.first_run:
             self.first_run.hide()
-        if self.ask_box:
-            self.ask_box.reject()
+        for box in filter(None, (self.ask_box, self.item_box)):
+            box.reject()
         self.tray.hide()
         for session in (self.sample, self.session):
             if session:
@@ -107,6 +110,16 @@ class Shell(QObject):
         _raise(self.ask_box)
         self.ask_box.take_focus()
         return self.ask_box
+
+    def open_item_box(self) -> "AddItemDialog":
+        """The item goes into the user's own data, even while the window shows the sample."""
+        from subconscious.desktop.dialogs.items.add import AddItemDialog
+
+        if self.item_box is None:
+            self.item_box = AddItemDialog(None, self.session)
+            self.item_box.finished.connect(self._on_item_box_closed)
+        _raise(self.item_box)
+        return self.item_box
 
     def window_closed(self) -> None:
         self._drop_window()
@@ -143,6 +156,9 @@ class Shell(QObject):
     def _on_ask_box_closed(self) -> None:
         self.ask_box = None
         QTimer.singleShot(FREE_MEMORY_MS, self, _free_memory)
+
+    def _on_item_box_closed(self) -> None:
+        self.item_box = None
 
     def _drop_window(self) -> None:
         """Deletes the window, so that the idle tray app uses less memory."""

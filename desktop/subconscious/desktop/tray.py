@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMenu, QSystemTrayIcon
 
 from subconscious.core.app import one_line
 from subconscious.desktop import theme
+from subconscious.desktop.commands import Command
 from subconscious.desktop.session import Session
 from subconscious.desktop.system.notifier import Notification
 from subconscious.desktop.widgets.controls import escape_ampersands
@@ -19,6 +20,7 @@ _BACKGROUNDS = {"idle": "#5654d4", "working": "#5654d4", "attention": "#c9601a",
 class Tray(QSystemTrayIcon):
     open_asked = Signal()
     question_asked = Signal()
+    item_asked = Signal()
     settings_asked = Signal()
     quit_asked = Signal()
 
@@ -35,11 +37,12 @@ class Tray(QSystemTrayIcon):
         self.menu.addSeparator()
         self.menu.addAction("Open Subconscious", self.open_asked.emit)
         self.menu.addAction("Ask…", self.question_asked.emit)
-        self._run = self.menu.addAction("Run Now", lambda: session.run_now())
+        self.menu.addAction(Command.ADD_ITEM.label, self.item_asked.emit)
+        self._run = self.menu.addAction(Command.RUN_NOW.label, lambda: session.run_now())
         self._pause = self.menu.addAction("Pause", lambda: session.set_paused(not session.paused))
         self.menu.addSeparator()
         self.menu.addAction("Settings…", self.settings_asked.emit)
-        self.menu.addAction("Quit", self.quit_asked.emit)
+        self.menu.addAction(Command.QUIT.label, self.quit_asked.emit)
         self.setContextMenu(self.menu)
         self.activated.connect(self._activated)
         self.messageClicked.connect(self._open_last)

@@ -2,29 +2,45 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from operator import methodcaller
 from pathlib import Path
 
 from PySide6.QtCore import QTimer, QUrl, Signal
-from PySide6.QtGui import QCloseEvent, QDesktopServices, QDragEnterEvent, QDropEvent, QKeySequence
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtGui import (
+    QAccessible,
+    QAccessibleAnnouncementEvent,
+    QCloseEvent,
+    QDesktopServices,
+    QDragEnterEvent,
+    QDropEvent,
+)
+from PySide6.QtWidgets import QMenuBar, QStackedWidget, QWidget
 
-from subconscious.core.domain.concept import Person
+from subconscious.core.domain.concept import Concept, Person
 from subconscious.core.domain.reports.answer import Answer
 from subconscious.core.domain.source import Source
-from subconscious.desktop.content import Ref, Work
+from subconscious.desktop.background import ignore
+from subconscious.desktop.commands import Command
+from subconscious.desktop.content import Action, Excerpt, Ref, Work
 from subconscious.desktop.dialogs.add_source import AddSourceDialog
 from subconscious.desktop.dialogs.add_task import AddTaskDialog
 from subconscious.desktop.dialogs.approval import ApprovalDialog
 from subconscious.desktop.dialogs.health import HealthDialog
 from subconscious.desktop.dialogs.import_files import ImportDialog
+from subconscious.desktop.dialogs.items.add import AddItemDialog
+from subconscious.desktop.dialogs.items.export import ExportDialog
+from subconscious.desktop.dialogs.items.merge import MergeDialog
+from subconscious.desktop.dialogs.items.snooze import SnoozeDialog
 from subconscious.desktop.dialogs.reconnect import ReconnectDialog
 from subconscious.desktop.dialogs.source_options import SourceOptionsDialog
 from subconscious.desktop.download import Download
 from subconscious.desktop.formatting import for_window
+from subconscious.desktop.history import Correction, Step
 from subconscious.desktop.pages.activity import ActivityPage
 from subconscious.desktop.pages.approvals import ApprovalsPage
+from subconscious.desktop.pages.detail_pane import DetailPane
 from subconscious.desktop.pages.insights import InsightsPage
-from subconscious.desktop.pages.page import ListPage, Page
+from subconscious.desktop.pages.page import RUN_NOW, ListPage, Page
 from subconscious.desktop.pages.privacy import PrivacyPage
 from subconscious.desktop.pages.search import SearchPage
 from subconscious.desktop.pages.settings import SettingsPage
@@ -33,7 +49,8 @@ from subconscious.desktop.pages.tasks import TasksPage
 from subconscious.desktop.pages.today import TodayPage
 from subconscious.desktop.session import Session
 from subconscious.desktop.sidebar import Sidebar
-from subconscious.desktop.theme import Role
+from subconscious.desktop.theme import Role, Tone
+from subconscious.desktop.widgets.actions import ActionMenu, key_name
 from subconscious.desktop.widgets.controls import Banner, as_widget, column, confirm, row
 
 TOAST_MS = 8000
@@ -69,7 +86,6 @@ class MainWindow(QWidget):
         self.session: Session = session
         self.own_session, self.download, self._leave_sample = own_session, download, leave_sample
         self.showing_sample = session is not own_session
-        self._undo: Work | None = None
         self._pages: dict[int, Page] = {}
         self._stack, self.sample_banner, self.problem_banner = QStackedWidget(), Banner(), Banner()
         self.toast, self._toast_timer = Banner(closable=True), QTimer(self, singleShot=True, interval=TOAST_MS)
@@ -78,7 +94,8 @@ class MainWindow(QWidget):
         content = as_widget(column(self.sample_banner, self.problem_banner, self._stack, self.toast, spacing=0))
         content.setAutoFillBackground(True)
         content.setBackgroundRole(Role.Base)
-        self.setLayout(row(self.sidebar, content, spacing=0))
+        self.setLayout(layout := row(self.sidebar, content, spacing=0))
+        layout.setMenuBar(self._menu_bar())
         self.setWindowTitle("Subconscious" + " (sample week)" * session.sample)
         self.setAcceptDrops(True)
         self.setMinimumSize(900, 540)
@@ -93,7 +110,7 @@ class MainWindow(QWidget):
             each.said.connect(self.show_toast)
             each.background.failed.connect(self.show_error)
         self.download.changed.connect(self._on_download_changed)
-        self._add_shortcuts()
+        session.history.changed.connect(self._on_corrected)
         self.sidebar.pages.currentRowChanged.connect(self._show_page)
         self.sidebar.pages.itemClicked.connect(lambda: self.page.take_focus())
         self.turn_to(_PAGES[0].title)
@@ -102,6 +119,10 @@ class MainWindow(QWidget):
     @property
     def page(self) -> Page:
         return self._pages[self.sidebar.pages.currentRow()]
+
+    @property
+    def _pane(self) -> DetailPane | None:
+        return self.page.pane if isinstance(self.page, ListPage) else None
 
     def turn_to(self, title: str) -> Page:
         self.sidebar.pages.setCurrentRow([page.title for page in _PAGES].index(title))
@@ -139,25 +160,32 @@ class MainWindow(QWidget):
     def confirm(self, question: str, detail: str, choices: Mapping[str, Callable[[], object]]) -> None:
         confirm(self, question, detail, choices)
 
-    def perform(self, work: Work, said: str = "", undo: Work | None = None) -> None:
-        self.session.background.change(self, partial(work, self.session.app), lambda _: self._done(said, undo))
+    def perform(self, work: Work, said: str = "") -> None:
+        self.session.background.change(self, partial(work, self.session.app), lambda _: self._done(said))
 
     def perform_slowly(self, work: Work, doing: str, said: str) -> None:
         self.show_toast(doing, lasting=True)
-        self.session.background.slow(self, partial(work, self.session.app), lambda _: self._done(said, None))
+        self.session.background.slow(self, partial(work, self.session.app), lambda _: self._done(said))
 
-    def undo(self) -> None:
-        if work := self._undo:
-            self._undo = None
-            self.perform(work, "Undone.")
+    def correct(self, work: Correction) -> None:
+        """Makes a change that Undo can take back."""
 
-    def show_toast(self, text: str, lasting: bool = False) -> None:
-        self.toast.show_text(text, "muted")
+        def refused(problem: str) -> None:
+            self.show_error(problem)
+            self.page.reload()
+
+        if pane := self._pane:
+            pane.hold()
+        self.session.history.correct(self, work, ignore, refused)
+
+    def show_toast(self, text: str, lasting: bool = False, tone: Tone = "muted", undo: bool = False) -> None:
+        label = f"{Command.UNDO.label} ({key_name(Command.UNDO.key)})" if undo else ""
+        self.toast.show_text(text, tone, label, self.session.history.undo)
         self._toast_timer.stop() if lasting else self._toast_timer.start()
+        QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, text))
 
     def show_error(self, problem: str) -> None:
-        self.toast.show_text(problem, "bad")
-        self._toast_timer.stop()
+        self.show_toast(problem, lasting=True, tone="bad")
 
     def open_link(self, link: str) -> None:
         """Opens a web page or a local file, and nothing else. Call it only when the user asks."""
@@ -169,12 +197,28 @@ class MainWindow(QWidget):
     def show_sample(self) -> None:
         self.turn_to("Today") if self.session.sample else self.sample_asked.emit()
 
+    def excerpt(self) -> Excerpt | None:
+        return self._pane.document.excerpt() if self._pane else None
+
+    def edit(self, items: Sequence[Concept]) -> None:
+        if self._pane:
+            self._pane.edit(items)
+
+    def snooze(self, items: Sequence[Concept]) -> None:
+        SnoozeDialog(self, self.session, items).open()
+
+    def merge(self, items: Sequence[Concept]) -> None:
+        MergeDialog(self, self.session, items).open()
+
+    def add_item(self) -> None:
+        AddItemDialog(self, self.session).open()
+
     def review(self, approval_id: int) -> None:
         ApprovalDialog(self, self.session, approval_id).open()
 
     def add_task(self) -> None:
         dialog = AddTaskDialog(self, self.session)
-        dialog.accepted.connect(lambda: self.reveal(Ref("task", dialog.added)))
+        dialog.accepted.connect(lambda: dialog.added and self.reveal(Ref("task", dialog.added)))
         dialog.open()
 
     def add_source(self) -> None:
@@ -204,6 +248,8 @@ class MainWindow(QWidget):
     def closeEvent(self, event: QCloseEvent) -> None:
         # A setting that is still being typed is saved as its field loses the focus.
         self.setFocus()
+        if self._pane:
+            self._pane.editor.leave()
         self.closed.emit()
 
     def _own_window(self) -> "MainWindow | None":
@@ -215,27 +261,49 @@ class MainWindow(QWidget):
         window.turn_to("Sources")
         return window
 
-    def _done(self, said: str, undo: Work | None) -> None:
-        self._undo = undo
+    def _done(self, said: str) -> None:
         self.page.reload()
         if said:
-            self.toast.show_text(said, "muted", "Undo" if undo else "", self.undo)
-            self._toast_timer.start()
+            self.show_toast(said)
 
-    def _add_shortcuts(self) -> None:
-        standard = QKeySequence.StandardKey
-        shortcuts: dict[str | QKeySequence.StandardKey, Callable[[], object]] = {
-            standard.Find: partial(self.turn_to, "Search"),
-            standard.Undo: self.undo,
-            standard.New: self.add_task,
-            "Ctrl+R": self.session.run_now,
-            "Ctrl+,": partial(self.turn_to, "Settings"),
-            "Ctrl+W": self.close,
-            "Ctrl+Q": self.quit_asked.emit,
+    def _on_corrected(self, step: Step) -> None:
+        self.page.show_change(step) if isinstance(self.page, ListPage) else self.page.reload()
+        text = f"{step.said} {for_window(step.warning or '')}".strip()
+        self.show_toast(text, bool(step.warning), "warning" if step.warning else "muted", step.undo is not None)
+
+    def _menu_bar(self) -> QMenuBar:
+        pages = [
+            Action(page.title, methodcaller("turn_to", page.title), f"Ctrl+{number}")
+            for number, page in enumerate(_PAGES, 1)
+        ]
+        fixed = {
+            "&File": [
+                Command.ADD_ITEM.does(lambda _: self.add_item()),
+                Command.ADD_TASK.does(lambda _: self.add_task()),
+                Command.EXPORT.does(lambda _: ExportDialog(self, self.session).open()),
+                RUN_NOW,
+                Command.SETTINGS.does(lambda _: self.turn_to("Settings")),
+                Command.CLOSE.does(lambda _: self.close()),
+                Command.QUIT.does(lambda _: self.quit_asked.emit()),
+            ],
+            "&Edit": [
+                Command.UNDO.does(lambda _: self.session.history.undo()),
+                Command.FIND.does(lambda _: self.turn_to("Search")),
+            ],
+            "&Actions": [],
+            "&Go": pages,
         }
-        shortcuts |= {f"Ctrl+{number}": partial(self.turn_to, page.title) for number, page in enumerate(_PAGES, 1)}
-        for keys, call in shortcuts.items():
-            self.addAction("", QKeySequence(keys)).triggered.connect(lambda _=False, call=call: call())
+        changing = {"&Actions": lambda: self._pane.offered if self._pane else (), "&Go": lambda: self.page.moves()}
+        bar = QMenuBar()
+        for title, actions in fixed.items():
+            bar.addMenu(menu := ActionMenu(title, bar, self._run))
+            menu.bind(actions)
+            if title in changing:
+                menu.follow(changing[title])
+        return bar
+
+    def _run(self, action: Action) -> None:
+        self._pane.run(action) if self._pane else action.run(self)
 
     def _show_page(self, place: int) -> None:
         if place not in self._pages:

@@ -106,9 +106,8 @@ def test_corrections_outlast_two_restores(app, world, backed_up):
     app.memory.set_status(done, "done")
     app.memory.set_status(dismissed, "dismissed")
     app.memory.snooze(snoozed, "next Monday")
-    before = app.memory.standing(undone)
     app.memory.set_status(undone, "done")
-    app.memory.restore(undone, before)
+    app.corrections.undo()
     expected = standing(world)
     for _ in range(2):
         assert "corrections and the agents' notes were kept" in wreck(app)

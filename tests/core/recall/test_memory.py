@@ -177,10 +177,9 @@ def test_a_snooze_puts_the_question_off(app, world, doubted):
 
 @pytest.mark.parametrize("answer", ["done", "open"])
 def test_an_answer_that_was_taken_back_leaves_later_replies_their_say(app, world, worker, doubted, answer):
-    before = app.memory.standing(doubted.id)
     app.memory.set_status(doubted.id, answer)
-    app.memory.restore(doubted.id, before)
-    assert (app.memory.concept(doubted.id), app.memory.standing(doubted.id)) == (doubted, before)
+    app.corrections.undo()
+    assert app.memory.concept(doubted.id) == doubted
     worker.verdicts["That is last year's."] = "faulted"
     world.advance(hours=1)
     world.receive("That is last year's.", conversation="form")

@@ -1,5 +1,6 @@
 """Defines the insights and threads that rumination stores and front ends show."""
 
+import re
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
@@ -21,6 +22,9 @@ ENDINGS: dict[Ending, str] = {
     "dismissed": "Dismissed",
     "not_useful": "Marked not useful",
 }
+
+# A quotation, and the start of the next sentence if it ends one.
+_QUOTATION = re.compile(r"“[^”]*”(?=( [A-Z])?)")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -111,6 +115,18 @@ class Thread:
     @property
     def warning(self) -> str | None:
         return last_warning([each.warning for each in self.evidence])
+
+    @property
+    def advice(self) -> str:
+        """What to do next. A clash's text ends with a sentence of it, and other insights have none."""
+        from subconscious.core.text.sentences import sentence_spans  # slow to load
+
+        if self.signal != "clash":
+            return ""
+        # A sentence that ends within a quotation doesn't end ours.
+        masked = _QUOTATION.sub(lambda found: "x" * (len(found[0]) - 1) + ("." if found[1] else "x"), self.text)
+        spans = sentence_spans(masked)
+        return self.text[spans[-1][0] :] if len(spans) > 1 else ""
 
     def quotes(self, item: Concept) -> bool:
         """Whether it is about the item, or one of its signs is the item's sentence."""

@@ -6,8 +6,6 @@ from subconscious.core.domain.concept import Concept, Person, Status
 from subconscious.core.domain.message import Message
 from subconscious.core.domain.search import Filter, Hit
 from subconscious.core.recall.items import EVERYTHING, Items
-from subconscious.core.store.memory.corrections import Corrections
-from subconscious.core.store.memory.edits import EditStore, Standing
 from subconscious.core.store.memory.strangers import is_from_stranger, is_outsider
 
 
@@ -48,16 +46,6 @@ class Memory(Items):
         if message is None or message.automated:
             return self.is_from_stranger(concept)
         return is_outsider(self._store.db, message, self._context.identity)
-
-    def standing(self, concept_id: int) -> Standing:
-        """Return the state that `restore` needs to undo a correction."""
-        self.concept(concept_id)
-        return EditStore(self._store.db).standing(concept_id)
-
-    def restore(self, concept_id: int, standing: Standing) -> None:
-        self.concept(concept_id)
-        with Corrections(self._store.db).recording(concept_id):
-            EditStore(self._store.db).put_back(concept_id, standing)
 
     def set_status(self, concept_id: int, status: Status) -> Concept:
         """Mark an item done or dismissed. "open" undoes either of those, or a snooze."""

@@ -4,7 +4,8 @@ from datetime import datetime
 
 from subconscious.core.app import App, one_line, printable
 from subconscious.core.domain.approval import DRAFTS, SLACK_SELF, Approval, Grant, Write
-from subconscious.desktop.content import Action, Block, Detail, Ref, Row, facts, section
+from subconscious.desktop.commands import Command
+from subconscious.desktop.content import Block, Detail, Ref, Row, facts, section
 from subconscious.desktop.details.messages import evidence, open_original_action
 from subconscious.desktop.formatting import capital, for_window, moment, stamp
 from subconscious.desktop.theme import Tone
@@ -76,8 +77,8 @@ def approval_detail(app: App, ref: Ref) -> Detail:
         *approval_evidence(app, card),
     ]
     actions = [
-        Action("Review…", lambda window: window.review(card.id), "Return"),
-        Action("Skip", lambda window: window.perform(lambda app: app.tasks.skip(card.id), "Skipped."), "X"),
+        Command.REVIEW.does(lambda window: window.review(card.id)),
+        Command.SKIP.does(lambda window: window.perform(lambda app: app.tasks.skip(card.id), "Skipped.")),
     ]
     about = app.memory.message(card.evidence[0].message_id) if len(card.evidence) == 1 else None
     return Detail(blocks, [*(actions if card.open else []), *open_original_action(about)])

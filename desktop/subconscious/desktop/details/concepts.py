@@ -3,15 +3,16 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import UTC, datetime
-from functools import partial
 from itertools import islice
 
 from subconscious.core.app import App, UserError, one_line, split_subject
-from subconscious.core.domain.concept import Concept, Person, Status, closing_receipt
+from subconscious.core.domain.concept import Concept, Person, closing_receipt
 from subconscious.core.domain.message import ME, Message
 from subconscious.core.domain.search import Filter
 from subconscious.core.domain.source_types import traits_of
-from subconscious.desktop.content import Action, Block, Detail, Navigator, Ref, Row, facts, section
+from subconscious.desktop.commands import Command
+from subconscious.desktop.content import Block, Detail, Ref, Row, facts, section
+from subconscious.desktop.details.item_actions import item_actions
 from subconscious.desktop.details.messages import (
     CHECK_SENDER,
     MAX_LISTED,
@@ -85,6 +86,8 @@ def concept_detail(app: App, ref: Ref) -> Detail:
         blocks.append(Block("fact", note, "Status", "plain" if tone == "muted" else tone))
     if concept.due and (concept.status != "open" or _snoozed(concept, now)):
         blocks += facts(("When" if concept.metadata.get("moment") else "Due", capital(moment(concept.due, now))))
+    if concept.stated_due:
+        blocks.append(Block("fact", capital(moment(concept.stated_due, now)), "They said", "warning"))
     for name, who in (("Who acts", concept.owner), ("For", concept.counterpart)):
         if who:
             link = None if who == ME else Ref("person", name=who)
@@ -108,7 +111,7 @@ def concept_detail(app: App, ref: Ref) -> Detail:
     later = [(each.message_id, each.quote, _RECEIPTS[each.role]) for each in concept.receipts if each != reply]
     blocks += section("Since then", evidence(app, later))
     original = open_original_action(message, concept.metadata.get("link") or "")
-    return Detail(blocks, [*_concept_actions(app, concept, now), *original])
+    return Detail(blocks, [*item_actions(app, [concept], now), *(replace(each, tucked=True) for each in original)])
 
 
 def concept_blocks(concepts: Iterable[Concept], now: datetime) -> list[Block]:
@@ -165,7 +168,7 @@ def _person_page(app: App, person: Person) -> Detail:
         *section("Older", linked(items.older)),
         *section("Recent messages", [preview(message, now) for message in messages]),
     ]
-    return Detail(blocks, [Action("Search Their Messages", lambda window: window.search_person(person), "F")])
+    return Detail(blocks, [Command.THEIR_MESSAGES.does(lambda window: window.search_person(person))])
 
 
 def _icon(concept: Concept) -> str:
@@ -184,7 +187,7 @@ def _doubt(message: Message | None) -> str:
         why = "The mail wasn't addressed to you, so this may be no job of yours."
     else:
         why = "These words may not be a real request or promise."
-    return f"{why} A reply or a snooze makes it an ordinary item."
+    return f"{why} A reply, a snooze or an edit makes it an ordinary item."
 
 
 def _snoozed(concept: Concept, now: datetime) -> datetime | None:
@@ -197,7 +200,7 @@ def _status_label(concept: Concept, now: datetime) -> tuple[str, Tone]:
     if concept.due and concept.has_lapsed(now):
         return f"Passed {moment(concept.due, now)}", "muted"
     if until := _snoozed(concept, now):
-        return f"Snoozed until {moment(until, now)}", "muted"
+        return f"Snoozed until {'they reply, or ' * concept.until_reply}{moment(until, now)}", "muted"
     if concept.due is None or (due := concept.due_moment(now.tzinfo or UTC)) is None:
         return "", "muted"
     if due < now:
@@ -218,32 +221,3 @@ def _parties(concept: Concept) -> str:
     if concept.owner == ME:
         return f"For {concept.counterpart}" if concept.counterpart not in (None, ME) else "Yours"
     return f"Owed by {concept.owner}" if concept.owner else "Nobody named"
-
-
-def _concept_actions(app: App, concept: Concept, now: datetime) -> list[Action]:
-    before = app.memory.standing(concept.id)
-
-    def settle(status: Status, said: str, window: Navigator) -> None:
-        window.perform(lambda app: app.memory.set_status(concept.id, status), said, undo)
-
-    def snooze(until: str, window: Navigator) -> None:
-        window.perform(lambda app: app.memory.snooze(concept.id, until), f"Snoozed until {until}.", undo)
-
-    def undo(app: App) -> None:
-        app.memory.restore(concept.id, before)
-
-    reopen = Action("Reopen", partial(settle, "open", "Reopened."), "R")
-    if concept.status in ("done", "dismissed"):
-        return [reopen]
-    done = Action("Done", partial(settle, "done", "Marked as done."), "D")
-    dismiss = Action("Dismiss", partial(settle, "dismissed", "Dismissed."), "X")
-    if concept.status == "probably_done":
-        return [replace(done, label="Yes, Done"), replace(reopen, label="No, Reopen"), dismiss]
-    if concept.has_lapsed(now):
-        return [done, dismiss]
-    if _snoozed(concept, now):
-        return [done, reopen, dismiss]
-    if concept.kind == "decision":
-        return [dismiss]
-    next_week = Action("Next Week", partial(snooze, "next Monday"), "W")
-    return [done, Action("Snooze", partial(snooze, "tomorrow"), "S"), next_week, dismiss]

@@ -8,7 +8,8 @@ from subconscious.core.app import App, UserError, one_line
 from subconscious.core.domain.event import Event
 from subconscious.core.domain.reports.agenda import Brief, Days, Guest, hours_on, standing
 from subconscious.core.domain.who import ME, other
-from subconscious.desktop.content import Action, Block, Detail, Ref, Row, facts, grouped, section
+from subconscious.desktop.commands import Command
+from subconscious.desktop.content import Block, Detail, Ref, Row, facts, grouped, section
 from subconscious.desktop.details.concepts import TITLE_CHARACTERS, concept_blocks
 from subconscious.desktop.details.messages import CHECK_SENDER, evidence, open_original_action, quoted, warning_blocks
 from subconscious.desktop.formatting import capital, event_time, for_window, joined, moment
@@ -40,7 +41,7 @@ def agenda_rows(app: App, days: Days, now: datetime) -> list[Row]:
 def agenda_detail(app: App, ref: Ref) -> Detail:
     notes = [Block("text", for_window(note), tone="warning") for note in app.agenda().notes]
     title = Block("title", INCOMPLETE if notes else "The agenda is up to date")
-    return Detail([title, *notes], [Action("Show Sources", lambda window: window.turn_to("Sources"), "Return")])
+    return Detail([title, *notes], [Command.SHOW_SOURCES.does(lambda window: window.turn_to("Sources"))])
 
 
 def event_detail(app: App, ref: Ref) -> Detail:
@@ -99,12 +100,13 @@ def _row(event: Event, day: date, moved: date | None, now: datetime) -> Row:
         one_line(event.title, TITLE_CHARACTERS),
         Ref("event", int(again), event.id),
         "away" if event.kind == "away" else "event",
-        note=joined(capital(hours_on(event, day)), CHECK_SENDER if event.warning else "", label, was),
+        note=joined(CHECK_SENDER if event.warning else "", label, was),
         tone="bad" if event.warning else "muted" if over else tone,
         detail=joined(one_line(event.location, PLACE_CHARACTERS), _company(event)),
         side=side,
         faint=over or not event.going,
         struck=stands in ("cancelled", "declined"),
+        hours=capital(hours_on(event, day)),
     )
 
 

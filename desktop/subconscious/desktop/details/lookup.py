@@ -4,7 +4,17 @@ from collections.abc import Callable
 
 from subconscious.core.app import App
 from subconscious.desktop.content import Detail, Ref, RefKind
-from subconscious.desktop.details import activity, approvals, concepts, events, insights, messages, sources, tasks
+from subconscious.desktop.details import (
+    activity,
+    approvals,
+    concepts,
+    events,
+    insights,
+    messages,
+    selection,
+    sources,
+    tasks,
+)
 
 _DESCRIBERS: dict[RefKind, Callable[[App, Ref], Detail]] = {
     "concept": concepts.concept_detail,
@@ -20,6 +30,8 @@ _DESCRIBERS: dict[RefKind, Callable[[App, Ref], Detail]] = {
     "source": sources.source_detail,
     "event": events.event_detail,
     "agenda": events.agenda_detail,
+    "selection": selection.selection_detail,
+    "stale": selection.stale_detail,
 }
 
 

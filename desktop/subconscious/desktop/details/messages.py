@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from subconscious.core.app import App, UserError, one_line, printable
 from subconscious.core.domain.message import Message
 from subconscious.core.domain.search import Filter
+from subconscious.desktop.commands import Command
 from subconscious.desktop.content import Action, Block, Detail, Ref, Row, facts, section
 from subconscious.desktop.formatting import capital, event_time, joined, moment, stamp
 
@@ -60,7 +61,9 @@ def message_detail(app: App, ref: Ref) -> Detail:
     ]
     if message.traits.calendar:
         place = facts(("Calendar", one_line(message.place)))
-        return Detail([*top, *events, *place, *_body(message, "")], open_original_action(message))
+        return Detail(
+            [*top, *events, *place, *_body(message, "")], [track_action(message.id), *open_original_action(message)]
+        )
     sender = message.sender
     name = sender_name(message)
     address = f" <{sender.address}>" if sender.name and sender.address not in name else ""
@@ -80,7 +83,15 @@ def message_detail(app: App, ref: Ref) -> Detail:
     ]
     around = app.memory.messages(Filter(conversation=message.conversation, until=message.timestamp), 4)
     earlier = [preview(each, now) for each in around if message.conversation and each.id != message.id]
-    return Detail([*blocks, *section("Before it", earlier)], open_original_action(message))
+    return Detail([*blocks, *section("Before it", earlier)], [track_action(message.id), *open_original_action(message)])
+
+
+def track_action(message_id: int, words: str = "") -> Action:
+    """Without selected words, the message's likeliest sentence becomes the item."""
+    return Command.TRACK.does(
+        lambda window: window.correct(lambda app: app.corrections.track(message_id, words)),
+        "Track Selection" if words else "",
+    )
 
 
 def person_link(message: Message) -> Ref | None:
@@ -94,15 +105,15 @@ def open_original_action(message: Message | None, page: str = "") -> list[Action
     link = page if page.lower().startswith(("https://", "http://")) else message.link if message else ""
     # Anyone can send a tool's headers, so the button says where an unknown one's link leads.
     tool = message.metadata.get("tool") if message else None
-    label = f"Open {urlsplit(link).hostname}" if tool and not tool.get("hosted") else "Open Original"
-    return [Action(label, lambda window: window.open_link(link), "O")] if link else []
+    label = f"Open {urlsplit(link).hostname}" if tool and not tool.get("hosted") else ""
+    return [Command.OPEN_ORIGINAL.does(lambda window: window.open_link(link), label)] if link else []
 
 
 def quoted(message: Message, text: str, now: datetime, label: str = "") -> Block:
     """Builds a quote whose caption links to the message."""
     written = "" if message.traits.calendar else moment(message.timestamp, now)
     caption = joined(label, sender_name(message), message.source, written)
-    return Block("quote", printable(text), caption, link=Ref("message", message.id))
+    return Block("quote", printable(text), caption, link=Ref("message", message.id), message_id=message.id)
 
 
 def preview(message: Message, now: datetime, label: str = "") -> Block:
@@ -148,9 +159,9 @@ def _body(message: Message, quote: str) -> list[Block]:
     ]
     unread = [Block("fact", each.notice, "File") for each in message.documents if each.problem]
     body = [*unread, *(body if text or not message.documents else []), *files]
-    if not quote or (0 <= start <= CHARACTERS_BEFORE and text.count("\n", 0, start) <= LINES_BEFORE):
-        return body
-    return [Block("quote", quote, "The cited words", marks=((0, len(quote)),)), *body]
+    if quote and not (0 <= start <= CHARACTERS_BEFORE and text.count("\n", 0, start) <= LINES_BEFORE):
+        body.insert(0, Block("quote", quote, "The cited words", marks=((0, len(quote)),)))
+    return [replace(each, message_id=message.id) for each in body]
 
 
 def _excerpt(text: str, start: int, end: int) -> str:

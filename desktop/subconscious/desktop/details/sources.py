@@ -6,7 +6,8 @@ from functools import partial
 from subconscious.core.app import SOURCE_KINDS, App
 from subconscious.core.domain.source import Source
 from subconscious.core.domain.source_kinds import SourceKind
-from subconscious.desktop.content import Action, Block, Detail, Navigator, Ref, Row, facts
+from subconscious.desktop.commands import Command
+from subconscious.desktop.content import Block, Detail, Navigator, Ref, Row, facts
 from subconscious.desktop.formatting import capital, day, for_window, moment
 from subconscious.desktop.theme import Tone
 
@@ -45,16 +46,16 @@ def source_detail(app: App, ref: Ref) -> Detail:
         ),
     ]
     if source.removed:
-        return Detail(blocks, [Action("Erase…", partial(_erase, source), "X")])
+        return Detail(blocks, [Command.ERASE.does(partial(_erase, source))])
     actions = []
     if source.live:
         actions = [
-            Action("Test", partial(_test, source), "T"),
-            Action("Reconnect…", lambda window: window.reconnect_source(source), "R"),
-            Action("Resume" if source.paused else "Pause", partial(_pause, source), "P"),
+            Command.TEST.does(partial(_test, source)),
+            Command.RECONNECT.does(lambda window: window.reconnect_source(source)),
+            (Command.RESUME if source.paused else Command.PAUSE).does(partial(_pause, source)),
         ]
-    actions.append(Action("Options…", lambda window: window.edit_source(source), "O"))
-    return Detail(blocks, [*actions, Action("Remove…", partial(_remove, source), "X")])
+    actions.append(Command.OPTIONS.does(lambda window: window.edit_source(source)))
+    return Detail(blocks, [*actions, Command.REMOVE.does(partial(_remove, source))])
 
 
 def _test(source: Source, window: Navigator) -> None:

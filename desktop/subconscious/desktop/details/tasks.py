@@ -6,7 +6,8 @@ from datetime import datetime
 
 from subconscious.core.app import App, counted, one_line, printable
 from subconscious.core.domain.task import LogEntry, Task
-from subconscious.desktop.content import Action, Block, Detail, Navigator, Ref, Row, facts, section
+from subconscious.desktop.commands import Command
+from subconscious.desktop.content import Block, Detail, Navigator, Ref, Row, facts, section
 from subconscious.desktop.details.approvals import headline
 from subconscious.desktop.details.messages import open_original_action, preview
 from subconscious.desktop.formatting import capital, for_window, joined, moment, stamp
@@ -72,8 +73,8 @@ def task_detail(app: App, ref: Ref) -> Detail:
         choice = {"Remove": lambda: window.perform(lambda app: app.tasks.remove(task.id), "Task removed.")}
         window.confirm(f"Remove “{one_line(task.title, 80)}”?", "What it was allowed to send goes with it.", choice)
 
-    actions = [Action("Turn Off" if task.enabled else "Turn On", switch, "T")]
-    return Detail(blocks, actions if task.system else [*actions, Action("Remove…", remove, "X")])
+    actions = [(Command.TURN_OFF if task.enabled else Command.TURN_ON).does(switch)]
+    return Detail(blocks, actions if task.system else [*actions, Command.REMOVE.does(remove)])
 
 
 def entry_row(entry: LogEntry, now: datetime) -> Row:

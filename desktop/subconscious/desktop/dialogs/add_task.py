@@ -8,12 +8,25 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QListWidget, QListWidgetItem
 
 from subconscious.core.app import App, one_line, printable
 from subconscious.core.domain.task import ANYONE, Proposal, Task
+from subconscious.desktop.background import ignore
 from subconscious.desktop.content import Block, section
 from subconscious.desktop.details.approvals import headline
 from subconscious.desktop.details.tasks import result_blocks
+from subconscious.desktop.dialogs.items.add import understood
 from subconscious.desktop.formatting import capital, for_window, moment
 from subconscious.desktop.session import Session
-from subconscious.desktop.widgets.controls import STRETCH, Card, Dialog, Label, button, check_box, clear, column, form
+from subconscious.desktop.widgets.controls import (
+    STRETCH,
+    Card,
+    Dialog,
+    Label,
+    button,
+    check_box,
+    clear,
+    column,
+    form,
+    row,
+)
 from subconscious.desktop.widgets.document import Document
 
 TYPING_PAUSE_MS = 250
@@ -43,7 +56,7 @@ class AddTaskDialog(Dialog):
         self._sends = False
         self._offered_senders: str | None = None
         self._previewed: Choices | None = None
-        # The new task's id.
+        # The new task's id. It stays 0 if an item was added instead.
         self.added = 0
         self.grants: dict[str, QCheckBox] = {}
         self.words, self.schedule = QLineEdit(), QLineEdit(placeholderText="Read from your words, or say it here")
@@ -63,6 +76,10 @@ class AddTaskDialog(Dialog):
         self._preview_card = Card(column(self.preview))
         self._preview_card.setMinimumHeight(220)
         self._try, self.add = button("Preview", self._start_preview), button("Add Task", self._add, default=True)
+        self._item, self.add_item = Label(), button("Add as Item", self._add_item)
+        offer = row(self._item, self.add_item)
+        offer.setStretch(0, 1)
+        self._offer = Card(offer, "good")
         fields = form()
         fields.addRow("&When", self.schedule)
         fields.addRow("&Draws on", self.sources)
@@ -74,6 +91,7 @@ class AddTaskDialog(Dialog):
         layout = self.stack(
             Label("What should it do?", scale=1.3, bold=True),
             self.words,
+            self._offer,
             Card(column(self._understood), "accent"),
             fields,
             self._grants,
@@ -83,7 +101,8 @@ class AddTaskDialog(Dialog):
             STRETCH,
             buttons=(self._try, STRETCH, button("Cancel", self.reject), self.add),
         )
-        layout.setStretch(6, 100)
+        layout.setStretch(7, 100)
+        self._offer.hide()
         self._preview_card.hide()
         self._pause = QTimer(self, singleShot=True, interval=TYPING_PAUSE_MS)
         self._pause.timeout.connect(self._propose)
@@ -93,11 +112,15 @@ class AddTaskDialog(Dialog):
 
     def _on_text_changed(self) -> None:
         self._proposal = None
+        self.add_item.setEnabled(False)
         self._pause.start()
         self._update_controls()
 
     def _propose(self) -> None:
         choices, tasks = self._choices(), self._session.app.tasks
+        self._session.background.read(
+            self._offer, lambda: _as_item(self._session.app, choices), self._offer_item, ignore
+        )
         if choices.text:
             self._session.background.read(
                 self,
@@ -108,6 +131,20 @@ class AddTaskDialog(Dialog):
         else:
             self._understood.show_text("For example:\n" + "\n".join(f"  “{each}”" for each in EXAMPLES), "muted")
             self._update_controls()
+
+    def _offer_item(self, item: str) -> None:
+        """While the offer stands, Enter takes it."""
+        self._item.setText(f"This reads like something for you to do, not something to watch for.\n{item}")
+        self._offer.setVisible(bool(item))
+        self.add_item.setEnabled(not self._pause.isActive())
+        (self.add_item if item else self.add).setDefault(True)
+
+    def _add_item(self) -> None:
+        text = self.words.text()
+        self.add_item.setEnabled(False)
+        self._session.history.correct(
+            self, lambda app: app.corrections.add(text), lambda _: self.accept(), self._failed
+        )
 
     def _show(self, proposal: Proposal) -> None:
         if self._pause.isActive():  # the text has changed since this was requested
@@ -153,8 +190,8 @@ class AddTaskDialog(Dialog):
         ready = self._proposal is not None and choices.sources != []
         # Only a write sent to others without approval needs a preview. The approval dialog shows any other.
         unseen = self._sends and bool(choices.allow) and not self._was_previewed(choices)
-        for row in range(self._scope.rowCount()):
-            self._scope.setRowVisible(row, bool(choices.allow))
+        for place in range(self._scope.rowCount()):
+            self._scope.setRowVisible(place, bool(choices.allow))
         self._try.setEnabled(ready)
         self.add.setEnabled(ready and not unseen)
         self._preview_card.setVisible(self._was_previewed(choices))
@@ -194,6 +231,12 @@ class AddTaskDialog(Dialog):
     def _added(self, task: Task) -> None:
         self.added = task.id
         self.accept()
+
+
+def _as_item(app: App, choices: Choices) -> str:
+    """Describes the item that the words would make, if they read like one."""
+    is_item = choices.text and not choices.schedule and app.corrections.is_item(choices.text)
+    return understood(app, choices.text, " · ") if is_item else ""
 
 
 def _preview(app: App, choices: Choices) -> list[Block]:

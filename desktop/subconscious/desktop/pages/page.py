@@ -1,22 +1,25 @@
 """Defines the base classes of the pages: `Page` has a heading, and `ListPage` adds a list and a detail pane."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QElapsedTimer, Qt, QTimer
-from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QPaintEvent, QShowEvent
+from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QSplitter, QSplitterHandle, QStackedWidget, QWidget
 
 from subconscious.core.app import App, counted
 from subconscious.desktop import theme
+from subconscious.desktop.commands import Command
 from subconscious.desktop.content import Action, Empty, Listing, Navigator, Ref
+from subconscious.desktop.history import Step
 from subconscious.desktop.pages.detail_pane import DetailPane
+from subconscious.desktop.widgets.actions import key_of
 from subconscious.desktop.widgets.controls import MARGIN, STRETCH, Label, Rule, as_widget, button, column, row
 from subconscious.desktop.widgets.row_list import RowList
 
 # Between background refreshes, a list waits this many times as long as it took to load.
 REST_FACTOR = 4
-RUN_NOW = Action("Run Now", lambda window: window.session.run_now())
+RUN_NOW = Command.RUN_NOW.does(lambda window: window.session.run_now())
 ADD_SOURCE = Action("Add Source…", lambda window: window.add_source())
 
 
@@ -49,18 +52,26 @@ class Page(QWidget):
     def take_focus(self) -> None:
         self.setFocus()
 
+    def moves(self) -> Sequence[Action]:
+        """Returns the ways to move within the page, which the Go menu lists."""
+        return ()
+
     def showEvent(self, event: QShowEvent) -> None:
         self.reload()
 
 
 class ListPage(Page):
+    # Whether several rows can be selected.
+    several = False
+
     def __init__(self, window: Navigator) -> None:
         super().__init__(window)
-        self.list = RowList(window.session.background, self.title)
+        self.list = RowList(window.session.background, self.title, several=self.several)
         self.pane = DetailPane(window)
         self.empty = EmptyView(window)
         # What to show once the list has loaded: a row, and perhaps something that it links to.
         self._wanted: list[Ref] = []
+        self._changed: Step | None = None
         self._keep = True
         self._stale, self._loading, self._rest = False, QElapsedTimer(), QTimer(self, singleShot=True)
         self._rest.timeout.connect(self._catch_up)
@@ -78,6 +89,11 @@ class ListPage(Page):
         self.body.addWidget(self._stack, 1)
         self.list.chosen.connect(self.pane.display)
         self.list.entered_row.connect(lambda: self.pane.press("Return"))
+        self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.list.customContextMenuRequested.connect(
+            lambda place: self.pane.open_menu(self.list.viewport().mapToGlobal(place))
+        )
+        self.pane.focus_released.connect(self.list.setFocus)
         self.empty.display(Empty("Loading…"))
 
     def query(self) -> Callable[[App], Listing]:
@@ -94,7 +110,7 @@ class ListPage(Page):
         session = self.main.session
         self._loading.start()
         self._stale = False
-        session.background.read(self, partial(self.query(), session.app), self._fill, self._fail)
+        session.background.read(self, partial(self.query(), session.app), self.fill, self._fail)
 
     def refresh(self) -> None:
         # An index run writes constantly, so let a slow list finish loading and wait before it reloads.
@@ -106,6 +122,7 @@ class ListPage(Page):
     def start_over(self) -> None:
         """Reloads for a new query, resetting the selection and the scroll position."""
         self._keep = False
+        self.pane.hold()
         self.reload()
 
     def reveal(self, ref: Ref) -> None:
@@ -116,31 +133,46 @@ class ListPage(Page):
         self._wanted = refs
         self.reload()
 
+    def show_change(self, step: Step) -> None:
+        """Reloads, and selects the step's item if it is listed."""
+        self._changed = step
+        self.reload()
+
+    def moves(self) -> Sequence[Action]:
+        return [Command.BACK.does(lambda _: self.pane.go_back())]
+
     def take_focus(self) -> None:
         (self.list if self._stack.currentWidget() is self._splitter else self.empty).setFocus()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Gets the keys that no field took, so a letter typed into a search never acts on an item."""
-        plain = event.modifiers() in (Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.KeypadModifier)
-        if event.key() == Qt.Key.Key_Escape:
-            self.pane.go_back()
-        elif plain and not event.isAutoRepeat():
-            self.pane.press(QKeySequence(event.key()).toString())
+        key = key_of(event)
+        if move := next((each for each in self.moves() if each.key == key), None):
+            move.run(self.main)
+        elif key and not event.isAutoRepeat():
+            self.pane.press(key)
 
-    def _fill(self, listing: Listing) -> None:
+    def fill(self, listing: Listing) -> None:
         self.summary.setText(listing.summary)
         before = self.pane.ref
         self.list.fill(listing, self._keep)
-        wanted, self._wanted, self._keep = self._wanted, [], True
+        wanted, step = self._wanted, self._changed
+        self._wanted, self._changed, self._keep = [], None, True
         if wanted:
             self.list.select(wanted[0])
             self.pane.display(wanted[0])
             for ref in wanted[1:]:
                 self.pane.follow(ref)
-        elif before == self.pane.ref:
+        elif step and step.item:
+            self._show_item(Ref("concept", step.item), step.is_tracked)
+        if before == self.pane.ref:
             self.pane.reload()
         self.empty.display(listing.empty)
         self._show_view(self._splitter if self.has_content(listing) else self.empty)
+
+    def _show_item(self, item: Ref, even_unlisted: bool) -> None:
+        if item != self.pane.ref and not self.list.select(item) and even_unlisted:
+            self.pane.follow(item)
 
     def _fail(self, problem: str) -> None:
         self.empty.display(Empty("This couldn't be loaded", problem, Action("Try Again", lambda _: self.reload())))

@@ -20,8 +20,8 @@ from subconscious.desktop.details.answers import answer_blocks, cited_message, e
 from subconscious.desktop.details.concepts import KINDS, STATUSES, concept_row
 from subconscious.desktop.details.messages import message_row
 from subconscious.desktop.formatting import joined
-from subconscious.desktop.pages.answer_panel import AnswerPanel
 from subconscious.desktop.pages.page import ListPage, explain_empty
+from subconscious.desktop.widgets.answer_panel import AnswerPanel
 from subconscious.desktop.widgets.controls import STRETCH, button, escape_ampersands, row
 from subconscious.desktop.widgets.row_list import PAGE
 
@@ -40,6 +40,7 @@ _SPANS = {"Past day": 1, "Past week": 7, "Past month": 31, "Past year": 366}
 class SearchPage(ListPage):
     title = "Search"
     icon = "search"
+    several = True
 
     def __init__(self, window: Navigator) -> None:
         super().__init__(window)

@@ -7,6 +7,7 @@ from subconscious.desktop import theme
 from subconscious.desktop.content import Navigator
 from subconscious.desktop.formatting import duration
 from subconscious.desktop.pages.agent_settings import AgentSettings
+from subconscious.desktop.pages.correction_settings import CorrectionSettings
 from subconscious.desktop.pages.model_check import CheckLine
 from subconscious.desktop.pages.model_chooser import ModelChooser
 from subconscious.desktop.pages.page import Page
@@ -36,11 +37,13 @@ class SettingsPage(Page):
         self.lines: dict[str, SettingLine] = {}
         self.summary.setText("Changes apply at once" + ", to your own data and not the sample" * window.showing_sample)
         self.agents = AgentSettings(self._session)
+        self.corrections = CorrectionSettings(window)
         tabs: dict[str, list[QWidget]] = {
             "General": self._general(),
             "Models": self._models(),
             "Notifications": self._notifications(),
             "Agents": [self.agents],
+            "Corrections": [self.corrections],
             "Advanced": self._advanced(),
         }
         self.switcher, stack = Switcher(*tabs), QStackedWidget()
@@ -59,7 +62,7 @@ class SettingsPage(Page):
         self._run.setEnabled(not session.running_now and not session.paused)
         self._progress.follow(session.activity is not None)
         self._running.meaning.show_text(session.summary)
-        for part in (self._chooser, self.agents):
+        for part in (self._chooser, self.agents, self.corrections):
             if part.isVisibleTo(self):
                 part.reload()
         if session.state:

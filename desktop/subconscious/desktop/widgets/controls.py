@@ -189,14 +189,19 @@ class Switcher(QTabBar):
         for name in names:
             self.addTab(name)
 
+    def step(self, way: int) -> None:
+        """Turns to the next tab or, with -1, the previous one, going round at the ends."""
+        shown = [index for index in range(self.count()) if self.isTabVisible(index)]
+        self.setCurrentIndex(shown[(shown.index(self.currentIndex()) + way) % len(shown)])
+
     def tabSizeHint(self, index: int) -> QSize:
         metrics = self.fontMetrics()
-        return QSize(metrics.horizontalAdvance(self.tabText(index)) + 28, metrics.height() + 14)
+        return QSize(metrics.horizontalAdvance(self.tabText(index)) + 22, metrics.height() + 14)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for index in range(self.count()):
+            for index in filter(self.isTabVisible, range(self.count())):
                 box, current = QRectF(self.tabRect(index)).adjusted(0.5, 0.5, -0.5, -0.5), index == self.currentIndex()
                 if current:
                     painter.setPen(theme.tint("accent", 0.55 if self.hasFocus() else 0.14))

@@ -8,7 +8,7 @@ from PySide6.QtGui import QTextBlockFormat, QTextCharFormat, QTextCursor, QTextF
 from PySide6.QtWidgets import QFrame, QTextBrowser
 
 from subconscious.desktop import theme
-from subconscious.desktop.content import Block, Ref
+from subconscious.desktop.content import Block, Excerpt, Ref
 from subconscious.desktop.theme import Tone
 from subconscious.desktop.widgets.controls import slim_scroll_bar
 
@@ -25,6 +25,8 @@ class Document(QTextBrowser):
         super().__init__()
         self.blocks: Sequence[Block] = ()
         self._links: list[Ref] = []
+        # Where each message's words start and end, and its id.
+        self._quoted: list[tuple[int, int, int]] = []
         self._margin = margin
         self.setAccessibleName(name)
         self.setFrameShape(QFrame.Shape.NoFrame)
@@ -38,6 +40,19 @@ class Document(QTextBrowser):
             self.blocks = blocks
             self._render(self.verticalScrollBar().value() if keep_place else 0)
 
+    def excerpt(self) -> Excerpt | None:
+        """Returns the selected words of the first message that has any."""
+        cursor = self.textCursor()
+        for start, end, message_id in self._quoted:
+            first, last = max(start, cursor.selectionStart()), min(end, cursor.selectionEnd())
+            if first < last:
+                cursor.setPosition(first)
+                cursor.setPosition(last, QTextCursor.MoveMode.KeepAnchor)
+                # An ellipsis at either end marks where the message was cut short.
+                words = " ".join(cursor.selectedText().split()).strip("… ")
+                return Excerpt(message_id, words) if words else None
+        return None
+
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
         if event.type() == QEvent.Type.PaletteChange and self.blocks:
@@ -47,8 +62,8 @@ class Document(QTextBrowser):
         self.followed.emit(self._links[int(url.fragment())])
 
     def _render(self, scrolled: int) -> None:
+        self._links, self._quoted = [], []
         self.clear()
-        self._links = []
         self.document().setDocumentMargin(self._margin)
         cursor = QTextCursor(self.document())
         cursor.beginEditBlock()
@@ -102,7 +117,10 @@ class Document(QTextBrowser):
         if block.caption:
             cursor.insertText(block.caption, self._linked(_char_format("muted", 0.95), block.link))
             cursor.insertBlock(_spaced(4))
+        start = cursor.position()
         _insert(cursor, block, _char_format(block.tone))
+        if block.message_id:
+            self._quoted.append((start, cursor.position(), block.message_id))
         cursor.movePosition(QTextCursor.MoveOperation.End)
 
     def _linked(self, style: QTextCharFormat, link: Ref | None) -> QTextCharFormat:

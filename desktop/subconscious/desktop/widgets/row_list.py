@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QAbstractListModel, QItemSelectionModel, QModelIndex, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QAbstractItemView, QFrame, QHeaderView, QTableView
 
@@ -15,6 +15,8 @@ from subconscious.desktop.widgets.row_painter import ROW, Index, RowPainter
 
 PAGE = 200
 _TOP = QModelIndex()
+_CONTROL = Qt.KeyboardModifier.ControlModifier
+_Select = QItemSelectionModel.SelectionFlag
 
 
 class RowModel(QAbstractListModel):
@@ -52,7 +54,7 @@ class RowModel(QAbstractListModel):
             self._fetch(index.row() // PAGE * PAGE)
             return row
         if row and role == Qt.ItemDataRole.AccessibleTextRole:
-            return joined(row.title, row.note, row.detail, row.side)
+            return joined(row.hours, row.title, row.note, row.detail, row.side)
         return None
 
     def _fetch(self, offset: int) -> None:
@@ -73,15 +75,16 @@ class RowModel(QAbstractListModel):
 class RowList(QTableView):
     """A table of one column, because Qt's list view measures every row."""
 
-    # The `Ref` that is now selected, or None.
+    # The `Ref` that is now selected, or None. Several rows make one `Ref` of the kind "selection".
     chosen = Signal(object)
     entered_row = Signal()
 
-    def __init__(self, background: Background, name: str) -> None:
+    def __init__(self, background: Background, name: str, *, several: bool = False) -> None:
         super().__init__()
         self.rows = RowModel(background, self)
         self.ref: Ref | None = None
-        self._headings: list[int] = []
+        self._short: list[int] = []
+        self._filling = False
         self._painter = RowPainter(self)
         self.setAccessibleName(name)
         self.setModel(self.rows)
@@ -89,7 +92,8 @@ class RowList(QTableView):
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setShowGrid(False)
         self.setTabKeyNavigation(False)
-        self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        modes = QAbstractItemView.SelectionMode
+        self.setSelectionMode(modes.ExtendedSelection if several else modes.SingleSelection)
         self.setVerticalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
@@ -99,55 +103,87 @@ class RowList(QTableView):
         self.verticalHeader().setDefaultSectionSize(self._painter.row_height)
         slim_scroll_bar(self)
         self.selectionModel().currentChanged.connect(self._announce)
+        self.selectionModel().selectionChanged.connect(self._announce)
         self.rows.dataChanged.connect(self._announce)
         self.doubleClicked.connect(self.entered_row)
 
     def fill(self, listing: Listing, keep: bool) -> None:
-        """With `keep`, the selection stays on its item, or moves to the next if that item is gone."""
+        """With `keep`, the selection stays on its items, or moves to the next if they are gone."""
         kept = keep and self.currentIndex().isValid()
-        place, scrolled = (self.currentIndex().row(), self.verticalScrollBar().value()) if kept else (listing.start, 0)
-        if not self.rows.fill(listing, keep):
-            self.viewport().update()
-            return
-        rows = self.rows.rows
-        # Row heights survive a model reset, so restore those of the old headings.
-        for number in self._headings:
-            self.setRowHeight(number, self._painter.row_height)
-        self._headings = [number for number, row in rows.items() if row.ref is None]
-        for number in self._headings:
-            self.setRowHeight(number, self._painter.heading_height)
-        items = [number for number, row in rows.items() if row.ref]
-        same = [number for number in items if keep and rows[number].ref == self.ref]
-        following = [number for number in items if number >= place]
-        if best := same or following or items[-1:]:
-            self.setCurrentIndex(self.rows.index(min(best)))
-        self.updateGeometries()
-        self.verticalScrollBar().setValue(scrolled)
-        if listing.start and not kept:
+        place = min(self._selected(), default=self.currentIndex().row()) if kept else listing.start
+        scrolled = self.verticalScrollBar().value() if kept else 0
+        before = set(self.ref.parts or [self.ref]) if keep and self.ref else set()
+        self._filling = True
+        if changed := self.rows.fill(listing, keep):
+            self._set_heights()
+            rows = self.rows.rows
+            items = sorted(number for number, row in rows.items() if row.ref)
+            same = [number for number in items if rows[number].ref in before]
+            following = [number for number in items if number >= place]
+            self._select(same[: len(before)] or following[:1] or items[-1:])
+            self.updateGeometries()
+            self.verticalScrollBar().setValue(scrolled)
+        elif not keep and self.ref and self.ref.parts:
+            self._select(self._selected()[:1])
+        self._filling = False
+        if changed and listing.start and not kept:
             # The list has no size until its page shows it.
             QTimer.singleShot(0, self, lambda: self.scrollTo(self.currentIndex()))
+        self.viewport().update()
         self._announce()
 
-    def select(self, ref: Ref) -> None:
-        number = next((number for number, row in self.rows.rows.items() if row.ref == ref), None)
-        if number is not None:
-            self.setCurrentIndex(self.rows.index(number))
+    def select(self, ref: Ref) -> bool:
+        """Returns whether it is listed."""
+        numbers = [number for number, row in self.rows.rows.items() if row.ref == ref][:1]
+        self._select(numbers)
+        return bool(numbers)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        key, held = event.key(), event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier
+        if key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self.entered_row.emit()
-        elif event.key() in (Qt.Key.Key_Home, Qt.Key.Key_End):
+        elif key in (Qt.Key.Key_Home, Qt.Key.Key_End):
             # By default a table moves within the row on Home and End.
-            move = self.CursorAction.MoveHome if event.key() == Qt.Key.Key_Home else self.CursorAction.MoveEnd
-            self.setCurrentIndex(self.moveCursor(move, Qt.KeyboardModifier.ControlModifier))
-        elif event.text().strip():
-            # Letters are the page's shortcuts. By default Qt would search every row for the letter.
+            super().keyPressEvent(QKeyEvent(event.type(), key, held | _CONTROL))
+            if not held:
+                self._select([self.currentIndex().row()])
+        elif key == Qt.Key.Key_Space and self.selectionMode() == self.SelectionMode.ExtendedSelection:
+            # Ctrl+Space, which Qt uses for this, belongs to the system on macOS.
+            self.selectionModel().select(self.currentIndex(), _Select.Toggle)
+        elif key == Qt.Key.Key_Escape and self.ref and self.ref.parts:
+            self._select([self.currentIndex().row()])
+        elif key in (Qt.Key.Key_Left, Qt.Key.Key_Right) or (event.text().strip() and not held & _CONTROL):
+            # These are the page's shortcuts. By default Qt would search every row for a letter.
             event.ignore()
         else:
             super().keyPressEvent(event)
 
+    def _set_heights(self) -> None:
+        # Row heights survive a model reset, so restore those of the old headings.
+        for number in self._short:
+            self.setRowHeight(number, self._painter.row_height)
+        self._short = [number for number, row in self.rows.rows.items() if row.ref is None or row.hours]
+        for number in self._short:
+            self.setRowHeight(number, self._painter.line_height)
+
+    def _select(self, numbers: Sequence[int]) -> None:
+        if numbers:
+            self.selectionModel().setCurrentIndex(self.rows.index(numbers[0]), _Select.ClearAndSelect)
+        for number in numbers[1:]:
+            self.selectionModel().select(self.rows.index(number), _Select.Select)
+
+    def _selected(self) -> list[int]:
+        """Qt's own list of selected rows would ask the model about each one."""
+        spans = self.selectionModel().selection()
+        numbers = {number for span in spans for number in range(span.top(), span.bottom() + 1)}
+        return sorted(number for number in numbers if (row := self.rows.rows.get(number)) is None or row.ref)
+
     def _announce(self) -> None:
-        row = self.rows.rows.get(self.currentIndex().row())
-        if (ref := row.ref if row else None) != self.ref:
+        if self._filling:
+            return
+        numbers = self._selected() or [self.currentIndex().row()]
+        refs = tuple(row.ref for number in numbers if (row := self.rows.rows.get(number)) and row.ref)
+        ref = Ref("selection", len(numbers), parts=refs) if len(numbers) > 1 else next(iter(refs), None)
+        if ref != self.ref:
             self.ref = ref
             self.chosen.emit(ref)

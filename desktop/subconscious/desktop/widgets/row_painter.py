@@ -10,6 +10,7 @@ from subconscious.desktop.theme import Tone
 
 Index = QModelIndex | QPersistentModelIndex
 ROW = Qt.ItemDataRole.UserRole
+_State = QStyle.StateFlag
 ICON = 20
 # No window is wide enough to show more characters than this.
 MAX_CHARACTERS = 400
@@ -22,8 +23,10 @@ class RowPainter(QStyledItemDelegate):
         self._struck = QFont(self._title)
         self._struck.setStrikeOut(True)
         self._line = QFontMetrics(self._title).height()
-        self.row_height = 2 * self._line + 26
-        self.heading_height = self._line + 20
+        self.row_height = 2 * self._line + 22
+        # The height of a heading, and of a row with hours.
+        self.line_height = self._line + 16
+        self._hours = QFontMetrics(self._small).horizontalAdvance("00:00–00:00") + 12
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         row: Row | None = index.data(ROW)
@@ -31,16 +34,16 @@ class RowPainter(QStyledItemDelegate):
         painter.save()
         painter.fillRect(option.rect, option.palette.base())
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        if option.state & QStyle.StateFlag.State_Selected:
-            focused = option.state & QStyle.StateFlag.State_HasFocus
-            painter.setPen(theme.tint("accent", 0.55) if focused else theme.tint("accent", 0.12))
-            painter.setBrush(theme.tint("accent", 0.12))
+        selected, focused = (option.state & each for each in (_State.State_Selected, _State.State_HasFocus))
+        if selected or (focused and row and row.ref):
+            painter.setPen(theme.tint("accent", 0.55 if focused else 0.12))
+            painter.setBrush(theme.tint("accent", 0.12 if selected else 0))
             painter.drawRoundedRect(box.toRectF().adjusted(0.5, 0.5, -0.5, -0.5), 7, 7)
-        box.adjust(10, 10, -10, -10)
+        box.adjust(10, 7, -10, -7)
         if row is None:
             _write(painter, box, "Loading…", self._small, "muted")
         elif row.ref is None:
-            _write(painter, box.translated(0, 4), row.title, self._heading, "muted")
+            _write(painter, box.translated(0, 3), row.title, self._heading, "muted")
         else:
             self._paint_item(painter, box, row)
         painter.restore()
@@ -50,8 +53,17 @@ class RowPainter(QStyledItemDelegate):
         theme.draw_glyph(painter, icon, row.icon, theme.colour(row.tone))
         box.setLeft(icon.right() + 12)
         font = self._struck if row.struck else self._title
-        _write(painter, box, row.title, font, "muted" if row.faint else "plain", row.title_marks)
-        box.translate(0, self._line + 4)
+        tone: Tone = "muted" if row.faint else "plain"
+        if row.hours:
+            hours = _write(painter, box.translated(0, 1), row.hours, self._small, row.tone)
+            box.setLeft(box.left() + max(self._hours, hours + 12))
+            # The title leaves room for the start of a note, and for the side.
+            rest = QFontMetrics(self._small).horizontalAdvance(row.note + row.side)
+            room = box.adjusted(0, 0, -min(rest + 24 * bool(rest), box.width() // 2), 0)
+            box.adjust(_write(painter, room, row.title, font, tone) + 10, 1, 0, 0)
+        else:
+            _write(painter, box.translated(0, 1), row.title, font, tone, row.title_marks)
+            box.translate(0, self._line + 5)
         side = QFontMetrics(self._small).horizontalAdvance(row.side) + 2
         _write(painter, box.adjusted(box.width() - side, 0, 0, 0), row.side, self._small, "muted")
         box.adjust(0, 0, -side - 10, 0)

@@ -94,6 +94,19 @@ class Corrector:
             said = _sentence(f"Snoozed {{}}until they reply, or {day_name(wake)} at the latest.", items)
             return step.result(said, _ids(items), self._passed_dates(items, wake, "may end"))
 
+    def snoozed(self) -> ConceptList:
+        """Return the items that are snoozed now."""
+        db, now = self._store.db, self._context.now()
+        return ConceptList(lambda: snoozed_ids(db, Filter(), now), self._store.concepts.by_ids)
+
+    def read_day(self, words: str) -> date | None:
+        """Return the date or time that `edit` would read from these words, if any."""
+        return typed.read_day(self._context, words)
+
+    def wake_time(self, until: str) -> datetime:
+        """Return when a snooze with these words would end."""
+        return typed.wake_time(self._context, until)
+
     def snooze_warning(self, ids: Sequence[int], until: str | date | None) -> str | None:
         """Return the warning that this snooze would give."""
         return self._passed_dates(self._items(ids), typed.wake_time(self._context, until), "ends")
@@ -274,12 +287,11 @@ class Corrector:
     def _open_lists(self) -> Lists:
         items, now = self._lookup.open_items(), self._context.now()
         unsure = set(items.unsure.ids())
-        snoozed = self._store.concepts.by_ids(snoozed_ids(self._store.db, Filter(), now)).values()
         return {
             "I owe": items.owed.without(unsure),
             "I am waiting for": items.waiting.without(unsure),
             "Deadlines": items.deadlines,
-            "Snoozed": [each for each in snoozed if not each.has_lapsed(now)],
+            "Snoozed": [each for each in self.snoozed() if not each.has_lapsed(now)],
             "Maybe": items.unsure,
             "Older": items.older,
         }

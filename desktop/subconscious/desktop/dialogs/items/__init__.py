@@ -1,0 +1,1 @@
+"""This package holds the dialogs that add, snooze, merge and export items."""
