@@ -45,6 +45,7 @@ if TYPE_CHECKING:
     from subconscious.core.recall.today import Today
     from subconscious.core.rumination.service import Rumination
     from subconscious.core.scheduler.engine import Engine
+    from subconscious.core.tasks.reply.service import Replies
     from subconscious.core.tasks.service import Tasks
     from subconscious.models.worker import Worker
 
@@ -125,6 +126,12 @@ class App:
         from subconscious.core.recall.corrections.service import Corrector
 
         return Corrector(self.context)
+
+    @once
+    def replies(self) -> "Replies":
+        from subconscious.core.tasks.reply.service import Replies
+
+        return Replies(self.context)
 
     @once
     def event_history(self) -> "EventHistory":

@@ -181,7 +181,9 @@ class SlackServer(LoopbackServer):
             raise _RefusedError({"error": "channel_not_found"})
         fields = {"metadata": json.loads(arguments["metadata"])} if "metadata" in arguments else {}
         channel = self.channel_id(arguments["channel"])
-        ts = self.say(channel, self.me, arguments["text"], bot_id="B00000001", **fields)
+        ts = self.say(
+            channel, self.me, arguments["text"], thread=arguments.get("thread_ts"), bot_id="B00000001", **fields
+        )
         self.posted.append(arguments)
         return {"channel": channel, "ts": ts, "message": self.messages[channel][ts]}
 

@@ -1,4 +1,4 @@
-"""Defines the commands that correct, add, mute and export items, and `undo`. `main` registers them."""
+"""Defines the commands that correct, add, answer, mute and export items, and `undo`. `main` registers them."""
 
 import sys
 from pathlib import Path
@@ -9,6 +9,7 @@ import typer
 from subconscious.core.app import UserError, counted, one_line
 from subconscious.core.cli.common import DEFAULT_LIMIT, Id, Json, Limit, app_of, group, show, show_list, warn, when
 from subconscious.core.cli.memory import concept_line, concepts
+from subconscious.core.cli.tasks import To, card_text
 from subconscious.core.domain.reports.change import Change, ExportFormat
 
 commands = typer.Typer()
@@ -111,6 +112,20 @@ def merge(
 ) -> None:
     """Make items part of the last one named."""
     _show(context, app_of(context).corrections.merge(ids, into_id), as_json)
+
+
+@concepts.command()
+def reply(
+    context: typer.Context,
+    concept_id: Id,
+    to: To = None,
+    plain: Annotated[bool, typer.Option("--plain", help="Use the template, and ask no model.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Draft an answer to what you owe, or a nudge for what you await, as a card. Nothing is sent yet."""
+    app = app_of(context)
+    card = app.replies.draft(concept_id, to=to, plain=plain)
+    show(as_json, card.json(), card_text(card, app, whole=True))
 
 
 @concepts.command()

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from subconscious.core.app import App, one_line
+from subconscious.core.app import App, UserError, one_line
 from subconscious.core.cli.common import (
     DEFAULT_LIMIT,
     Id,
@@ -21,7 +21,7 @@ from subconscious.core.cli.common import (
     warn,
     when,
 )
-from subconscious.core.domain.approval import Approval, Write
+from subconscious.core.domain.approval import WAY_LABELS, Approval, Way, Write
 from subconscious.core.domain.task import LogEntry, Task
 
 commands = typer.Typer()
@@ -44,6 +44,7 @@ Senders = Annotated[
         "--sender", metavar="ADDRESS", help="Whose messages the grants cover: an address, an @domain or 'anyone'."
     ),
 ]
+To = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Whom a reply goes to. Set several apart by commas.")]
 
 _MARGIN = " " * 7
 
@@ -80,12 +81,16 @@ def _write_text(write: Write) -> str:
     )
 
 
-def _card_text(card: Approval, app: App, whole: bool) -> str:
+def card_text(card: Approval, app: App, whole: bool) -> str:
     through = f" through {card.account}" if card.account else ""
     state = (
         f"{card.status}, until {when(card.expires, app)}" if card.open else f"{card.status} {when(card.settled, app)}"
     )
     details = [card.note or "", _write_text(card) if whole else one_line(card.subject or card.text, 100)]
+    if card.reply and card.open:
+        ways = ", ".join(f"{way} ({WAY_LABELS[way]})" for way in card.reply.ways)
+        details.append(f"`subconscious approvals approve {card.id} --as WAY` takes {ways}. The first is the default.")
+        details.append(f"--to can also be {', '.join(card.reply.others)}." if card.reply.others else "")
     heading = f"{card.id:>5}  {card.action} to {card.destination or '(erased)'}{through}: {state}"
     return "\n".join([heading, *(indent(each, _MARGIN) for each in details if each)])
 
@@ -170,14 +175,14 @@ def remove(context: typer.Context, task_id: Id, as_json: Json = False) -> None:
 def list_approvals(context: typer.Context, limit: Limit = DEFAULT_LIMIT, as_json: Json = False) -> None:
     if context.invoked_subcommand is None:
         app = app_of(context)
-        show_list(as_json, app.tasks.approvals(limit), lambda card: _card_text(card, app, card.open), "No cards.")
+        show_list(as_json, app.tasks.approvals(limit), lambda card: card_text(card, app, card.open), "No cards.")
 
 
 @approvals.command("show")
 def show_card(context: typer.Context, card_id: Id, as_json: Json = False) -> None:
     """Show a card's reason, evidence and exact content."""
     card = app_of(context).tasks.approval(card_id)
-    show(as_json, card.json(), _card_text(card, app_of(context), whole=True))
+    show(as_json, card.json(), card_text(card, app_of(context), whole=True))
 
 
 @approvals.command()
@@ -186,12 +191,23 @@ def approve(
     card_id: Id,
     subject: Annotated[str | None, typer.Option(help="Send it with this subject.")] = None,
     text: Annotated[str | None, typer.Option(help="Send this text instead; - reads standard input.")] = None,
+    to: To = None,
+    way: Annotated[Way | None, typer.Option("--as", help="For a reply or a nudge: how it leaves.")] = None,
     as_json: Json = False,
 ) -> None:
     """Go ahead: do exactly what the card shows, once."""
     app = app_of(context)
-    card = app.tasks.approve(card_id, subject=subject, text=sys.stdin.read() if text == "-" else text)
-    show(as_json, card.json(), _card_text(card, app, whole=False) if card.status == "sent" else "")
+    edits = {"subject": subject, "text": sys.stdin.read() if text == "-" else text, "to": to}
+    reply = app.tasks.approval(card_id).reply
+    way = way or (reply.ways[0] if reply else None)
+    if way == "copy" or (way == "open" and reply and way in reply.ways):
+        if way == "open" and typer.launch(link := app.replies.link(card_id, **edits)):
+            raise UserError("No mail program could be opened.", f"Use --as copy, or open this link yourself: {link}")
+        card = app.replies.hand_over(card_id, **edits)
+        show(as_json, card.json(), card.text if way == "copy" else card_text(card, app, whole=False))
+        return
+    card = app.replies.send(card_id, way, **edits)
+    show(as_json, card.json(), card_text(card, app, whole=False) if card.status == "sent" else "")
     fail_on([f"Card {card.id}: {card.note or card.status}"] if card.status != "sent" else [])
 
 
@@ -199,14 +215,14 @@ def approve(
 def skip(context: typer.Context, card_id: Id, as_json: Json = False) -> None:
     """Do nothing, and don't ask for the same again."""
     card = app_of(context).tasks.skip(card_id)
-    show(as_json, card.json(), _card_text(card, app_of(context), whole=False))
+    show(as_json, card.json(), card_text(card, app_of(context), whole=False))
 
 
 @approvals.command()
 def sent(context: typer.Context, limit: Limit = DEFAULT_LIMIT, as_json: Json = False) -> None:
     """List everything that was ever sent, by grant or by approval."""
     app = app_of(context)
-    show_list(as_json, app.tasks.sent(limit), lambda card: _card_text(card, app, whole=False), "Nothing was sent.")
+    show_list(as_json, app.tasks.sent(limit), lambda card: card_text(card, app, whole=False), "Nothing was sent.")
 
 
 @log.callback()

@@ -2,18 +2,57 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Literal, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 from subconscious.core.base.clock import iso
 
 # The actions that write outside this machine. `notify` doesn't, and needs no grant.
-Action = Literal["slack.post", "mail.draft", "mail.send", "mail.forward"]
-ACTIONS: tuple[Action, ...] = get_args(Action)
+Action = Literal["slack.post", "mail.draft", "mail.send", "mail.forward", "text.copy"]
+# What a task can be granted. The user carries out `text.copy`, which is a reply in a channel that can't be written to.
+ACTIONS: tuple[Action, ...] = tuple(each for each in get_args(Action) if each != "text.copy")
 # A `failed` card certainly wasn't sent, and may be approved again. An `unknown` one may have been.
 ApprovalStatus = Literal["pending", "sending", "sent", "skipped", "expired", "withdrawn", "failed", "unknown"]
 # The destination of a grant for drafts to anyone, and the user's own Slack conversation.
 DRAFTS = "Drafts"
 SLACK_SELF = "@me"
+# The task of a card that the user asked for.
+NO_TASK = 0
+
+Purpose = Literal["reply", "nudge"]
+# The app carries out the first two. With the others, the text leaves through another program.
+Way = Literal["send", "draft", "open", "copy"]
+WAY_LABELS: dict[Way, str] = {
+    "send": "Send",
+    "draft": "Save as Draft",
+    "open": "Open in Mail Program",
+    "copy": "Copy Text",
+}
+
+
+class Reply(NamedTuple):
+    """What a card has besides, if Reply or Nudge made it."""
+
+    purpose: Purpose
+    concept_id: int
+    # The first is the default.
+    ways: tuple[Way, ...]
+    # Other addresses in the thread's headers, which the user may prefer or add.
+    others: tuple[str, ...]
+    by_model: bool
+    # A `mailto:` link that holds the draft, or else the conversation's own link, if it has one.
+    link: str
+    # The subject and text before any edit. These are the app's words, so they make and close no item.
+    drafted: str
+
+    def json(self) -> dict[str, Any]:
+        return {
+            "purpose": self.purpose,
+            "concept": self.concept_id,
+            "ways": list(self.ways),
+            "others": list(self.others),
+            "by_model": self.by_model,
+            "link": self.link or None,
+        }
 
 
 @dataclass(frozen=True)
@@ -83,6 +122,7 @@ class Approval(Write):
     note: str | None
     # Its messages were erased, and its content with them. Such approvals appear only in the list of sent writes.
     erased: bool
+    reply: Reply | None = None
 
     @property
     def open(self) -> bool:
@@ -92,7 +132,7 @@ class Approval(Write):
     def json(self) -> dict[str, Any]:
         return {
             "id": self.id,
-            "task": self.task,
+            "task": self.task or None,
             **super().json(),
             "status": self.status,
             "granted": self.granted,
@@ -101,4 +141,5 @@ class Approval(Write):
             "expires": iso(self.expires),
             "settled": iso(self.settled),
             "note": self.note,
+            "reply": self.reply and self.reply.json(),
         }

@@ -28,6 +28,7 @@ from subconscious.core.index.notices.audience import (
 from subconscious.core.index.notices.items import notice_reading
 from subconscious.core.index.people import appearances
 from subconscious.core.index.reader_input import Sentence, is_answer, lines_for_reader, read_sentences
+from subconscious.core.index.replies.drafted import without_drafted
 from subconscious.core.index.replies.linker import Linker
 from subconscious.core.index.replies.plan import Plan, plan_for
 from subconscious.core.index.senders import Senders
@@ -155,7 +156,7 @@ class Backlog:
     def _read(self, messages: Sequence[Message]) -> None:
         identity = self._context.identity
         messages = list(map(self._senders.before_reading, messages))
-        sentences = [[] if message.own_output else read_sentences(message, identity) for message in messages]
+        sentences = list(map(self._sentences, messages))
         lines = [
             lines_for_reader(as_addressed(message), _sentences_to_read(message, group), identity)
             for message, group in zip(messages, sentences, strict=True)
@@ -168,6 +169,10 @@ class Backlog:
             # A doubt changes whose the sentences are, and nothing that the reader was shown.
             same = checked.doubt == message.doubt or not group
             self._save(checked, group if same else read_sentences(checked, identity), labels)
+
+    def _sentences(self, message: Message) -> list[Sentence]:
+        found = [] if message.own_output else read_sentences(message, self._context.identity)
+        return without_drafted(self._context, message, found)
 
     def _save(self, message: Message, sentences: list[Sentence], labels: MessageLabels) -> None:
         context, identity = self._context, self._context.identity

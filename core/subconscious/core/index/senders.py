@@ -8,6 +8,7 @@ from subconscious.core.domain.message import Message, Party
 from subconscious.core.domain.who import Doubt, in_latin, reads_as_user
 from subconscious.core.index.mentions import is_organisation
 from subconscious.core.index.notices.audience import speaks_for_its_users
+from subconscious.core.index.replies.drafted import is_sent_reply
 from subconscious.core.runtime.context import Context
 from subconscious.core.store.memory.known_senders import KnownSenders
 from subconscious.core.store.memory.strangers import is_honest
@@ -23,7 +24,9 @@ class Senders:
     def before_reading(self, message: Message) -> Message:
         """Settle what the reader's input depends on: whether the mail is the user's, and whether this app sent it."""
         if not message.traits.mail:
-            return message
+            # Slack names the app that a post came through, even if it is the user's own answer.
+            is_users = message.own_output and is_sent_reply(self._context, message)
+            return self._stored(message, True, {**message.metadata, "own_output": False}) if is_users else message
         identity = self._context.identity
         own_address = identity.has_mail_address and identity.is_me(message.sender)
         from_me = message.from_me or (own_address and self._has_familiar_list(message))

@@ -15,6 +15,7 @@ _VERBS = {
     "mail.draft": "Draft a mail to {}",
     "mail.send": "Send a mail to {}",
     "mail.forward": "Forward a mail to {}",
+    "text.copy": "Copy a message for {}",
 }
 STATUSES: dict[str, tuple[str, Tone]] = {
     "pending": ("Needs your approval", "accent"),

@@ -14,8 +14,11 @@ from subconscious.core.sources.web_api import RequestError, catch_malformed
 MAX_POST_CHARACTERS = 40_000
 
 
-def post(config: SourceConfig, destination: str, text: str) -> None:
-    """Send `text` as plain text to "#channel", "@me" or "@name". Raises NotSentError or MaybeSentError."""
+def post(config: SourceConfig, destination: str, text: str, thread: str = "") -> None:
+    """Send `text` as plain text to "#channel", "@me" or "@name". Raises NotSentError or MaybeSentError.
+
+    With `thread`, a message's remote id, it is the user's own answer to that message, and so carries no mark.
+    """
     escaped = escape(text)
     if not text.strip():
         raise NotSentError("The message is empty.", "Write something to post.")
@@ -23,12 +26,13 @@ def post(config: SourceConfig, destination: str, text: str) -> None:
         raise NotSentError(f"Slack takes at most {MAX_POST_CHARACTERS:,} characters.", "Shorten the message.")
     try:
         client = Client(config)
-        _send(client, _resolve(client, destination.strip()), escaped)
+        channel, _, parent = thread.partition(":")
+        _send(client, channel or _resolve(client, destination.strip()), escaped, parent, marked=not thread)
     except SourceError as error:
         raise NotSentError(f"Nothing was posted. {error.problem}", error.remedy) from error
 
 
-def _send(client: Client, channel: str, escaped: str, *, marked: bool = True) -> None:
+def _send(client: Client, channel: str, escaped: str, parent: str, *, marked: bool) -> None:
     mark = {"event_type": OWN_MARK, "event_payload": {"generated": True}}
     try:
         client.call(
@@ -39,6 +43,7 @@ def _send(client: Client, channel: str, escaped: str, *, marked: bool = True) ->
             parse="none",
             unfurl_links="false",
             unfurl_media="false",
+            **({"thread_ts": parent} if parent else {}),
             **({"metadata": dumps(mark)} if marked else {}),
         )
     except RequestError as error:
@@ -50,7 +55,7 @@ def _send(client: Client, channel: str, escaped: str, *, marked: bool = True) ->
         if not (marked and "metadata" in error.code):
             raise
         # Slack refused the post outright because of the mark, so this cannot make a second copy.
-        _send(client, channel, escaped, marked=False)
+        _send(client, channel, escaped, parent, marked=False)
 
 
 @catch_malformed("Slack")

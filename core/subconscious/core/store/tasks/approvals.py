@@ -5,7 +5,8 @@ from collections.abc import Collection
 from datetime import datetime
 from typing import Any
 
-from subconscious.core.domain.approval import Approval, ApprovalStatus, Evidence, Write
+from subconscious.core.domain.approval import NO_TASK, Approval, ApprovalStatus, Evidence, Reply, Write
+from subconscious.core.domain.message import Message
 from subconscious.core.domain.task import Task
 from subconscious.core.store.db.database import Parameters, Row, Tables, moment
 from subconscious.core.store.db.filters import page
@@ -26,17 +27,24 @@ def _approval(row: Row) -> Approval:
         flags=tuple(json.loads(row["flags"])),
         granted=row["under_grant"] is not None,
         erased=bool(row["erased"]),
+        reply=row["reply"] and _reply(json.loads(row["reply"])),
     )
 
 
+def _reply(stored: dict[str, Any]) -> Reply:
+    return Reply(**stored | {"ways": tuple(stored["ways"]), "others": tuple(stored["others"])})
+
+
 class ApprovalStore(Tables):
-    def add(self, task: Task, write: Write, messages: Collection[int], **values: Any) -> int:
-        """Store a write. Erasing any of `messages` erases its content too."""
+    def add(self, origin: Task | Reply, write: Write, messages: Collection[int], **values: Any) -> int:
+        """Store a task's write, or a reply. Erasing any of `messages` erases its content too."""
+        if isinstance(origin, Reply):
+            values |= {"task_id": NO_TASK, "task_title": origin.purpose.capitalize(), "reply": origin._asdict()}
+        else:
+            values |= {"task_id": origin.id, "task_title": origin.title}
         with self._db.transaction():
             approval_id = self._db.insert(
                 "approvals",
-                task_id=task.id,
-                task_title=task.title,
                 evidence=[[each.quote, each.message_id] for each in write.evidence],
                 flags=write.flags,
                 last_message=self._db.value("SELECT coalesce(max(id), 0) FROM messages"),
@@ -64,6 +72,14 @@ class ApprovalStore(Tables):
 
     def with_fingerprint(self, fingerprint: str) -> list[Approval]:
         return self._find("fingerprint = ?", [fingerprint])
+
+    def replies_to(self, concept_id: int) -> list[Approval]:
+        return self._find("reply IS NOT NULL AND reply ->> 'concept_id' = ?", [concept_id])
+
+    def replies_before(self, message: Message, since: datetime) -> list[Approval]:
+        """Return the cards of Reply and Nudge that were made since that time, and before the message was stored."""
+        where = "reply IS NOT NULL AND last_message < ? AND unixepoch(a.timestamp) >= ?"
+        return self._find(where, [message.id, since.timestamp()])
 
     def was_sent(self, fingerprint: str) -> bool:
         return bool(self._db.value(f"SELECT 1 FROM approvals WHERE fingerprint = ? AND {_MAYBE_SENT}", [fingerprint]))

@@ -1,21 +1,34 @@
-"""Lets a write from `tick` or `Tasks` through only with a stored grant or approval of its exact content.
+"""Lets a write from `tick`, `Tasks` or `Replies` through only with a stored grant or approval of its exact content.
 
 A write is marked `sending` and committed before it leaves, under a lock that dies with its process. So one
 that is `sending` while the lock is free was cut off, may have arrived, and is never sent again.
 """
 
+import uuid
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import timedelta
+from typing import Any
 
 from filelock import Timeout
 
 from subconscious.core.base.errors import NotSentError, StoreError, UserError, existing
 from subconscious.core.base.home import lock
 from subconscious.core.base.logs import explain
-from subconscious.core.domain.approval import Approval, ApprovalStatus, Grant, Write
+from subconscious.core.domain.approval import (
+    WAY_LABELS,
+    Action,
+    Approval,
+    ApprovalStatus,
+    Grant,
+    Reply,
+    Way,
+    Write,
+)
+from subconscious.core.domain.message import Message
 from subconscious.core.domain.search import Filter
+from subconscious.core.domain.source import Source
 from subconscious.core.domain.task import Task
 from subconscious.core.maintenance.restore import last_restore
 from subconscious.core.runtime.context import Context
@@ -26,7 +39,8 @@ from subconscious.core.tasks.evaluate.model_calls import Interrupted
 from subconscious.core.tasks.evaluate.situation import words_fingerprint
 from subconscious.core.tasks.evaluate.writes import MAX_SUBJECT_CHARACTERS, Intent
 from subconscious.core.tasks.parse.grants import covering
-from subconscious.core.tasks.send.delivery import choose_account, deliver
+from subconscious.core.tasks.send.delivery import checked_destination, choose_account, deliver
+from subconscious.core.tasks.send.thread import thread_of
 from subconscious.core.text.masking import HOLDS_SECRETS, Mask
 from subconscious.core.text.words import one_line
 
@@ -37,6 +51,8 @@ CUT_OFF = "Sending was cut off, so it is unknown whether this arrived. It won't 
 AFTER_RESTORE = timedelta(days=7)
 MAYBE_REPEATED = "The database was restored, and some of this may have been sent before."
 MAYBE_RETRACTED = "Its sender wrote again ({:%d %b %H:%M}, message {}), and may have taken this back."
+WROTE_SINCE = "A message has come in this thread since the draft was made ({:%d %b %H:%M}, message {})."
+ANSWERED = "You have answered it yourself."
 
 # The state key for whether the older cards were checked. `submit` warns on every later card.
 _CHECKED = "cards_checked_for_secrets"
@@ -88,14 +104,42 @@ class Gate:
                     return added
             return self._send(added)
 
-    def approve(self, approval_id: int, subject: str | None, text: str | None) -> Approval:
+    def offer(self, write: Write, reply: Reply, messages: Collection[int], account: Source | None) -> Approval:
+        """Create a card that the user asked for. No grant covers it, and it needs no notification."""
+        now = self._context.now()
+        with self._store.db.transaction():
+            item = self._store.concepts.get(reply.concept_id)
+            if item is None or len(self._store.messages.by_ids(messages)) < len(messages):
+                raise UserError("A message was erased meanwhile, so nothing was drafted.")
+            for earlier in self._approvals.replies_to(item.id):
+                if earlier.open:
+                    self._settle(earlier, "withdrawn", "A newer one took its place.")
+            added = self._approvals.add(
+                reply,
+                self._guard_secrets(write, None, messages)[0],
+                messages,
+                # The user may well write twice about one item, so no other card is the same write.
+                key=uuid.uuid4().hex,
+                fingerprint=words_fingerprint(write.text),
+                account_id=account and account.id,
+                status="pending",
+                timestamp=now,
+                expires=now + timedelta(days=self._context.settings.approval_days),
+                # The user often marks their own job as done before they answer.
+                concepts=[item.id] if reply.purpose == "nudge" and item.status == "open" else [],
+            )
+            return self.card(added)
+
+    def approve(
+        self, approval_id: int, subject: str | None, text: str | None, to: str | None = None, way: Way | None = None
+    ) -> Approval:
         with self._sending():
             self._flag_old_cards()
             self._expire()
             self._warn_once(self._open_card(approval_id))
             with self._store.db.transaction():
                 card = self._open_card(approval_id)
-                edits = _checked_edits(card, subject, text)
+                edits = _checked_edits(card, subject, text, to) | {"action": _action(card, way)}
                 same = self._approvals.with_key(self._approvals.key(card.id))
                 if any(each.status in SENT_OR_SENDING for each in same):
                     raise UserError(f"The same was already sent, so card {card.id} was not.", "Skip it.")
@@ -103,6 +147,19 @@ class Gate:
                 self._settle(card, "sending")
                 card = self.card(card.id)
             return self._send(card)
+
+    def edited(self, approval_id: int, subject: str | None, text: str | None, to: str | None) -> Approval:
+        """Return an open card as it would be sent with these edits, and store nothing."""
+        self._expire()
+        card = self._open_card(approval_id)
+        return replace(card, **_checked_edits(card, subject, text, to))
+
+    def hand_over(self, card: Approval, note: str) -> Approval:
+        """Close an `edited` card whose text the user has taken to another program."""
+        with self._store.db.transaction():
+            self._settle(self._open_card(card.id), "withdrawn", note)
+            self._approvals.update(card.id, destination=card.destination, subject=card.subject, text=card.text)
+            return self.card(card.id)
 
     def skip(self, approval_id: int) -> Approval:
         with self._store.db.transaction():
@@ -179,9 +236,20 @@ class Gate:
         flags = (MAYBE_RETRACTED.format(each.timestamp.astimezone(zone), each.id) for each in later)
         return [flag for flag in flags if flag not in write.flags]
 
+    def _news_warnings(self, card: Approval) -> list[str]:
+        """Return a warning about the latest message that the user may not have seen, unless the card has it."""
+        news = [each for each in self._since_drafted(card) if not each.from_me][-1:]
+        flags = (WROTE_SINCE.format(each.timestamp.astimezone(self._context.settings.zone), each.id) for each in news)
+        return [flag for flag in flags if flag not in card.flags]
+
+    def _since_drafted(self, card: Approval) -> list[Message]:
+        about, (_, last_message) = self._store.messages.get(card.about or 0), self._approvals.background(card.id)
+        thread = thread_of(self._context, about) if about else []
+        return [each for each in thread if each.id > last_message and not (each.own_output or each.bulk)]
+
     def _warn_once(self, card: Approval) -> None:
         """Refuse once with a warning. The reader may never process the later message, so the user can override."""
-        if warnings := self._retraction_warnings(card):
+        if warnings := self._news_warnings(card) if card.reply else self._retraction_warnings(card):
             self._approvals.update(card.id, flags=(*card.flags, *warnings))
             raise UserError(
                 f"Card {card.id} was not sent. {' '.join(warnings)}", "Check what they wrote, then approve or skip it."
@@ -282,7 +350,7 @@ class Gate:
                         self._settle(card, "withdrawn" if why else "expired", why)
 
     def _withdrawal_reason(self, card: Approval) -> str | None:
-        if self._tasks.get(card.task) is None:
+        if not card.reply and self._tasks.get(card.task) is None:
             return "Its task was removed."
         messages = self._store.messages.by_ids([each.message_id for each in card.evidence])
         changed = [
@@ -294,6 +362,9 @@ class Gate:
         concepts, last_message = self._approvals.background(card.id)
         if concepts and not self._store.concepts.by_ids(concepts, Filter(statuses=["open"])):
             return "What it is about has been settled."
+        if card.reply:
+            answered = any(each.from_me and each.timestamp >= card.timestamp for each in self._since_drafted(card))
+            return ANSWERED if answered else None
         if about := messages.get(card.about or 0):
             if is_retracted(self._context, about):
                 return "Its sender has taken it back."
@@ -304,7 +375,7 @@ class Gate:
                     if card.action == "mail.forward" and card.destination in addresses:
                         return f"{card.destination} has joined the conversation since."
                     if card.action != "mail.forward" and message.from_me:
-                        return "You have answered it yourself."
+                        return ANSWERED
         return None
 
     @contextmanager
@@ -319,13 +390,37 @@ def _is_open_or_skipped(card: Approval) -> bool:
     return card.open or card.status == "skipped"
 
 
-def _checked_edits(card: Approval, subject: str | None, text: str | None) -> dict[str, str]:
-    if subject and card.action == "slack.post":
-        raise UserError("A Slack post has no subject.", "Edit its text instead.")
+def _action(card: Approval, way: Way | None) -> Action:
+    """Return the action that carries a card out in that way. Only a reply offers a choice."""
+    if card.reply is None:
+        return card.action
+    way = way or card.reply.ways[0]
+    if way not in card.reply.ways or way not in ("send", "draft"):
+        offered = ", ".join(f"{WAY_LABELS[each]} (--as {each})" for each in card.reply.ways)
+        raise UserError(
+            f"No connected account can {'save' if way == 'draft' else 'send'} card {card.id}.", f"It offers {offered}."
+        )
+    return card.action if card.action == "slack.post" else "mail.draft" if way == "draft" else "mail.send"
+
+
+def _checked_edits(card: Approval, subject: str | None, text: str | None, to: str | None) -> dict[str, Any]:
+    is_mail = card.action.startswith("mail.")
+    if subject and not is_mail:
+        raise UserError(
+            f"A {'Slack post' if card.action == 'slack.post' else 'chat message'} has no subject.",
+            "Edit its text instead.",
+        )
+    readdressed = to is not None and to != card.destination
+    if readdressed and not (card.reply and is_mail):
+        raise UserError("Only a mail from Reply or Nudge can be given another recipient.")
     if text is not None and not 0 < len(text.strip()) <= MAX_EDITED_CHARACTERS:
         raise UserError(
             f"The text must have 1 to {MAX_EDITED_CHARACTERS:,} characters.", "To send nothing, skip the card."
         )
     if subject and subject != card.subject and not (len(subject) <= MAX_SUBJECT_CHARACTERS and subject.isprintable()):
         raise UserError(f"A subject is one line of at most {MAX_SUBJECT_CHARACTERS} characters.", "Shorten it.")
-    return {"subject": card.subject if subject is None else subject, "text": card.text if text is None else text}
+    return {
+        "destination": checked_destination(to or "") if readdressed else card.destination,
+        "subject": card.subject if subject is None else subject,
+        "text": card.text if text is None else text,
+    }

@@ -1,12 +1,14 @@
-"""Validates an outgoing mail and encodes it as bytes. `outgoing` calls it."""
+"""Validates an outgoing mail and encodes it as bytes for `outgoing`, or as a link for a mail program."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from email import policy
 from email.header import Header
 from email.message import EmailMessage
 from email.utils import format_datetime
+from urllib.parse import quote, urlencode
 
 from subconscious.core.base.errors import NotSentError
 from subconscious.core.sources.mail.limits import MAX_SUBJECT_CHARACTERS
@@ -32,6 +34,8 @@ class OutgoingMail:
     message_id: str
     in_reply_to: str = ""
     references: tuple[str, ...] = ()
+    # It says that this app wrote it, so it is never read as evidence. The user's own answer doesn't.
+    marked: bool = True
 
 
 def checked_address(address: str) -> str:
@@ -52,10 +56,10 @@ def checked_address(address: str) -> str:
     )
 
 
-def recipients(mail: OutgoingMail) -> list[str]:
-    if len(mail.to) > MAX_RECIPIENTS:
+def recipients(addresses: Sequence[str]) -> list[str]:
+    if len(addresses) > MAX_RECIPIENTS:
         raise NotSentError(f"The mail has more than {MAX_RECIPIENTS} recipients.", "Send it to fewer.")
-    return list(dict.fromkeys(map(checked_address, mail.to)))
+    return list(dict.fromkeys(map(checked_address, addresses)))
 
 
 def compose(mail: OutgoingMail, sender: str, written: datetime) -> bytes:
@@ -63,20 +67,19 @@ def compose(mail: OutgoingMail, sender: str, written: datetime) -> bytes:
         raise NotSentError("The mail's Message-ID is malformed.", "Create the mail again.")
     if len(mail.subject) > MAX_SUBJECT_CHARACTERS:
         raise NotSentError(f"The subject is over {MAX_SUBJECT_CHARACTERS} characters.", "Shorten it.")
-    # These ids come from other people's mail. A malformed one costs the threading, not the reply.
-    parent = mail.in_reply_to if _MESSAGE_ID.fullmatch(mail.in_reply_to) else ""
-    thread = [id_ for id_ in dict.fromkeys((*mail.references, parent)) if _MESSAGE_ID.fullmatch(id_)]
+    parent = _usable_id(mail.in_reply_to)
+    thread = list(filter(_usable_id, dict.fromkeys((*mail.references, parent))))
     message = EmailMessage(_POLICY)
     try:
         headers = {
             "From": sender,
-            "To": ",\n ".join(recipients(mail)),
+            "To": ",\n ".join(recipients(mail.to)),
             "Subject": _subject(mail.subject),
             "Date": format_datetime(written),
             "Message-ID": mail.message_id,
             "In-Reply-To": parent,
             "References": "\n ".join(thread[:1] + thread[1:][1 - MAX_REFERENCES :]),
-            "X-Subconscious": "1",
+            "X-Subconscious": "1" if mail.marked else "",
         }
         for name, value in headers.items():
             if value:
@@ -85,6 +88,22 @@ def compose(mail: OutgoingMail, sender: str, written: datetime) -> bytes:
     except UnicodeError:
         raise NotSentError("The mail holds a broken character.", "Edit it and try again.") from None
     return message.as_bytes()
+
+
+def mailto_link(mail: OutgoingMail) -> str:
+    """As in RFC 6068. Every character that could start another field is escaped, in the addresses too."""
+    fields = {
+        "subject": " ".join(mail.subject.splitlines()),
+        "In-Reply-To": _usable_id(mail.in_reply_to),
+        "body": "\r\n".join(mail.text.splitlines()),
+    }
+    query = urlencode({name: value for name, value in fields.items() if value}, quote_via=quote, errors="replace")
+    return f"mailto:{','.join(quote(address, safe='@') for address in recipients(mail.to))}?{query}"
+
+
+def _usable_id(message_id: str) -> str:
+    """These ids come from other people's mail. One that is malformed or made up costs the threading, not the reply."""
+    return message_id if _MESSAGE_ID.fullmatch(message_id) and not message_id.endswith("@no-id.invalid>") else ""
 
 
 def _subject(text: str) -> str:

@@ -29,7 +29,7 @@ def send(config: SourceConfig, mail: OutgoingMail) -> None:
             raise NotSentError("The mail has no recipient.", "Give it one.")
         sender = _sender(config, options["user"])
         raw = compose(mail, sender, config.now.astimezone(config.zone))
-        submit(config, options, sender, recipients(mail), raw)
+        submit(config, options, sender, recipients(mail.to), raw)
     except SourceError as error:
         raise NotSentError(error.problem, error.remedy) from error
     preset = preset_of(options)

@@ -1,0 +1,108 @@
+"""Has the local model word a reply or a nudge, and refuses what adds anything to the thread. `Replies` calls it."""
+
+import re
+
+from subconscious.core.base.logs import log
+from subconscious.core.domain.approval import Purpose
+from subconscious.core.domain.concept import Concept
+from subconscious.core.domain.job import Run
+from subconscious.core.domain.message import Message
+from subconscious.core.index.given_names import ALSO_WORDS, GIVEN_NAMES
+from subconscious.core.inference.gateway import ModelResting
+from subconscious.core.runtime.context import Context
+from subconscious.core.text.dates.spans import without_dates
+from subconscious.core.text.quantities import find_quantities
+from subconscious.core.text.quoting import quoted
+from subconscious.core.text.sentences import sentence_spans
+from subconscious.core.text.subjects import split_subject
+from subconscious.core.text.words import key_words, one_line, words_of
+from subconscious.models.language import ModelError, Question
+from subconscious.models.reader.language_id import ENGLISH, language_of
+from subconscious.models.reader.schema import Fact, Line, Pair
+
+MAX_TOKENS = 48
+MAX_SUBJECT_CHARACTERS = 80
+MAX_QUOTE_CHARACTERS = 300
+TIMEOUT_SECONDS = 120
+
+_INSTRUCTIONS: dict[Purpose, str] = {
+    "nudge": "Write one polite sentence that asks for news of the quoted matter. Name no date. Promise nothing.",
+    "reply": "Write one polite sentence that thanks the writer for the quoted message and says what it was about. "
+    "Name no date. Don't answer it, and promise nothing.",
+}
+_EXAMPLES: dict[Purpose, tuple[tuple[str, str, str], ...]] = {
+    "nudge": (
+        ("Lease", "Could you send me the signed lease by Friday?", "Is there any news on the signed lease?"),
+        ("Van", "I'll ask the garage what the repair costs.", "Have you had a chance to ask about the van's repair?"),
+        ("Spring brochure", "Let me know what you think.", "Have you had a chance to look at the spring brochure?"),
+    ),
+    "reply": (
+        ("Lease", "Could you send me the signed lease by Friday?", "Thank you for your note about the signed lease."),
+        ("Audit", "Who has the stock figures?", "Thank you for your question about the stock figures for the audit."),
+        ("Spring brochure", "Let me know what you think.", "Thank you for your message about the spring brochure."),
+    ),
+}
+# A figure, an address or a link.
+_LITERAL = re.compile(r"\S*(?:[\d@/]|\w\.\w)[^\s,?!;)”]*(?<![.:])")
+_CAPITALISED = re.compile(r"(?<=\W)[A-Z]\w+")
+
+
+def model_body(context: Context, item: Concept, message: Message, purpose: Purpose) -> str | None:
+    """Return None where the template should serve. The model is shown only the item's quote and its subject."""
+    # Only the user can say that something is done, or how their own promise stands. The checks are English.
+    if item.status != "open" or (purpose == "reply" and message.from_me) or language_of(message.body) != ENGLISH:
+        return None
+    subject = split_subject(message.subject)[0] if message.traits.mail else ""
+    question = Question(
+        instructions=_INSTRUCTIONS[purpose],
+        examples=tuple((_asked(*shown), answer) for *shown, answer in _EXAMPLES[purpose]),
+        text=_asked(subject, item.quote),
+        max_tokens=MAX_TOKENS,
+        timeout_seconds=TIMEOUT_SECONDS,
+    )
+    try:
+        answer = context.inference.local(Run(manual=True)).ask(question, [message.id])
+        body = one_line(answer.text).strip('"“”')
+        sound = not answer.cut_off and adds_no_fact(body, f"{subject}\n{item.quote}")
+        return body if sound and _commits_to_nothing(context, body, item, message, purpose) else None
+    except ModelResting:
+        return None
+    except ModelError as error:
+        log.warning("A reply was drafted from its template. %s", error)
+        return None
+
+
+def adds_no_fact(body: str, source: str) -> bool:
+    """Whether it is about the source, and has no figure, link or name that the source lacks.
+
+    It may have no date at all, since the source's "tomorrow" is another day by now.
+    """
+    known = set(words_of(source))
+    names = {name for start, end in sentence_spans(body) for name in _CAPITALISED.findall(body[start:end])}
+    named = {*words_of(" ".join(names)), *(GIVEN_NAMES - ALSO_WORDS).intersection(words_of(body))}
+    figures = [{(each.low, each.high) for each in find_quantities(text)} for text in (body, one_line(source))]
+    return (
+        bool(key_words(body) & key_words(source))
+        and words_of(without_dates(body)) == words_of(body)
+        and set(_LITERAL.findall(body)) <= set(_LITERAL.findall(source))
+        and figures[0] <= figures[1]
+        and named <= known
+    )
+
+
+def _commits_to_nothing(context: Context, body: str, item: Concept, message: Message, purpose: Purpose) -> bool:
+    """Whether the reader finds no promise or decision in it, and nothing that would accept, move or close the item."""
+    worker, is_nudge = context.inference.worker, purpose == "nudge"
+    sentences = [body[start:end] for start, end in sentence_spans(body)]
+    facts: list[Fact] = ["from_me", "reply"]
+    [labels] = worker.read([[Line(each, facts) for each in sentences]])
+    if any(each.label not in ("nothing", "request" if is_nudge else "nothing") for each in labels.lines):
+        return False
+    label = item.metadata.get("label", "request")
+    [verdict] = worker.compare([Pair(label, item.quote, message.subject, sentences, "asker" if is_nudge else "doer")])
+    return verdict.effect in ("unrelated", "chased" if is_nudge else "unrelated")
+
+
+def _asked(subject: str, quote: str) -> str:
+    about = f"Subject: {quoted(subject, MAX_SUBJECT_CHARACTERS)}\n" if subject else ""
+    return f"{about}Message: {quoted(quote, MAX_QUOTE_CHARACTERS)}"
