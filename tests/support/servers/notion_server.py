@@ -43,6 +43,8 @@ class NotionServer(LoopbackServer):
         super().__init__(token, page_size)
         self.personal = personal
         self.capabilities = {"content", "comments", "users"}
+        # As a personal access token is: it may look up nobody but its own user.
+        self.restricted = False
         self.users = {}
         self.pages = {}
         self.databases = {}
@@ -153,6 +155,8 @@ class NotionServer(LoopbackServer):
         if request.name not in (*_ROUTES, "search", "users", "comments"):
             return _error(400, "invalid_request_url")
         if request.name in _CAPABILITIES and _CAPABILITIES[request.name] not in self.capabilities:
+            return _error(403, "restricted_resource")
+        if self.restricted and request.name in ("users", "user") and request.arguments.get("id") != self.me:
             return _error(403, "restricted_resource")
         answer = getattr(self, f"_{request.name}")(request.arguments)
         return (200, answer) if answer else _error(404, "object_not_found")

@@ -50,12 +50,13 @@ class Fetch:
     def _collect(self) -> None:
         deadline = time.monotonic() + SCHEDULED_SECONDS
         try:
-            for batch in open_collector(self.source.kind, self._context.source_config(self.source)).collect():
+            config = replace(self._context.source_config(self.source), keep_alive=self._note_activity)
+            for batch in open_collector(self.source.kind, config).collect():
                 with self._lock:
                     if self.done.is_set():
                         return
                     self._store(batch)
-                    self._last_activity = time.monotonic()
+                    self._note_activity()
                 if self._run.stop.is_set() or (not self._run.manual and time.monotonic() > deadline):
                     self._finish(None, complete=False)
                     return
@@ -63,6 +64,9 @@ class Fetch:
             self._finish(explain(error))
         else:
             self._finish(None)
+
+    def _note_activity(self) -> None:
+        self._last_activity = time.monotonic()
 
     def _store(self, batch: Batch) -> None:
         store = self._context.store

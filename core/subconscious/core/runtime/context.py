@@ -86,6 +86,7 @@ class Context:
             excluded=frozenset(map(caseless, source.exclude + settings.exclude)),
             me=settings.me,
             stored_events=lambda: self.store.sources.events(source.id),
+            stored_with_link=lambda ending: self.store.sources.with_link(source.id, ending),
         )
 
     def stop_models(self) -> None:

@@ -54,6 +54,10 @@ class SourceConfig:
     me: Sequence[str] = ()
     # Asks the store. The cursor can't tell what is stored, since a restore or a new exclusion empties it.
     stored_events: Callable[[], Sequence[StoredEvent]] = tuple
+    # The remote ids of the stored items whose link ends like this.
+    stored_with_link: Callable[[str], Sequence[str]] = lambda ending: ()
+    # Says that the server still answers, during work that yields no batch for a long time.
+    keep_alive: Callable[[], None] = lambda: None
 
 
 class Collector(Protocol):

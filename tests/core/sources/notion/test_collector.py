@@ -105,7 +105,7 @@ def test_comments_arrive_though_the_page_is_unchanged(notion, ana, runs):
     assert runs.item("check").to_me
 
 
-def test_only_the_trash_withdraws_a_page(notion, runs):
+def test_the_trash_withdraws_a_page_and_a_gap_in_search_does_not(notion, runs):
     page = notion.add_page("Plan", "- [ ] Book the hall", at=ago(days=1))
     runs.collect()
     notion.unindexed.add(page)
@@ -190,3 +190,38 @@ def test_a_garbled_answer_is_explained(notion, runs):
     notion.answer_with("search", 200, {"results": [{}]})
     with pytest.raises(SourceError, match="could not be understood"):
         runs.collect()
+
+
+def test_a_page_that_is_no_longer_shared_is_withdrawn_with_its_comments(app, notion, ana):
+    kept, page = (notion.add_page(name, f"{name} text.", at=app.now()) for name in ("Kept", "Private"))
+    notion.comment(page, "A private remark.", by=ana, at=app.now())
+    app.set_setting("inference", False)
+    app.sources.add("notion", "wiki", {"base_url": notion.url}, secret=notion.token)
+    app.run(["index"])
+    assert len(app.memory.messages()) == 3
+    del notion.pages[page]
+    app.run(["index"])
+    assert [each.conversation for each in app.memory.messages()] == [kept]
+
+
+def test_most_runs_list_only_what_is_new_and_one_a_day_lists_everything(notion, runs, monkeypatch):
+    for module in ("client", "listing"):
+        monkeypatch.setattr(f"subconscious.core.sources.notion.{module}.PAGE_SIZE", 2)
+    pages = [notion.add_page(f"P{day}", f"Text {day}.", at=ago(days=day)) for day in range(1, 11)]
+    assert len(runs.collect()) == 10
+    notion.add_page("Shared late", "Old news.", at=ago(days=9))
+    notion.edit_page(pages[5], "Changed.", at=NOW)
+    del notion.pages[pages[9]]
+    notion.requests.clear()
+    assert (runs.collect(now=NOW + timedelta(hours=1)), runs.withdrawn) == (["Changed."], ["Text 6."])
+    assert (notion.count("search"), notion.count("page")) == (3, 0)
+    assert (runs.collect(now=NOW + timedelta(hours=25)), runs.withdrawn) == (["Old news."], ["Text 10."])
+
+
+def test_a_personal_token_takes_names_from_where_they_are_shown(notion, ana, runs):
+    notion.restricted = True
+    page = notion.add_page("Plan", "Mine.", at=NOW)
+    notion.comment(page, "is the hall free?", mention=ana, at=NOW)
+    notion.comment(page, "It is free.", by=ana, at=NOW)
+    runs.collect()
+    assert [runs.item(text).sender.name for text in ("Mine", "It is free")] == ["Sam Carter", "Ana Ruiz"]

@@ -51,7 +51,7 @@ _CAUSES = {
         "Add http://localhost under 'Mobile and desktop applications'.",
     ),
 }
-# Collecting and sending may refresh at the same time, and a long secret is written in several parts.
+# Collecting and sending may refresh at the same time, and one would overwrite the other's token.
 _CACHE_LOCK = threading.Lock()
 
 

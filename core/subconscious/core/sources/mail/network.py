@@ -61,6 +61,9 @@ def credential(config: SourceConfig, options: Mapping[str, Any]) -> str:
 
         return access_token(options, config.secret)
     password = config.secret.get().rstrip("\r\n")
+    if preset_of(options):
+        # These providers make the password, without spaces. They show it in groups, and it is often copied so.
+        password = "".join(password.split())
     if any(character < " " or "\ud800" <= character <= "\udfff" for character in password):
         raise SignInError("The password holds a line break or an unreadable character.", "Enter it again.")
     return password

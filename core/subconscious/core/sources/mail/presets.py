@@ -34,7 +34,6 @@ class Preset:
     files_sent: bool = False
 
 
-_MICROSOFT_HELP = "Microsoft takes no password: register an app in Entra and sign in with its client id."
 GMAIL = Preset(
     name="Gmail",
     domains=r"gmail\.com|googlemail\.com",
@@ -61,6 +60,16 @@ FASTMAIL = Preset(
     smtp_port=465,
     password_help="Create an app password for IMAP and SMTP in Fastmail's Privacy & Security settings.",
 )
+YAHOO = Preset(
+    name="Yahoo",
+    # Yahoo Japan is another company.
+    domains=r"yahoo\.(?!co\.jp)(com|((co|com)\.)?[a-z]{2})|ymail\.com|rocketmail\.com",
+    host="imap.mail.yahoo.com",
+    smtp_host="smtp.mail.yahoo.com",
+    smtp_port=465,
+    password_help="Create an app password at login.yahoo.com/account/security.",
+    files_sent=True,
+)
 MICROSOFT_365 = Preset(
     name="Microsoft 365",
     domains=r".+\.onmicrosoft\.com",
@@ -68,7 +77,7 @@ MICROSOFT_365 = Preset(
     other_hosts=("outlook.office.com",),
     smtp_host="smtp.office365.com",
     smtp_port=587,
-    password_help=_MICROSOFT_HELP,
+    password_help="Microsoft takes no password: register an app in Entra and sign in with its client id.",
     oauth=True,
     files_sent=True,
 )
@@ -79,7 +88,10 @@ OUTLOOK = Preset(
     other_hosts=("imap-mail.outlook.com",),
     smtp_host="smtp-mail.outlook.com",
     smtp_port=587,
-    password_help=_MICROSOFT_HELP,
+    password_help=(
+        "Outlook.com takes no password, and a personal account can't register the app that signs in. Register it from "
+        "a free Azure account or a work account and use its client id, or forward your mail to another account."
+    ),
     oauth=True,
     files_sent=True,
 )
@@ -93,7 +105,7 @@ PROTON = Preset(
     password_help="Use the password that Proton Bridge shows, and its exported certificate as the CA file.",
     files_sent=True,
 )
-PRESETS = (GMAIL, ICLOUD, FASTMAIL, MICROSOFT_365, OUTLOOK, PROTON)
+PRESETS = (GMAIL, ICLOUD, FASTMAIL, YAHOO, MICROSOFT_365, OUTLOOK, PROTON)
 
 
 def preset_for(address: str, host: str | None = None, port: int | None = None) -> Preset | None:

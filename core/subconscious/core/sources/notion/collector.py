@@ -28,6 +28,12 @@ COMMENT_POLLS = 25
 # Digests are kept for this many pages. Others are stored afresh when they change, which adds no copies.
 COMPARED_PAGES = 1000
 
+# Most runs list only what was edited since the run before, less this margin, because search lags.
+SEARCH_LAG = timedelta(hours=2)
+# A page that is shared or unshared later keeps its time of editing, so everything is listed this often. Such a run
+# also asks more of the quiet pages for their comments.
+FULL_LISTING, FULL_POLLS = timedelta(days=1), 200
+
 _NOTHING_SHARED = "No Notion page is shared with the connection. Add it under Connections in a page's menu."
 _TICKS = {True: "x", False: "o", None: "-"}
 
@@ -50,6 +56,8 @@ class NotionCollector:
     def __init__(self, config: SourceConfig) -> None:
         self._config = config
         self._saved: dict[str, Json] = dict(config.cursor.get("pages", {}))
+        # The newest edit that has been read, and when and from what date everything was last listed.
+        self._checkpoint: dict[str, str] = dict(config.cursor.get("checkpoint", {}))
         self._comments_allowed = True
 
     @catch_malformed("Notion")
@@ -68,35 +76,56 @@ class NotionCollector:
         with closing(Client(self._config)) as client:
             people = People(client, self._config.me)
             yield Batch(me=people.own_names)
-            listing = Listing()
-            yield from fill_listing(listing, client, self._config)
+            listing, start = Listing(), self._start_of_listing()
+            yield from fill_listing(listing, client, self._config, start)
+            is_whole = start == self._config.since or not listing.cut
             if listing.complete:
                 if not (listing.pages or listing.databases or self._saved):
                     yield Batch(problems=[_NOTHING_SHARED])
-                yield from self._withdraw_deleted(client, listing)
-
+                yield from self._withdraw_gone(client, listing, self._config.since if is_whole else start)
             pages = sorted(listing.pages.values(), key=edited, reverse=True)
             pages = [page for page in pages if not page.get("in_trash")]
-            self._trim(pages)
+            if is_whole:
+                self._trim(pages)
             waiting = sorted(pages[COMMENT_POLLS:], key=lambda page: self._page_state(page["id"]).polled_at)
-            polled = {page["id"] for page in pages[:COMMENT_POLLS] + waiting[:COMMENT_POLLS]}
+            polls = FULL_POLLS if start == self._config.since and self._checkpoint else COMMENT_POLLS
+            polled = {page["id"] for page in pages[:COMMENT_POLLS] + waiting[:polls]}
+            read_to = edited(pages[0]) if pages else start
             for page in pages:
-                name = page["id"]
-                try:
-                    items = PageItems(page, listing.database_of(page), people, self._config.zone)
-                    name = items.title
-                    if not self._config.excluded.isdisjoint({caseless(name), caseless(items.place)}):
-                        continue
-                    if changed := self._has_changed(page):
-                        yield self._content(client, page, items, newest=edited(pages[0]))
-                    if self._comments_allowed and (changed or page["id"] in polled):
-                        yield self._comments(client, page, items)
-                except RequestError as error:
-                    # A page that has just been deleted stays in the search results for a while.
-                    if error.code != "not_found":
-                        yield Batch(problems=[f"{name}: {error}"])
-                except MALFORMED:
-                    yield Batch(problems=[f"{name}: {web_api.bad_response_error('Notion')}"])
+                for batch in self._page(client, people, listing, page, edited(pages[0]), page["id"] in polled):
+                    read_to = edited(page) if batch.problems and self._has_changed(page) else read_to
+                    yield batch
+            if listing.complete:
+                self._checkpoint["edited"] = read_to.isoformat()
+                if start == self._config.since:
+                    self._checkpoint |= {"listed": self._config.now.isoformat(), "since": start.isoformat()}
+                yield Batch(cursor=self._cursor())
+
+    def _start_of_listing(self) -> datetime:
+        since, known = self._config.since, {key: datetime.fromisoformat(at) for key, at in self._checkpoint.items()}
+        if known.get("since") != since or not timedelta() <= self._config.now - known["listed"] < FULL_LISTING:
+            return since
+        return max(since, known["edited"] - SEARCH_LAG)
+
+    def _page(
+        self, client: Client, people: People, listing: Listing, page: Json, newest: datetime, polled: bool
+    ) -> Iterator[Batch]:
+        name = page["id"]
+        try:
+            items = PageItems(page, listing.database_of(page), people, self._config.zone)
+            name = items.title
+            if not self._config.excluded.isdisjoint({caseless(name), caseless(items.place)}):
+                return
+            if changed := self._has_changed(page):
+                yield self._content(client, page, items, newest)
+            if self._comments_allowed and (changed or polled):
+                yield self._comments(client, page, items)
+        except RequestError as error:
+            # A page that has just been deleted stays in the search results for a while.
+            if error.code != "not_found":
+                yield Batch(problems=[f"{name}: {error}"])
+        except MALFORMED:
+            yield Batch(problems=[f"{name}: {web_api.bad_response_error('Notion')}"])
 
     def _has_changed(self, page: Json) -> bool:
         known = self._page_state(page["id"])
@@ -148,28 +177,26 @@ class NotionCollector:
             cursor=self._save(page["id"], updated),
         )
 
-    def _withdraw_deleted(self, client: Client, listing: Listing) -> Iterator[Batch]:
-        """Withdraw trashed pages. Absence from a search does not prove deletion, so each missing page is fetched."""
+    def _withdraw_gone(self, client: Client, listing: Listing, start: datetime) -> Iterator[Batch]:
+        """Withdraw pages that are trashed or no longer shared. Search misses some, so each missing one is fetched."""
         for page_id in list(self._saved):
             known = self._page_state(page_id)
             page = listing.pages.get(page_id)
             if page is None:
-                if not known.edited or datetime.fromisoformat(known.edited) < self._config.since:
+                if not known.edited or datetime.fromisoformat(known.edited) < start:
                     continue
                 try:
                     page = listing.pages[page_id] = client.get(f"pages/{page_id}")
                 except RequestError as error:
-                    if error.code == "not_found":
-                        del self._saved[page_id]
-                        yield Batch(cursor={"pages": dict(self._saved)})
-                    else:
+                    if error.code != "not_found":
                         yield Batch(problems=[f"Page {page_id}: {error}"])
-                    continue
-            if page.get("in_trash"):
+                        continue
+            if page is None or page.get("in_trash"):
                 del self._saved[page_id]
-                gone = [f"{page_id}:{mark[:-1]}" for mark in sorted(_split(known.passages, DIGEST_LENGTH + 1))]
-                gone += [page_id] if known.row else []
-                yield Batch(withdrawn=[("notion", key) for key in gone], cursor={"pages": dict(self._saved)})
+                gone = {f"{page_id}:{mark[:-1]}" for mark in _split(known.passages, DIGEST_LENGTH + 1)}
+                # The cursor doesn't know comments, nor the passages of old pages. Each links to its page.
+                gone |= {*([page_id] if known.row else []), *self._config.stored_with_link(page_id.replace("-", ""))}
+                yield Batch(withdrawn=[("notion", key) for key in sorted(gone)], cursor=self._cursor())
 
     def _trim(self, pages: list[Json]) -> None:
         listed = {page["id"] for page in pages}
@@ -185,7 +212,10 @@ class NotionCollector:
 
     def _save(self, page_id: str, known: PageState) -> Json:
         self._saved[page_id] = {name: value for name, value in asdict(known).items() if value}
-        return {"pages": dict(self._saved)}
+        return self._cursor()
+
+    def _cursor(self) -> Json:
+        return {"pages": dict(self._saved), "checkpoint": dict(self._checkpoint)}
 
 
 def _content_digest(item: Item) -> str:

@@ -67,13 +67,15 @@ class PageItems:
 
     def comment(self, comment: Json) -> Item:
         author = comment["created_by"]
+        self._people.note_name(author["id"], (comment.get("display_name") or {}).get("resolved_name"))
+        for part in comment["rich_text"]:
+            if user := (part.get("mention") or {}).get("user"):
+                self._people.note_name(user["id"], part.get("plain_text", "").removeprefix("@"))
         mentions = [part["mention"] for part in comment["rich_text"] if part.get("type") == "mention"]
         addressed = [mention["user"] for mention in mentions if "user" in mention]
         item = self._item(comment["id"], rows.plain(comment["rich_text"]), author, comment["created_time"], addressed)
-        shown_as = (comment.get("display_name") or {}).get("resolved_name")
         return replace(
             item,
-            sender=replace(UNKNOWN, name=shown_as) if item.sender == UNKNOWN and shown_as else item.sender,
             bulk=self._people.is_bot(author) and not item.from_me,
             conversation=comment.get("discussion_id") or item.conversation,
         )

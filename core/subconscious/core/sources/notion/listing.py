@@ -21,6 +21,8 @@ class Listing:
     pages: dict[str, Json] = field(default_factory=dict)
     databases: dict[str, Json] = field(default_factory=dict)
     complete: bool = True
+    # It was stopped before the oldest page.
+    cut: bool = False
 
     def database_of(self, page: Json) -> Json | None:
         parent = page.get("parent") or {}
@@ -33,10 +35,9 @@ def edited(page: Json) -> datetime:
     return datetime.fromisoformat(page["last_edited_time"])
 
 
-def fill_listing(listing: Listing, client: Client, config: SourceConfig) -> Iterator[Batch]:
-    """List the pages edited since `config.since`, and some older pages, which may have new comments.
+def fill_listing(listing: Listing, client: Client, config: SourceConfig, since: datetime) -> Iterator[Batch]:
+    """List the pages edited since then, and some older pages, which may have new comments.
 
-    There is no watermark to stop at: a page that is shared later keeps its old time of editing.
     The batches hold only problems. Empty ones show that a long listing is still under way.
     """
     for found in client.results("POST", "search", filter={"property": "object", "value": "data_source"}):
@@ -44,16 +45,16 @@ def fill_listing(listing: Listing, client: Client, config: SourceConfig) -> Iter
             listing.databases[found["id"]] = found
     only_pages = {"property": "object", "value": "page"}
     search = client.results("POST", "search", filter=only_pages, sort=_NEWEST_FIRST)
-    yield from _add(listing, "The list of pages", search, config.since)
+    yield from _add(listing, "The list of pages", search, since)
 
     # Search lags and can miss rows. A query does neither.
-    recent = {"timestamp": "last_edited_time", "last_edited_time": {"on_or_after": config.since.isoformat()}}
+    recent = {"timestamp": "last_edited_time", "last_edited_time": {"on_or_after": since.isoformat()}}
     for database_id, database in listing.databases.items():
         name = rows.plain(database.get("title") or []) or "Untitled"
         if caseless(name) not in config.excluded:
             path = f"data_sources/{database_id}/query"
             query = client.results("POST", path, filter=recent, sorts=[_NEWEST_FIRST])
-            yield from _add(listing, name, query, config.since)
+            yield from _add(listing, name, query, since)
 
 
 def _add(listing: Listing, name: str, results: Iterator[Json], since: datetime) -> Iterator[Batch]:
@@ -64,6 +65,7 @@ def _add(listing: Listing, name: str, results: Iterator[Json], since: datetime) 
             if found["object"] == "page":
                 listing.pages[found["id"]] = found
                 if number + 1 >= PAGE_SIZE and edited(found) < since:
+                    listing.cut = True
                     break
     except RequestError as error:
         listing.complete = False

@@ -22,16 +22,24 @@ class People:
         owner = ((account.get("bot") or {}).get("owner") or {}).get("user") or {}
         owner = account if account.get("type") == "person" else owner
         self._owner_id = owner.get("id")
+        # A personal token may look up nobody else, so names are also taken from wherever Notion shows them.
+        self._seen: dict[str, Json] = {}
         party = self.party(owner) if owner else UNKNOWN
         self.own_names = [] if party == UNKNOWN else [name for name in (party.name, party.address) if name]
         self._me = {name.casefold() for name in (*me, *self.own_names) if name}
 
     def party(self, user: Json) -> Party:
         """`user` is a user object, which often holds nothing but an id."""
-        if not user.get("name"):
-            user = self._record(user["id"])
+        if user.get("name"):
+            self._seen[user["id"]] = user | self._seen.get(user["id"], {})
+        else:
+            user = self._record(user["id"]) or self._seen.get(user["id"], {})
         address = (user.get("person") or {}).get("email") or ""
         return Party(storable(user.get("name") or ""), address.lower()) if user.get("name") or address else UNKNOWN
+
+    def note_name(self, user_id: str, name: str | None) -> None:
+        if name:
+            self._seen.setdefault(user_id, {"id": user_id, "name": name})
 
     def is_me(self, user: Json) -> bool:
         party = self.party(user)

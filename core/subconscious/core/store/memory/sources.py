@@ -54,6 +54,12 @@ class SourceStore(Tables):
     def cursor(self, source_id: int) -> dict[str, Any]:
         return dict(json.loads(self._db.value("SELECT cursor FROM sources WHERE id = ?", [source_id]) or "{}"))
 
+    def with_link(self, source_id: int, ending: str) -> list[str]:
+        """The remote ids of the source's messages whose link ends like this."""
+        sql = """SELECT remote_id FROM copies JOIN messages m ON m.id = copies.message_id
+                 WHERE copies.source_id = ?1 AND substr(link, -length(?2)) = ?2"""
+        return self._db.values(sql, [source_id, ending])
+
     def events(self, source_id: int) -> list[StoredEvent]:
         rows = self._db.rows(
             """SELECT remote_id, place, CASE WHEN count(expanded_until) = 0 THEN max(ends_at) END AS ends_at

@@ -50,17 +50,18 @@ def account(server, config):
     return Account(server, config)
 
 
-def test_reads_inbox_archive_and_sent_newest_first_and_changes_nothing(account, server, caplog):
+def test_reads_the_users_folders_newest_first_and_changes_nothing(account, server, caplog):
     caplog.set_level(logging.DEBUG)
     account.put("inbox", 18, flags=[r"\Flagged"])
     account.put("older inbox", 10)
     account.put("sent", 19, "Sent")
     account.put("archived", 12, "Archive/2020")
-    for folder in ("Trash", "Junk", "Drafts", "Receipts"):
+    account.put("filed", 11, "Clients/Spam Fritters Ltd")
+    for folder in ("Trash", "Trash/Old project", "Junk", "Drafts", "Papierkorb", "Notes"):
         account.put("unwanted", 19, folder)
     account.put("deleted", flags=[r"\Deleted"])
-    assert account.sync() == ["sent", "inbox", "archived", "older inbox"]
-    assert [item.from_me for item in account.items] == [True, False, False, False]
+    assert account.sync() == ["sent", "inbox", "archived", "filed", "older inbox"]
+    assert [item.from_me for item in account.items] == [True, False, False, False, False]
     inbox = account.items[1]
     assert (inbox.place, inbox.metadata["folder"], inbox.metadata["uid"]) == ("INBOX", "INBOX", 1)
     assert inbox.metadata["important"] and inbox.metadata["uidvalidity"] > 0
@@ -177,12 +178,28 @@ def test_me_holds_the_name_and_aliases_and_nobody_else(account, server, config):
 
 
 def test_folders_are_found_by_flag_and_else_by_name(config):
-    with dovecot(folders={"Outgoing": r"\Sent"}) as server:
+    with dovecot(folders={"Outgoing": r"\Sent", "Heap": r"\Junk"}) as server:
         account = Account(server, config)
         account.put("by flag", 19, "Outgoing")
         account.put("by name", 18, "Архив")
         account.put("outranked", 17, "Sent")
-        assert account.sync() == ["by flag", "by name"]
+        account.put("junk", 16, "Heap/Older")
+        assert account.sync() == ["by flag", "by name", "outranked"]
+        assert [item.from_me for item in account.items] == [True, False, False]
+
+
+def test_a_moved_mail_is_not_new(app, account, server):
+    account.put("filed later")
+    app.set_setting("inference", False)
+    app.sources.add("imap", "work", server.options(account.user), secret=PASSWORD, since=day(1))
+    app.run(["index"])
+    before = app.memory.messages()
+    with server.client(account.user) as client:
+        client.create_folder("Clients")
+        client.select_folder("INBOX")
+        client.move([1], "Clients")
+    assert not app.run(["index"])["index"].problems
+    assert [(each.id, each.seq) for each in app.memory.messages()] == [(before[0].id, before[0].seq)]
 
 
 def test_attachments_are_fetched_and_an_older_releases_mail_is_read_again_once(account):

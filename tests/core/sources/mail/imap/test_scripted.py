@@ -1,5 +1,7 @@
 """Gmail's extensions and misbehaving servers."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from subconscious.core.base.errors import SourceError
@@ -103,3 +105,45 @@ def test_labels_nested_under_an_excluded_one_are_excluded(scripted, config):
     options, _ = scripted(GMAIL | {"INTERNALDATE": listings(*(f' X-GM-LABELS ("{each}")' for each in labels))})
     batches = ImapCollector(config(options, excluded=frozenset({"café"}))).collect()
     assert [item.subject for item in items_of(batches)] == ["mail 3"]
+
+
+THROTTLED = "TAG BAD Request is throttled. Suggested Backoff Time: {} milliseconds\r\n"
+
+
+@pytest.mark.parametrize("reply", [THROTTLED.format(300_000), "TAG NO Server Unavailable. 15\r\n"])
+def test_throttling_is_not_taken_for_damaged_mail(scripted, config, reply):
+    options, _ = scripted({"INTERNALDATE": listings("", ""), "BODY.PEEK[]": reply})
+    with pytest.raises(SourceError, match="limiting this account"):
+        next(ImapCollector(config(options)).collect())
+
+
+def test_a_short_back_off_is_waited_for(scripted, config, monkeypatch):
+    script, waits = {"INTERNALDATE": listings(""), "BODY.PEEK[]": THROTTLED.format(1500)}, []
+
+    def sleep(seconds):
+        waits.append(seconds)
+        script["BODY.PEEK[]"] = bodies(1)
+
+    monkeypatch.setattr("subconscious.core.sources.mail.imap.session.time", SimpleNamespace(sleep=sleep))
+    options, _ = scripted(script)
+    first, _ = ImapCollector(config(options)).collect()
+    assert (len(first.items), first.problems, waits) == (1, [], [1.5])
+
+
+def test_a_long_listing_shows_that_it_is_alive_before_its_first_batch(scripted, config, monkeypatch):
+    monkeypatch.setattr("subconscious.core.sources.mail.imap.collector.UIDS_PER_FETCH", 1)
+    options, signs = scripted({"INTERNALDATE": listings("", "", ""), "BODY.PEEK[]": bodies(1, 2, 3)})[0], []
+    next(ImapCollector(config(options, keep_alive=lambda: signs.append(True))).collect())
+    assert len(signs) > 3
+
+
+def test_other_peoples_folders_are_left_alone(scripted, config):
+    script = {
+        "CAPABILITY": "* CAPABILITY IMAP4rev1 NAMESPACE\r\n" + DONE,
+        "NAMESPACE": '* NAMESPACE (("" "/")) (("Users/" "/")) (("Public/" "/"))\r\n' + DONE,
+        "LIST": "".join(f'* LIST () "/" {name}\r\n' for name in ("INBOX", "Bills", "Users/bo", "Public/News")) + DONE,
+        "INTERNALDATE": listings(""),
+        "BODY.PEEK[]": bodies(1),
+    }
+    batches = ImapCollector(config(scripted(script)[0])).collect()
+    assert {item.place for item in items_of(batches)} == {"INBOX", "Bills"}

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
+from functools import partial
 from typing import Any
 from urllib.parse import quote
 
@@ -15,7 +16,7 @@ from subconscious.core.domain.message import Item
 from subconscious.core.sources.mail.imap.folders import Folder, Folders
 from subconscious.core.sources.mail.imap.owner import own_names, recent_senders
 from subconscious.core.sources.mail.imap.progress import Position, Progress, Span
-from subconscious.core.sources.mail.imap.session import imap_session, is_refusal
+from subconscious.core.sources.mail.imap.session import imap_session, is_refusal, patiently
 from subconscious.core.sources.mail.limits import check_size
 from subconscious.core.sources.mail.parse import parse_mail
 from subconscious.core.sources.protocol import MAX_FILE_BYTES, Batch, SourceConfig, is_excluded
@@ -110,6 +111,10 @@ class _Sync:
             self._progress[name].finish(self._oldest)
         yield self._batch([], me)
 
+    def _ask(self, command: str, *arguments: Any, **options: Any) -> Any:
+        """Listing a large account takes many commands before the first batch, and each one shows that it is alive."""
+        return patiently(partial(getattr(self._client, command), *arguments, **options), self._config.keep_alive)
+
     def _batch(self, items: list[Item], me: list[str]) -> Batch:
         cursor = {
             "folders": {name: progress.dump() for name, progress in self._progress.items()},
@@ -126,7 +131,7 @@ class _Sync:
         widened = folder.role == "all" and not self._config.excluded.issuperset(cursor.get("excluded", ()))
         if (saved := cursor.get("folders", {}).get(folder.name)) and not widened:
             self._progress[folder.name] = Progress.load(saved)
-        status = self._client.select_folder(folder.name, readonly=True)
+        status = self._ask("select_folder", folder.name, readonly=True)
         progress = self._progress.get(folder.name)
         if progress is None or progress.validity != status[b"UIDVALIDITY"]:
             progress = self._progress[folder.name] = Progress(status[b"UIDVALIDITY"])
@@ -134,7 +139,7 @@ class _Sync:
         if not count:
             progress.retry.clear()
             return []
-        next_uid = status.get(b"UIDNEXT") or max(self._client.search(["UID", "*"]), default=0) + 1
+        next_uid = status.get(b"UIDNEXT") or max(self._ask("search", ["UID", "*"]), default=0) + 1
         progress.extend(next_uid - 1)
         found = {mail.uid: mail for mail in self._fetch_listings(folder, sorted(progress.retry))}
         progress.retry = set(found)
@@ -154,7 +159,7 @@ class _Sync:
         # Downwards, because deleting mail meanwhile moves the rest to lower numbers.
         end = "*"
         for start in reversed(range(1, count + 1, MAILS_PER_SEARCH)):
-            uids.update(self._client.search([f"{start}:{end}", *criteria]))
+            uids.update(self._ask("search", [f"{start}:{end}", *criteria]))
             end = str(start - 1)
         return sorted(uid for uid in uids if span.first <= uid <= span.last)
 
@@ -163,7 +168,7 @@ class _Sync:
         if self._folders.is_gmail:
             parts += ["X-GM-LABELS", "X-GM-MSGID"]
         for start in range(0, len(uids), UIDS_PER_FETCH):
-            for uid, reply in self._client.fetch(uids[start : start + UIDS_PER_FETCH], parts).items():
+            for uid, reply in self._ask("fetch", uids[start : start + UIDS_PER_FETCH], parts).items():
                 if mail := self._listing(folder, uid, reply):
                     yield mail
 
@@ -191,7 +196,7 @@ class _Sync:
     def _read(self, mails: list[_Listing]) -> list[Item]:
         bodies: dict[tuple[Folder, int], bytes | None] = {}
         for folder in dict.fromkeys(mail.folder for mail in mails):
-            status = self._client.select_folder(folder.name, readonly=True)
+            status = self._ask("select_folder", folder.name, readonly=True)
             if status[b"UIDVALIDITY"] != self._progress[folder.name].validity:
                 raise SourceError(
                     f"The server renumbered {folder.name} while it was being read.",
@@ -220,7 +225,7 @@ class _Sync:
     def _fetch(self, uids: list[int]) -> dict[int, bytes | None]:
         """Fetch the mails that still exist. A body is None if the server refuses to return it."""
         try:
-            replies = self._client.fetch(uids, ["BODY.PEEK[]"])
+            replies = self._ask("fetch", uids, ["BODY.PEEK[]"])
         except IMAPClientError as error:
             if not is_refusal(error):
                 raise
@@ -229,7 +234,7 @@ class _Sync:
             replies = {}
         bodies = {uid: reply.get(b"BODY[]") for uid, reply in replies.items()}
         if missing := [str(uid) for uid in uids if uid not in bodies]:
-            bodies |= dict.fromkeys(self._client.search(["UID", ",".join(missing)]))
+            bodies |= dict.fromkeys(self._ask("search", ["UID", ",".join(missing)]))
         return bodies
 
     def _item(self, mail: _Listing, raw: bytes) -> Item:

@@ -2,10 +2,11 @@
 
 import logging
 import re
-from collections.abc import Iterator, Mapping
+import time
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from imapclient import IMAPClient
 from imapclient.exceptions import CapabilityError, IMAPClientAbortError, IMAPClientError, ProtocolError
@@ -18,14 +19,35 @@ from subconscious.models.timeouts import within
 # Below this level the library logs all that it sends and receives.
 logging.getLogger("imapclient").setLevel(logging.WARNING)
 
-_BUSY = re.compile(r"\[(UNAVAILABLE|LIMIT|INUSE|SERVERBUG|THROTTLED)\]|too many|throttl|bandwidth", re.I)
+_BUSY = re.compile(r"\[(UNAVAILABLE|LIMIT|INUSE|SERVERBUG|THROTTLED)\]|too many|bandwidth", re.I)
+# Exchange answers any command in one of these ways while it limits an account. The mail that was asked for is fine.
+_THROTTLED = re.compile(r"throttl|server unavailable", re.I)
+_BACK_OFF = re.compile(r"Backoff Time: (\d{1,9})", re.I)
+# A longer pause, or one more, is left to the next run.
+MAX_PAUSE_SECONDS, MAX_PAUSES = 60, 3
 _DISABLED = re.compile(r"not enabled for IMAP|IMAP access is disabled", re.I)
 _PLAIN_LOGIN = re.compile(r"[\w.@+-]+", re.ASCII)
+
+T = TypeVar("T")
 
 
 def is_refusal(error: Exception) -> bool:
     """Whether the server said no to one command and the connection is still good."""
-    return isinstance(error, IMAPClientError) and not isinstance(error, IMAPClientAbortError | ProtocolError)
+    is_broken = isinstance(error, IMAPClientAbortError | ProtocolError)
+    return isinstance(error, IMAPClientError) and not (is_broken or _THROTTLED.search(str(error)))
+
+
+def patiently(command: Callable[[], T], keep_alive: Callable[[], None]) -> T:
+    """Run a command, again after each short pause that the server asks for."""
+    for _ in range(MAX_PAUSES):
+        keep_alive()
+        try:
+            return command()
+        except IMAPClientError as error:
+            if not (asked := _BACK_OFF.search(str(error))) or int(asked[1]) > 1000 * MAX_PAUSE_SECONDS:
+                raise
+            time.sleep(int(asked[1]) / 1000)
+    return command()
 
 
 @contextmanager
@@ -99,7 +121,7 @@ def _known_cause(error: Exception, options: Mapping[str, Any]) -> SourceError | 
         )
     if _DISABLED.search(words):
         return SourceError(f"IMAP is off for {options['user']}.", "Turn it on, or ask your administrator to.")
-    if _BUSY.search(words):
+    if _BUSY.search(words) or _THROTTLED.search(words):
         return SourceError(f"{host} is busy or is limiting this account.", "Try again later.")
     return None
 
