@@ -18,20 +18,21 @@ SAME_SCALE = 2.5
 
 _SCALES = {"k": 1e3, "thousand": 1e3, "grand": 1e3, "million": 1e6, "bn": 1e9, "billion": 1e9, "dozen": 12}
 _MONEY_SCALES = _SCALES | {"m": 1e6, "mm": 1e6}
-# The symbols and names of each unit, with its dimension and size.
+# The symbols and names of each dimension's units, with their sizes.
+_SIZES: dict[str, dict[str, float]] = {
+    "%": {"% percent": 1},
+    "mass": {"mg": 1e-3, "g gram": 1, "kg kilo kilogram": 1e3, "t tonne ton": 1e6, "lb": 453.6, "oz ounce": 28.35},
+    "length": {"mm": 1e-3, "cm": 0.01, "m metre meter": 1, "km": 1e3, "inch": 0.0254, "ft foot feet": 0.3048},
+    "area": {"m2 m² sqm": 1, "sqft": 0.0929},
+    "volume": {"ml": 1e-3, "cl": 0.01, "l litre liter": 1},
+    "data": {"mb": 1, "gb": 1e3, "tb": 1e6},
+    "time": {"min minute": 1 / 60, "h hr hour": 1, "day night": 24, "week": 168, "month": 730.5, "year": 8766},
+}
 _UNITS = {
-    name: (dimension, size)
-    for dimension, sizes in {
-        "%": {"% percent": 1},
-        "mass": {"mg": 1e-3, "g gram": 1, "kg kilo kilogram": 1e3, "t tonne ton": 1e6, "lb": 453.6, "oz ounce": 28.35},
-        "length": {"mm": 1e-3, "cm": 0.01, "m metre meter": 1, "km": 1e3, "inch": 0.0254, "ft foot feet": 0.3048},
-        "area": {"m2 m² sqm": 1, "sqft": 0.0929},
-        "volume": {"ml": 1e-3, "cl": 0.01, "l litre liter": 1},
-        "data": {"mb": 1, "gb": 1e3, "tb": 1e6},
-        "time": {"min minute": 1 / 60, "h hr hour": 1, "day night": 24, "week": 168, "month": 730.5, "year": 8766},
-    }.items()
+    stem(name): (dimension, size)
+    for dimension, sizes in _SIZES.items()
     for names, size in sizes.items()
-    for name in map(stem, names.split())
+    for name in names.split()
 }
 _CURRENCIES = {"dollar": "$", "buck": "$", "pound": "GBP", "quid": "GBP"}
 

@@ -77,7 +77,10 @@ class _Absence:
             if not scene.is_same_person(item.owner, self._who) or self._is_on_agenda(item.message_id, item.quote):
                 continue
             dating = [each for each in item.receipts if each.role in ("moved", "dated")][-1:]
-            lines = [scene.line(each.message_id, each.quote) for each in (item, *dating)]
+            lines = [
+                scene.line(item.message_id, item.quote),
+                *(scene.line(each.message_id, each.quote) for each in dating),
+            ]
             due = item.due.astimezone(scene.zone) if isinstance(item.due, datetime) else item.due
             waiting = item.counterpart if item.counterpart not in (None, ME) else None
             mine = "Do it before you go, hand it over or " + (f"ask {wording.name(waiting)} for" if waiting else "set")

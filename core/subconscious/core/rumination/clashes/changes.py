@@ -51,7 +51,7 @@ def _event_changes(scene: Scene, fact: Fact) -> Iterator[Line]:
         stands = start.date() <= fact.period.last and fact.period.first <= event.last_day
         stands &= event.all_day or hour in (None, start)
         if (fact.quote, fact.message_id) in event.mentions and (event.status == "cancelled" or not stands):
-            yield scene.line(*reversed(event.mentions[-1]))
+            yield scene.line(event.mentions[-1].message_id, event.mentions[-1].quote)
 
 
 def _corrections(scene: Scene, fact: Fact, rival: Fact) -> Iterator[Line]:

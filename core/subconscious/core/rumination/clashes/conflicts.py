@@ -121,7 +121,7 @@ class Conflict:
             f"Two {found.attribute}{thing}",
             f"There are two {found.attribute}{thing}: {found.first} and {found.second}.",
             f"Check with {' and '.join(others)} which is right." if others else "Say which of them is right.",
-            at=first and moment_in(first, self._scene.zone),
+            at=moment_in(first, self._scene.zone) if first else None,
             until=self._scene.end_of(last) if last else self._later.written + UNDATED_LIFE,
             about=self._facts,
             doubtful=found.aside,

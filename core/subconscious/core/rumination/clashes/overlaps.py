@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
-from itertools import product, takewhile
+from itertools import product
 from typing import NamedTuple
 
 from subconscious.core.domain.event import Event
@@ -43,7 +43,7 @@ class Slot(NamedTuple):
 def overlaps(scene: Scene) -> Iterator[Clash]:
     slots = sorted(filter(None, (_slot(scene, each) for each in scene.events)), key=lambda slot: slot.start)
     for number, first in enumerate(slots, 1):
-        for second in takewhile(lambda slot, end=first.end: slot.start < end, slots[number : number + MAX_AT_ONCE]):
+        for second in slots[number : number + MAX_AT_ONCE]:
             if _collide(first, second) and not (first.event.recurring and second.event.recurring):
                 yield from _clash(scene, first, second)
 

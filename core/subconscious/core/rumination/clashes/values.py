@@ -35,13 +35,12 @@ def difference(first: Fact, second: Fact, zone: tzinfo) -> Difference | None:
         if are_comparable(one, other):
             is_price = one.dimension == "money" or (one.dimension == "%" and "prices" in stated)
             attribute: Attribute = "prices" if is_price else "quantities"
-            found.append(
-                Difference(attribute, *map(wording.short, (one.phrase, other.phrase)), attribute not in stated)
-            )
+            phrases = wording.short(one.phrase), wording.short(other.phrase)
+            found.append(Difference(attribute, *phrases, attribute not in stated))
     has_own_dates = not (first.borrowed or second.borrowed)
     if has_own_dates and first.period and second.period and not are_same_time(first.period, second.period):
-        when = (wording.period(each, zone) for each in (first.period, second.period))
-        found.append(Difference("dates", next(when), next(when), "dates" not in stated))
+        dates = wording.period(first.period, zone), wording.period(second.period, zone)
+        found.append(Difference("dates", *dates, "dates" not in stated))
     return min(found, key=lambda each: each.aside, default=None)
 
 

@@ -23,7 +23,9 @@ def _fact(row: Row) -> Fact:
         period = Period(date.fromisoformat(first), date.fromisoformat(last), moment(at), unsaid)
     return Fact(
         **{name: row[name] for name in plain},
-        **{name: bool(row[name]) for name in ("borrowed", "forwarded", "entry")},
+        borrowed=bool(row["borrowed"]),
+        forwarded=bool(row["forwarded"]),
+        entry=bool(row["entry"]),
         quantities=tuple(Quantity(*each) for each in json.loads(row["quantities"])),
         period=period,
         written=moment(row["written"]),

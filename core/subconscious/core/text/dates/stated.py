@@ -57,7 +57,8 @@ def find_period(
 def find_hours(sentence: str, day: datetime) -> list[datetime]:
     """Return each hour that the sentence gives, on that day."""
     context, _ = prepare(sentence, day, None)
-    return [each.on(day.date(), day, context.text) for each in find_clocks(context) if each.at]
+    hours = (each.on(day.date(), day, context.text) for each in find_clocks(context) if each.at)
+    return [each for each in hours if isinstance(each, datetime)]
 
 
 def with_dates_as(sentence: str, written: datetime, word: str) -> str:
