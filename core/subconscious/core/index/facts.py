@@ -11,13 +11,15 @@ from subconscious.core.index.reader_input import Sentence
 from subconscious.core.runtime.context import Context
 from subconscious.core.text.dates.spans import DAY
 from subconscious.core.text.dates.stated import Period, find_period
-from subconscious.core.text.quantities import find_quantities
+from subconscious.core.text.quantities import as_prices, find_quantities
 from subconscious.core.text.quoting import day_name
 from subconscious.core.text.subjects import split_subject
 from subconscious.models.reader.schema import Claim, ClaimKind, LineLabel, Statement
 
 # A message that states more is a report or a price list.
 MAX_FACTS = 10
+# A sentence that has no figure or date of its own must be this likely to state a fact.
+SURE = 0.6
 # How long a fact without a date stays true, as far as anyone relies on it.
 LIFE = timedelta(days=45)
 # A decision stands for longer, and what has ended is still gone after its date.
@@ -34,7 +36,8 @@ def stated_facts(
         return []
     sentences = [sentence for sentence, _ in labelled]
     surest = sorted(_claims(message, labelled, events), key=lambda pair: -pair[1].confidence)[:MAX_FACTS]
-    found = {sentences[number].text: _fact(context, sentences, number, claim) for number, claim in surest}
+    drafts = ((_fact(context, sentences, number, claim), claim) for number, claim in surest)
+    found = {fact.quote: fact for fact, claim in drafts if fact.quantities or fact.period or claim.confidence >= SURE}
     facts = [
         each
         for each in found.values()
@@ -66,16 +69,17 @@ def _claims(
 def _fact(context: Context, sentences: Sequence[Sentence], number: int, claim: Claim) -> FactDraft:
     text, authorship, order = sentences[number].text, sentences[number].authorship, context.settings.due_order
     period, beside = find_period(text, authorship.written, order), None
-    if period is None and claim.kind in ("plan", "when", "ready", "changes"):
+    if period is None and claim.kind in ("plan", "when", "ready", "changes") and claim.confidence >= SURE:
         periods = (find_period(each, authorship.written, order) for each in _neighbours(sentences, number))
         beside = next(filter(None, periods), None)
         # "Thursday works. Let's say 9 to 12."
         period = beside and find_period(text, authorship.written, order, beside.first)
+    quantities = find_quantities(text)
     return FactDraft(
         quote=text,
         kind=claim.kind,
         thing=claim.thing,
-        quantities=tuple(find_quantities(text)),
+        quantities=tuple(as_prices(quantities) if claim.kind == "price" else quantities),
         period=period or beside,
         borrowed=period is None and beside is not None,
         author=authorship.speaker,

@@ -34,6 +34,7 @@ _UNITS = {
     for names, size in sizes.items()
     for name in names.split()
 }
+_RATES = {"hourly": "hour", "daily": "day", "weekly": "week", "monthly": "month", "yearly": "year", "annually": "year"}
 _CURRENCIES = {"dollar": "$", "buck": "$", "pound": "GBP", "quid": "GBP"}
 
 _NUMBER = r"\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d{1,9}(?:\.\d+)?|\.\d+"
@@ -41,10 +42,10 @@ _QUANTITY = re.compile(
     rf"(?P<rough>(?:\b(?:about|around|roughly|approx\w*\.?) |~))?(?P<between>\bbetween )?(?P<sign>[$€£¥₹] ?)?"
     rf"(?<![\w#/:.-])(?P<low>{_NUMBER})(?:(?: ?[-–] ?| to | or |(?(between) and |(?!)))[$€£¥₹]?(?P<high>{_NUMBER}))?"
     rf"(?![\d:]|[/.,-]\d|st\b|nd\b|rd\b|th\b)(?: ?(?P<scale>{'|'.join(_SCALES)}|(?(sign)mm?|(?!)))\b)?"
-    r"(?:[ -]?(?P<unit>%|[^\W\d]\w*))?",
+    r"(?:[ -]?(?P<unit>%|[^\W\d]\w*)(?=(?: (?P<noun>[a-z]{2,}s)\b)?))?",
     re.IGNORECASE,
 )
-_PER = re.compile(r"(?: [^\W\d]+)??(?: ?/ ?| per | an? )([^\W\d]+)| (each)\b", re.IGNORECASE)
+_PER = re.compile(rf"(?: [^\W\d]+)??(?: ?/ ?| per | an? )([^\W\d]+)| (each|{'|'.join(_RATES)})\b", re.IGNORECASE)
 # "Room 2" and "PO 4471" are names, and so is a year or a long run of digits.
 _NAMED = re.compile(r"(?:\S [A-Z]\w*|[A-Z]{2}|\b[Nn]o\.|\bnumber) $")
 _CODE = re.compile(r"(?:19|20)\d\d|\d{6,}|0\d+")
@@ -81,10 +82,20 @@ def find_quantities(sentence: str) -> list[Quantity]:
     return [*found, *filter(None, map(_quantity, _QUANTITY.finditer(rest)))][:MAX_QUANTITIES]
 
 
+def as_prices(quantities: list[Quantity]) -> list[Quantity]:
+    """In a sentence that is known to give a price, a bare number is that price if no other is."""
+    if any(each.dimension == "money" for each in quantities):
+        return quantities
+    return [
+        each._replace(dimension="money") if (each.dimension, each.unit) == ("count", "") else each
+        for each in quantities
+    ]
+
+
 def are_comparable(first: Quantity, second: Quantity) -> bool:
     if first.dimension != second.dimension:
         return False
-    if first.dimension == "money" and not same_currency(first.unit, second.unit):
+    if first.dimension == "money" and first.unit and second.unit and not same_currency(first.unit, second.unit):
         return False
     if first.per and second.per and "each" not in (first.per, second.per) and first.per != second.per:
         return _hours(first.per) > 0 and _hours(second.per) > 0
@@ -104,30 +115,35 @@ def agree(first: Quantity, second: Quantity) -> bool:
 
 def _quantity(match: re.Match[str]) -> Quantity | None:
     word = (match["unit"] or "").lower()
-    unit = "" if word in STOP_WORDS or word in ("per", "each") else stem(word)
+    unit = "" if word in STOP_WORDS or word in ("per", "each", *_RATES) else stem(word)
     dimension, size = _UNITS.get(unit, ("count", 1))
     if sign := (match["sign"] or "").strip():
         dimension, size, unit, word = "money", 1, find_amounts(f"{sign}1")[0].currency, ""
     elif unit in _CURRENCIES:
         dimension, unit = "money", _CURRENCIES[unit]
-    elif dimension == "count" and not match["scale"] and _is_name(match):
+    elif dimension == "count" and not match["scale"] and _is_name(match, unit):
         return None
     size *= _MONEY_SCALES.get((match["scale"] or "").lower(), 1)
     low, high = (float(each.replace(",", "")) * size for each in (match["low"], match["high"] or match["low"]))
     end = match.end() if unit and word else max(map(match.end, ("low", "high", "scale")))
+    if dimension == "count" and unit and not word.endswith("s") and match["noun"] not in (None, *STOP_WORDS):
+        # In "30 boxed lunches", the plural is what is counted.
+        unit, end = stem(match["noun"].lower()), match.end("noun")
     is_round = high >= 100 and high == float(f"{high:.2g}")
     slack = ROUGH if match["rough"] else ROUNDED if is_round or size % 1 else 0
     phrase = match.string[match.start() : end]
     return Quantity(min(low, high), max(low, high), dimension, unit, _per(match.string, end), slack, phrase)
 
 
-def _is_name(match: re.Match[str]) -> bool:
-    return bool(_CODE.fullmatch(match["low"]) or _NAMED.search(match.string, 0, match.start()))
+def _is_name(match: re.Match[str], unit: str) -> bool:
+    is_reference = not unit and re.fullmatch(r"\d{3,}[1-9]", match["low"])
+    return bool(is_reference or _CODE.fullmatch(match["low"]) or _NAMED.search(match.string, 0, match.start()))
 
 
 def _per(text: str, position: int) -> str:
     found = _PER.match(text, position)
-    return stem((found[1] or found[2]).lower()) if found else ""
+    word = (found[1] or found[2]).lower() if found else ""
+    return _RATES.get(word) or stem(word)
 
 
 def _hours(per: str) -> float:

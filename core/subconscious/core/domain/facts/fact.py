@@ -49,5 +49,5 @@ class FactLink(NamedTuple):
     earlier: Fact
     later: Fact
     relation: Relation
-    sure: bool
+    # That it is a correction, if that is the relation, or else that they are related in any other way.
     chance: float

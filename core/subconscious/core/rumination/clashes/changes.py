@@ -5,10 +5,13 @@ from collections.abc import Collection, Iterator
 from subconscious.core.domain.facts.fact import Fact
 from subconscious.core.domain.search import Filter
 from subconscious.core.domain.who import ME
-from subconscious.core.rumination.clashes.pairs import Pairs
+from subconscious.core.rumination.clashes.pairs import Pairs, belief
 from subconscious.core.rumination.clashes.scene import Scene
 from subconscious.core.rumination.clashes.values import difference
 from subconscious.core.rumination.lines import Line
+
+# A later fact must be this likely to bear on a side to change it.
+LIKELY = 0.4
 
 
 def changes_to(scene: Scene, fact: Fact, rival: Fact, told: Collection[str] = ()) -> Iterator[Line | None]:
@@ -56,6 +59,8 @@ def _event_changes(scene: Scene, fact: Fact) -> Iterator[Line]:
 
 def _corrections(scene: Scene, fact: Fact, rival: Fact) -> Iterator[Line]:
     for link in Pairs(scene).sequels(fact):
+        if belief(link) < LIKELY:
+            continue
         sequel = link.later
         differs = difference(fact, sequel, scene.zone) is not None
         restates = bool(sequel.quantities or sequel.period) and not differs and link.relation == "same"

@@ -10,7 +10,7 @@ from subconscious.core.index.notices.references import names_another, references
 from subconscious.core.rumination.clashes import wording
 from subconscious.core.rumination.clashes.changes import changes_to
 from subconscious.core.rumination.clashes.clash import Clash, Doubt, Question, Side
-from subconscious.core.rumination.clashes.pairs import closeness
+from subconscious.core.rumination.clashes.pairs import belief, closeness
 from subconscious.core.rumination.clashes.readings import unavailable
 from subconscious.core.rumination.clashes.scene import Scene, is_one_discussion
 from subconscious.core.rumination.clashes.values import Difference, by_date, difference
@@ -24,8 +24,10 @@ UNDATED_LIFE = timedelta(days=14)
 # One writer who gives a figure for the same thing in this many messages is reporting it as it changes.
 ROUTINE_MESSAGES = 3
 SAME_THING = 0.85
-# The highest chance that a doubtful clash starts with, however sure the reader is of the relation.
-MOST_DOUBTFUL = 0.6
+# How likely the relation must be for code alone to raise a clash, and for the language model to be asked.
+SURE, DOUBTFUL = 0.75, 0.3
+# The highest chance that a doubtful clash starts with, however likely the relation is.
+MOST_DOUBTFUL = 0.7
 # It must be this likely that an ending's date means what it is taken to.
 CLEAR_ENDING = 0.6
 
@@ -38,20 +40,34 @@ _QUESTIONS: dict[Relation, Question] = {
 }
 
 
+def _relation(link: FactLink) -> Relation:
+    """The reader is surer that two facts are related than of how, so their kinds have a say."""
+    kinds = link.earlier.kind, link.later.kind
+    if link.relation == "corrects":
+        return "corrects"
+    if kinds[0] == "keeps" and (link.relation != "ends" or kinds[1] != "ends"):
+        return "undoes" if link.relation in ("undoes", "ends") else link.relation
+    if kinds.count("ends") == 1 and link.relation != "undoes":
+        return "ends"
+    return "waits" if link.relation == "ends" and "changes" not in kinds else link.relation
+
+
 class Conflict:
     """Two facts that the reader found related."""
 
     def __init__(self, scene: Scene, link: FactLink) -> None:
         self._scene = scene
-        self._link = link
+        self._relation, self._belief = _relation(link), belief(link)
         self._earlier, self._later = self._facts = link.earlier, link.later
         # The promise, if one side is one, and the keys of those who rely on it.
         self._promise: tuple[Fact, Collection[str]] | None = None
 
     def clash(self) -> Clash | None:
         """Return their clash if they have one that is still ahead, whether or not a side has changed since."""
+        if self._belief < DOUBTFUL:
+            return None
         rules = {"same": self._same, "corrects": self._slipped, "undoes": self._undone, "ends": self._ended}
-        clash = rules.get(self._link.relation, self._waiting)()
+        clash = rules.get(self._relation, self._waiting)()
         return clash if clash and clash.until > self._scene.now and self._scene.are_trusted(*clash.sides) else None
 
     def changes(self) -> list[Line | None]:
@@ -106,7 +122,7 @@ class Conflict:
         lines = list(map(self._scene.line_of, self._facts))
         in_thread = is_one_discussion(*lines)
         is_repeated_back = found.attribute == "quantities" and self._earlier.author != self._later.author
-        if in_thread and not (is_repeated_back and self._link.sure):
+        if in_thread and not (is_repeated_back and self._belief >= SURE):
             # Offers and proposals replace one another.
             return None
         periods = [each.period for each in self._facts if each.period]
@@ -172,6 +188,9 @@ class Conflict:
         ending, plan = sorted(self._facts, key=lambda each: (each.kind != "ends", each.kind != "changes"))
         if plan.period is None or plan.kind == "ends" or is_one_discussion(*map(scene.line_of, self._facts)):
             return None
+        if scene.line_of(ending).says("away", "other_away"):
+            # `absences` knows whose it is.
+            return None
         if (gone := unavailable(ending, plan.period)) is None:
             return None
         when, thing = wording.period(plan.period, scene.zone), ending.thing and wording.short(ending.thing)
@@ -205,11 +224,11 @@ class Conflict:
         doubtful: bool = False,
     ) -> Clash:
         lines = list(map(self._scene.line_of, self._facts))
-        link, first = self._link, next(iter(about))
-        question = _QUESTIONS[link.relation]
+        first = next(iter(about))
+        question = _QUESTIONS[self._relation]
         # A plan is asked about first.
         asked = lines[::-1] if question == "needs" and first is self._later else lines
-        doubtful |= not link.sure or any(each.forwarded for each in self._facts)
+        doubtful |= self._belief < SURE or any(each.forwarded for each in self._facts)
         return Clash(
             pattern=pattern,
             sides=(Side(lines[:1]), Side(lines[1:])),
@@ -218,7 +237,7 @@ class Conflict:
             at=at,
             until=until,
             about=list(map(self._scene.line_of, about)),
-            doubt=Doubt(question, asked[0], asked[1], min(link.chance, MOST_DOUBTFUL)) if doubtful else None,
+            doubt=Doubt(question, asked[0], asked[1], min(self._belief, MOST_DOUBTFUL)) if doubtful else None,
         )
 
     def _told(self, fact: Fact, news: Fact) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """Picks the few facts that a fact may bear on, and has the reader relate each pair once. The watch calls it."""
 
 import heapq
+import math
 from array import array
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
@@ -14,6 +15,9 @@ from subconscious.core.rumination.clashes.scene import Scene
 from subconscious.core.rumination.clashes.values import by_date, difference
 from subconscious.core.rumination.lines import is_copy
 from subconscious.core.store.rumination.facts import FactStore
+from subconscious.core.text.dates.spans import without_dates
+from subconscious.core.text.subjects import split_subject
+from subconscious.core.text.words import key_words
 from subconscious.models.reader.schema import MEANING_LENGTH
 
 # The rest of a large import waits for the next index run.
@@ -30,6 +34,8 @@ READ_WITH_ENDINGS = 6
 PER_MESSAGE = 2
 # Added to the cosine of two facts whose messages share a person.
 SHARED_PERSON = 0.05
+# The terms of `belief`, in log-odds.
+PRIOR, BY_MEANING, BY_NAME, NEAR_ENOUGH = -2.6, 4.0, 0.9, 0.5
 
 
 class Pairs:
@@ -95,11 +101,31 @@ class Pairs:
         pairs = [pair for pair in (_in_order(fact, each) for each in others) if not self._store.has_link(*pair)]
         asked = [(statement_of(a, a.subject), statement_of(b, b.subject)) for a, b in pairs]
         for pair, link in zip(pairs, self._scene.context.inference.worker.relate(asked) if asked else (), strict=True):
-            self._store.add_link(FactLink(*pair, link.relation, link.sure, link.chances[link.relation]))
+            corrects = link.chances["corrects"]
+            chance = corrects if link.relation == "corrects" else 1 - link.chances["unrelated"] - corrects
+            self._store.add_link(FactLink(*pair, link.relation, chance))
+
+
+def belief(link: FactLink) -> float:
+    """How likely the relation is, given also how near the two are in meaning and whether they name the same thing.
+
+    The reader is taught on pairs of which many are related, but nearly all that it is shown here are not.
+    """
+    chance = min(max(link.chance, 0.01), 0.99)
+    first, second = (_words(each) for each in link[:2])
+    things = key_words(without_dates(f"{link.earlier.thing} {link.later.thing}"))
+    named = min(len(first & second & things), 2) + min(len(first & second), 3) / 3
+    nearness = min(closeness(link.earlier, link.later), NEAR_ENOUGH)
+    odds = math.log(chance / (1 - chance)) + BY_MEANING * nearness + BY_NAME * named + PRIOR
+    return 1 / (1 + math.exp(-odds))
 
 
 def closeness(first: Fact, second: Fact) -> float:
     return float(sum(map(mul, array("b", first.meaning), array("b", second.meaning)))) / MEANING_LENGTH**2
+
+
+def _words(fact: Fact) -> set[str]:
+    return key_words(without_dates(f"{split_subject(fact.subject)[0]}. {fact.quote}"))
 
 
 def _nearest(fact: Fact, others: Iterable[Fact], most: int, floor: float = -1) -> Iterator[tuple[float, Fact]]:

@@ -10,12 +10,13 @@ from subconscious.core.domain.facts.fact import Fact
 from subconscious.core.domain.identity import name_words
 from subconscious.core.text.dates.spans import DAY
 from subconscious.core.text.dates.stated import Period, with_dates_as
-from subconscious.core.text.words import fold
+from subconscious.core.text.words import fold, words_of
 from subconscious.models.linear import WEIGHTS, LinearModel, text_features
 
 # A calendar's entry must be this likely to be an absence.
 CLEAR_ABSENCE = 0.7
 
+_EMPHASIS = 3
 _MASKS = re.compile(r"NAME|DATE|DAYS")
 
 
@@ -44,10 +45,13 @@ def is_absence(title: str, name: str) -> bool:
 
 
 def features(text: str) -> list[str]:
-    """The words beside a name or a date count twice, since they say the most about it."""
-    beside = (f"{text[: each.start()].split()[-1:]} {each[0]}" for each in _MASKS.finditer(text))
-    after = (f"{each[0]} {text[each.end() :].split()[:count]}" for each in _MASKS.finditer(text) for count in (1, 2))
-    return [*text_features(text), *map(str.casefold, (*beside, *after))]
+    """The few words that lead up to a name or a date, or follow it, say the most. They are given more weight."""
+    beside = []
+    for mask in _MASKS.finditer(text):
+        before, after = words_of(text[: mask.start()]), words_of(text[mask.end() :])
+        beside += [f"{before[-count:]} {mask[0]}" for count in (1, 2, 3)] + [f"{before[-2:-1]} _ {mask[0]}"]
+        beside += [f"{mask[0]} {after[:count]}" for count in (1, 2)]
+    return [*text_features(text), *(f"{copy} {each}" for each in beside for copy in range(_EMPHASIS))]
 
 
 def weights_of(model: str) -> Path:

@@ -30,7 +30,6 @@ CREATE TABLE fact_links (
     earlier INTEGER NOT NULL REFERENCES facts ON DELETE CASCADE,
     later INTEGER NOT NULL REFERENCES facts ON DELETE CASCADE,
     relation TEXT NOT NULL,
-    sure INTEGER NOT NULL,
     chance REAL NOT NULL,
     PRIMARY KEY (earlier, later)
 ) WITHOUT ROWID;

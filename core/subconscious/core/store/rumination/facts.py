@@ -69,9 +69,9 @@ class FactStore(Tables):
     def add_link(self, link: FactLink) -> None:
         """Does nothing if either fact was erased while the reader ran."""
         self._db.execute(
-            """INSERT OR REPLACE INTO fact_links SELECT a.id, b.id, ?, ?, ? FROM facts a, facts b
+            """INSERT OR REPLACE INTO fact_links SELECT a.id, b.id, ?, ? FROM facts a, facts b
                WHERE a.id = ? AND b.id = ?""",
-            [link.relation, link.sure, link.chance, link.earlier.id, link.later.id],
+            [link.relation, link.chance, link.earlier.id, link.later.id],
         )
 
     def has_link(self, earlier: Fact, later: Fact) -> bool:
@@ -87,7 +87,7 @@ class FactStore(Tables):
         found = self._db.rows(f"{_SELECT} WHERE f.id {_CHOSEN} AND expires > ?", [ids, now.timestamp()])
         facts = {row["id"]: _fact(row) for row in found}
         return [
-            FactLink(facts[row["earlier"]], facts[row["later"]], row["relation"], bool(row["sure"]), row["chance"])
+            FactLink(facts[row["earlier"]], facts[row["later"]], row["relation"], row["chance"])
             for row in rows
             if row["earlier"] in facts and row["later"] in facts
         ]

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from subconscious.core.base.clock import DateOrder
 from subconscious.core.text.calendar_words import MONTH, WEEKDAY
 from subconscious.core.text.dates.clock import find_clocks
-from subconscious.core.text.dates.due import current_dates, find_due, is_ahead, prepare
+from subconscious.core.text.dates.due import DateFigure, Due, dates_in, find_due, is_ahead, prepare
 from subconscious.core.text.dates.phrases import find_phrases
 from subconscious.core.text.dates.spans import DAY, day_of, find_absences, find_meeting
 
@@ -15,6 +15,11 @@ from subconscious.core.text.dates.spans import DAY, day_of, find_absences, find_
 SAME_HOUR = timedelta(minutes=15)
 # A period that is given by its end alone, as "in two weeks" or "by the end of March" is, may start this much earlier.
 _VAGUE_DAYS = timedelta(days=4)
+_SURELY_AHEAD = 150
+_ONE_DAY = re.compile(
+    rf"\b(?:{WEEKDAY}|to(?:day|night|morrow))\b|\d(?:st|nd|rd|th\b|[/.-]\d)|{MONTH}\.? \d\d?\b|\b\d\d? {MONTH}"
+)
+_WHOLE_MONTH = re.compile(rf"(?:\w+ )?(?:{MONTH}|month)(?: \d{{4}})?")
 
 # What the words leave to the reader: the month of "the 10th", or the week of "Thursday".
 Unsaid = Literal["", "month", "week"]
@@ -32,26 +37,23 @@ def find_period(
     sentence: str, written: datetime, order: DateOrder | None = None, day: date | None = None
 ) -> Period | None:
     """Return the time ahead that the sentence is about. `day` is used for an hour that has no day."""
-    ahead = (each for each in current_dates(sentence, written, order) if is_ahead(each.value, written))
+    ahead = (each for each in dates_in(sentence, written, order) if _is_to_come(each, written))
     due = find_due(sentence, written, order) or max(ahead, key=lambda each: each.value.toordinal(), default=None)
     meeting = find_meeting(sentence, written, order, day)
     if meeting and not (meeting.has_day or day):
-        return None
-    stretches = [each for each in find_absences(sentence, written, order) if each.has_start]
+        meeting = None
     if meeting and isinstance(meeting.start, datetime):
         return Period(meeting.start.date(), meeting.start.date(), meeting.start, _unsaid(sentence))
-    day = day_of(due.value) if due else day_of(meeting.start) if meeting else None
-    is_one_day = meeting is not None and meeting.start == day == meeting.end - DAY
+    stretches = [each for each in find_absences(sentence, written, order) if each.has_start]
+    named = day_of(due.value) if due else day_of(meeting.start) if meeting else None
+    is_one_day = meeting is not None and meeting.start == named == meeting.end - DAY
     for each in () if is_one_day else stretches:
         first, last = day_of(each.start), day_of(each.end) - DAY
-        if first < last and (day is None or first <= day <= last):
+        if first < last and (named is None or first <= named <= last):
             return Period(first, last)
-    if day is None:
-        return Period(day_of(stretches[0].start), day_of(stretches[0].start)) if stretches else None
-    words = due.phrase if due else sentence
-    if due and find_meeting(f"on {words}", written, order) is None:
-        return _vague(day, words, written.date())
-    return Period(day, day, due.value if due and isinstance(due.value, datetime) else None, _unsaid(words))
+    if due is None:
+        return Period(named, named, None, _unsaid(sentence)) if named else None
+    return _of_due(due, written)
 
 
 def find_hours(sentence: str, day: datetime) -> list[datetime]:
@@ -84,9 +86,23 @@ def are_same_time(first: Period, second: Period) -> bool:
     return abs(first.at - second.at) <= SAME_HOUR or (same_day and same_clock)
 
 
-def _vague(day: date, words: str, today: date) -> Period:
-    whole_month = re.fullmatch(rf"(?:\w+ )?(?:{MONTH}|month)(?: \d{{4}})?", words, re.IGNORECASE)
-    return Period(max(day.replace(day=1) if whole_month else day - _VAGUE_DAYS, min(today, day)), day)
+def _is_to_come(figure: DateFigure, written: datetime) -> bool:
+    """The role of a day gone by is trusted only where the words leave room for it, as a weekday's name does."""
+    days = figure.value.toordinal() - written.toordinal()
+    is_plain = _unsaid(figure.phrase) == "" and any(map(str.isdigit, figure.phrase)) and 0 < days < _SURELY_AHEAD
+    return is_ahead(figure.value, written) and not figure.roles.among("former", "not", *([] if is_plain else ["past"]))
+
+
+def _of_due(due: Due, written: datetime) -> Period | None:
+    """A due date is the last day of whatever its words cover."""
+    day, context = day_of(due.value), prepare(due.phrase, written, "mdy")[0]
+    if not any(each.names_day for each in find_phrases(context)):
+        # An hour alone may be on any day.
+        return None
+    if _ONE_DAY.search(context.text):
+        return Period(day, day, due.value if isinstance(due.value, datetime) else None, _unsaid(due.phrase))
+    first = day.replace(day=1) if _WHOLE_MONTH.fullmatch(context.text) else day - _VAGUE_DAYS
+    return Period(max(first, min(written.date(), day)), day)
 
 
 def _unsaid(words: str) -> Unsaid:
