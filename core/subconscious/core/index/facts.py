@@ -18,12 +18,14 @@ from subconscious.models.reader.schema import Claim, ClaimKind, LineLabel, State
 
 # A message that states more is a report or a price list.
 MAX_FACTS = 10
-# A sentence that has no figure or date of its own must be this likely to state a fact.
+# A sentence must be this likely to state a fact to be given its neighbour's date.
 SURE = 0.6
 # How long a fact without a date stays true, as far as anyone relies on it.
 LIFE = timedelta(days=45)
 # A decision stands for longer, and what has ended is still gone after its date.
 STANDING_LIFE = timedelta(days=120)
+# Any other kind can't clash without a figure or a date.
+_WITHOUT_FIGURES = ("keeps", "changes", "ends", "plan")
 # Where a plan's date may stand if its own sentence has none, likeliest first.
 _NEIGHBOURS = (-1, -2, 1)
 
@@ -36,8 +38,8 @@ def stated_facts(
         return []
     sentences = [sentence for sentence, _ in labelled]
     surest = sorted(_claims(message, labelled, events), key=lambda pair: -pair[1].confidence)[:MAX_FACTS]
-    drafts = ((_fact(context, sentences, number, claim), claim) for number, claim in surest)
-    found = {fact.quote: fact for fact, claim in drafts if fact.quantities or fact.period or claim.confidence >= SURE}
+    drafts = (_fact(context, sentences, number, claim) for number, claim in surest)
+    found = {fact.quote: fact for fact in drafts if fact.quantities or fact.period or fact.kind in _WITHOUT_FIGURES}
     facts = [
         each
         for each in found.values()
@@ -59,10 +61,12 @@ def _claims(
 ) -> Iterator[tuple[int, Claim]]:
     """Of what is announced to a crowd, only an ending bears on the user's plans. A booking is a plan, tagged or not."""
     is_announcement = message.audience == "broadcast" and message.traits.mail
+    # A reminder of an appointment can read like an announcement.
+    announced = ("ends", "when") if message.to_me and len(message.recipients) == 1 else ("ends",)
     booked = {each.quote for each in events if each.start and each.kind == "appointment"}
     for number, (sentence, label) in enumerate(labelled):
         claim = label.claim or (Claim("plan") if sentence.text in booked else None)
-        if claim and (claim.kind == "ends" or not is_announcement):
+        if claim and (claim.kind in announced or not is_announcement):
             yield number, claim
 
 

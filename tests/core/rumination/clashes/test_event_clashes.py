@@ -198,3 +198,32 @@ def test_talk_that_gives_a_calendars_event_another_day(desk):
     )
     review(desk, dtstart="20260318T100000Z", sequence=1)
     assert desk.clashes == []
+
+
+@pytest.mark.parametrize(
+    ("text", "clashes"),
+    [
+        ("Your eye test is booked for 16 March at 10:15.", 1),
+        ("My eye test is on 16 March at 10:15.", 0),
+        ("Your form is due by 16 March at 10:15.", 0),
+    ],
+)
+def test_an_hour_that_the_agenda_missed_counts_if_it_is_the_users(desk, text, clashes):
+    review(desk)
+    desk.says(DANA, text, "when: it")
+    assert len(desk.clashes) == clashes
+
+
+def test_an_absence_that_the_agenda_missed_counts(desk):
+    desk.says(OMAR, "Your vacation from 16 March to 20 March is approved.", "ends: vacation")
+    desk.says(DANA, "Please sign the lease by 17 March.")
+    assert desk.clashes[0].text.startswith("You are away from Mon 16 Mar to Fri 20 Mar")
+
+
+def test_a_correction_in_another_channel_settles_an_absence(desk):
+    desk.says(OMAR, LEAVE, "ends: leave", marks=["away"])
+    desk.says(None, "Please file the return by 18 March.", to=OMAR)
+    assert desk.clashes
+    desk.says("Omar Haddad", "My leave is cancelled.", "changes: leave", "corrects")
+    assert desk.clashes == []
+    assert desk.thread.evidence[-1].quote == "My leave is cancelled."

@@ -1,6 +1,6 @@
 """Finds a job or a meeting that falls while the user, or whoever it needs, is away. `watch` calls it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 from itertools import product
@@ -29,10 +29,10 @@ LONG_ABSENCE = timedelta(days=2)
 NEEDED, MAYBE_NEEDED = 0.65, 0.35
 
 
-def absences(scene: Scene) -> Iterator[Clash]:
-    for event in scene.events:
+def absences(scene: Scene, events: Sequence[Event]) -> Iterator[Clash]:
+    for event in events:
         if absence := event if event.kind == "away" else _as_absence(scene, event):
-            yield from _Absence(scene, absence).clashes()
+            yield from _Absence(scene, absence, events).clashes()
 
 
 def _as_absence(scene: Scene, event: Event) -> Event | None:
@@ -54,9 +54,10 @@ def _as_absence(scene: Scene, event: Event) -> Event | None:
 
 
 class _Absence:
-    def __init__(self, scene: Scene, event: Event) -> None:
+    def __init__(self, scene: Scene, event: Event, events: Sequence[Event]) -> None:
         self._scene = scene
         self._event = event
+        self._events = events
         self._who = event.whose
         self._start, self._end = event.span(scene.zone)
         self._side = scene.side_of(event)
@@ -95,7 +96,7 @@ class _Absence:
 
     def _meetings(self) -> Iterator[Clash]:
         scene = self._scene
-        for event in scene.events:
+        for event in self._events:
             if event.kind == "away" or not self._covers(event.start) or not scene.is_attended(event):
                 continue
             is_timed = not event.all_day and not event.free and event.id != self._event.id
@@ -183,7 +184,7 @@ class _Absence:
         return self._start <= moment_in(when, self._scene.zone) and self._scene.end_of(when) <= self._end
 
     def _is_on_agenda(self, message_id: int, quote: str) -> bool:
-        return any((quote, message_id) in event.mentions for event in self._scene.events)
+        return any((quote, message_id) in event.mentions for event in self._events)
 
     def _needs_them(self, event: Event) -> bool:
         declined = {each.party for each in event.attendees if each.response == "declined"}

@@ -2,9 +2,10 @@
 
 from collections.abc import Collection, Iterator
 
-from subconscious.core.domain.facts.fact import Fact
+from subconscious.core.domain.facts.fact import Fact, FactLink
 from subconscious.core.domain.search import Filter
 from subconscious.core.domain.who import ME
+from subconscious.core.rumination.clashes.clash import Clash
 from subconscious.core.rumination.clashes.pairs import Pairs, belief
 from subconscious.core.rumination.clashes.scene import Scene
 from subconscious.core.rumination.clashes.values import difference
@@ -14,19 +15,29 @@ from subconscious.core.rumination.lines import Line
 LIKELY = 0.4
 
 
-def changes_to(scene: Scene, fact: Fact, rival: Fact, told: Collection[str] = ()) -> Iterator[Line | None]:
+def changes_to(
+    scene: Scene, fact: Fact, cited: Collection[int], rival: Fact | None = None, told: Collection[str] = ()
+) -> Iterator[Line | None]:
     """Yield each line that corrects, cancels or fulfils a fact, and None if the user closed or redated its item.
 
-    What was promised to the people in `told` changes only when one of them hears of it. No stranger changes
-    another's words.
+    The messages that the clash has `cited` change nothing, and no stranger changes another's words. What was promised
+    to the people in `told` changes only when one of them hears of it.
     """
     for line in (*_item_changes(scene, fact), *_event_changes(scene, fact), *_corrections(scene, fact, rival)):
         if line is None:
             yield None
-        elif line.message.id not in (rival.message_id, fact.message_id):
+        elif line.message.id not in cited:
             heard = not told or not scene.readers(line.message).keys().isdisjoint(told)
             if heard and (line.author == fact.author or not scene.is_stranger(line.message.id)):
                 yield line
+
+
+def changes_to_events(scene: Scene, clash: Clash) -> list[Line | None]:
+    """Find the changes to a clash of events that the agenda has missed, such as one made in another channel."""
+    cited = {line.message.id for line in clash.lines}
+    last_said = {(side.lines[-1].message.id, side.lines[-1].text) for side in clash.sides}
+    facts = (each for each in scene.facts if (each.message_id, each.quote) in last_said and not each.entry)
+    return [line for fact in facts for line in changes_to(scene, fact, cited)]
 
 
 def latest_word(scene: Scene, message_ids: Collection[int]) -> Line | None:
@@ -57,17 +68,21 @@ def _event_changes(scene: Scene, fact: Fact) -> Iterator[Line]:
             yield scene.line(event.mentions[-1].message_id, event.mentions[-1].quote)
 
 
-def _corrections(scene: Scene, fact: Fact, rival: Fact) -> Iterator[Line]:
+def _corrections(scene: Scene, fact: Fact, rival: Fact | None) -> Iterator[Line]:
     for link in Pairs(scene).sequels(fact):
-        if belief(link) < LIKELY:
-            continue
-        sequel = link.later
-        differs = difference(fact, sequel, scene.zone) is not None
-        restates = bool(sequel.quantities or sequel.period) and not differs and link.relation == "same"
-        # Its author, or the user, has come round to the other side.
-        yields = differs and sequel.author in (fact.author, ME) and not difference(rival, sequel, scene.zone)
-        # The author of the other side has come round to this one.
-        wins = restates and sequel.author in (rival.author, ME) and sequel.author != fact.author
-        after_both = sequel.written > rival.written
-        if link.relation == "corrects" or (after_both and (yields or wins or link.relation == "undoes")):
-            yield scene.line_of(sequel)
+        corrects = link.relation == "corrects" or (rival and _comes_round(scene, link, rival))
+        if corrects and belief(link) >= LIKELY:
+            yield scene.line_of(link.later)
+
+
+def _comes_round(scene: Scene, link: FactLink, rival: Fact) -> bool:
+    """Whether the user, or the author of one side, has since taken the other's, though without saying so."""
+    fact, sequel = link.earlier, link.later
+    if sequel.written <= rival.written:
+        return False
+    if difference(fact, sequel, scene.zone):
+        return sequel.author in (fact.author, ME) and not difference(rival, sequel, scene.zone)
+    restates = link.relation == "same" and difference(rival, sequel, scene.zone) is not None
+    return (link.relation == "undoes" and fact.kind != "keeps") or (
+        restates and sequel.author in {rival.author, ME} - {fact.author}
+    )

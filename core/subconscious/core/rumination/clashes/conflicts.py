@@ -11,7 +11,7 @@ from subconscious.core.rumination.clashes import wording
 from subconscious.core.rumination.clashes.changes import changes_to
 from subconscious.core.rumination.clashes.clash import Clash, Doubt, Question, Side
 from subconscious.core.rumination.clashes.pairs import belief, closeness
-from subconscious.core.rumination.clashes.readings import unavailable
+from subconscious.core.rumination.clashes.readings import states_absence, unavailable
 from subconscious.core.rumination.clashes.scene import Scene, is_one_discussion
 from subconscious.core.rumination.clashes.values import Difference, by_date, difference
 from subconscious.core.rumination.lines import Line
@@ -64,7 +64,7 @@ class Conflict:
 
     def clash(self) -> Clash | None:
         """Return their clash if they have one that is still ahead, whether or not a side has changed since."""
-        if self._belief < DOUBTFUL:
+        if self._belief < DOUBTFUL or sum(map(self._is_absence, self._facts)) == 1:
             return None
         rules = {"same": self._same, "corrects": self._slipped, "undoes": self._undone, "ends": self._ended}
         clash = rules.get(self._relation, self._waiting)()
@@ -73,10 +73,11 @@ class Conflict:
     def changes(self) -> list[Line | None]:
         """Return what has settled the clash. It may call the reader."""
         promise, told = self._promise or (None, ())
+        cited = {each.message_id for each in self._facts}
         return [
             line
             for fact, rival in (self._facts, self._facts[::-1])
-            for line in changes_to(self._scene, fact, rival, told if fact is promise else ())
+            for line in changes_to(self._scene, fact, cited, rival, told if fact is promise else ())
         ]
 
     def _same(self) -> Clash | None:
@@ -146,7 +147,8 @@ class Conflict:
     def _too_late(self, plan: Fact, ready: Fact) -> Clash | None:
         scene, told = self._scene, self._told(plan, ready)
         assert plan.period and ready.period
-        if plan.author == ready.author and is_one_discussion(scene.line_of(plan), scene.line_of(ready)):
+        is_aware = plan.author == ready.author and is_one_discussion(scene.line_of(plan), scene.line_of(ready))
+        if is_aware or (ready.borrowed and ready.kind != "ready"):
             return None
         first, second = (wording.period(each, scene.zone) for each in (plan.period, ready.period))
         doer = "you now expect" if ready.author == ME else f"{wording.name(ready.author)} expects"
@@ -181,15 +183,13 @@ class Conflict:
             at=moment_in(change.period.first, scene.zone) if change.period else change.written,
             until=max(change.written + UNDATED_LIFE, scene.end_of(change.period.last) if change.period else scene.now),
             about=self._facts,
+            doubtful=change.kind == "keeps",
         )
 
     def _ended(self) -> Clash | None:
         scene = self._scene
         ending, plan = sorted(self._facts, key=lambda each: (each.kind != "ends", each.kind != "changes"))
         if plan.period is None or plan.kind == "ends" or is_one_discussion(*map(scene.line_of, self._facts)):
-            return None
-        if scene.line_of(ending).says("away", "other_away"):
-            # `absences` knows whose it is.
             return None
         if (gone := unavailable(ending, plan.period)) is None:
             return None
@@ -252,6 +252,11 @@ class Conflict:
         message = self._scene.message(fact.message_id)
         third_party = any(not self._scene.identity.is_me(each) for each in message.recipients)
         return fact.author == ME or (third_party and not message.to_me and not message.automated)
+
+    def _is_absence(self, fact: Fact) -> bool:
+        """`absences` knows whose it is, which the reader doesn't. A trip is a plan too, and may need a passport."""
+        is_marked = self._scene.line_of(fact).says("away", "other_away")
+        return fact.kind != "plan" and (is_marked or (fact.kind == "ends" and states_absence(fact)))
 
     def _are_two_orders(self) -> bool:
         earlier, later = (self._scene.message(each.message_id) for each in self._facts)

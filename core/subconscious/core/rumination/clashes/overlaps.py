@@ -1,6 +1,6 @@
 """Finds two of the user's events that take the same time, for `watch`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 from itertools import product
 from typing import NamedTuple
@@ -40,8 +40,8 @@ class Slot(NamedTuple):
     precision: str
 
 
-def overlaps(scene: Scene) -> Iterator[Clash]:
-    slots = sorted(filter(None, (_slot(scene, each) for each in scene.events)), key=lambda slot: slot.start)
+def overlaps(scene: Scene, events: Iterable[Event]) -> Iterator[Clash]:
+    slots = sorted(filter(None, (_slot(scene, each) for each in events)), key=lambda slot: slot.start)
     for number, first in enumerate(slots, 1):
         for second in slots[number : number + MAX_AT_ONCE]:
             if _collide(first, second) and not (first.event.recurring and second.event.recurring):

@@ -80,7 +80,7 @@ class Pairs:
     def _could_clash(self, first: Fact, second: Fact) -> bool:
         """Whether some relation would make them a clash that is still ahead, given their kinds and values."""
         earlier, later = _in_order(first, second)
-        if earlier.kind == "keeps" and not is_copy(earlier.quote, later.quote):
+        if earlier.kind == "keeps" and not (later.entry or is_copy(earlier.quote, later.quote)):
             return True
         is_ahead = any(map(self._is_ahead, (first, second)))
         if is_ahead and "ready" in (first.kind, second.kind) and by_date(first, second):

@@ -13,7 +13,7 @@ from subconscious.core.text.dates.stated import Period, with_dates_as
 from subconscious.core.text.words import fold, words_of
 from subconscious.models.linear import WEIGHTS, LinearModel, text_features
 
-# A calendar's entry must be this likely to be an absence.
+# A calendar's entry or a sentence must be this likely to be an absence.
 CLEAR_ABSENCE = 0.7
 
 _EMPHASIS = 3
@@ -44,6 +44,10 @@ def is_absence(title: str, name: str) -> bool:
     return _chances("entries", _masked(title, name))["away"] >= CLEAR_ABSENCE
 
 
+def states_absence(fact: Fact) -> bool:
+    return _chances("entries", _dated(fact))["away"] >= CLEAR_ABSENCE
+
+
 def features(text: str) -> list[str]:
     """The few words that lead up to a name or a date, or follow it, say the most. They are given more weight."""
     beside = []
@@ -62,14 +66,18 @@ def weights_of(model: str) -> Path:
 def _likeliest(ending: Fact) -> Unavailable:
     if (period := ending.period) is None:
         return Unavailable(ending.written.date(), None, 0.5)
-    masked = with_dates_as(ending.quote, ending.written, "DATE" if period.first == period.last else "DAYS")
-    chances = _chances("endings", masked)
+    chances = _chances("endings", _dated(ending))
     readings = [
         Unavailable(period.last + DAY, None, chances["after"]),
         Unavailable(period.first, period.last, chances["during"]),
         Unavailable(ending.written.date(), period.first - DAY, chances["until"]),
     ]
     return max(readings, key=lambda each: each.chance)
+
+
+def _dated(fact: Fact) -> str:
+    is_one_day = fact.period is None or fact.period.first == fact.period.last
+    return with_dates_as(fact.quote, fact.written, "DATE" if is_one_day else "DAYS")
 
 
 def _masked(text: str, name: str) -> str:

@@ -9,13 +9,14 @@ from subconscious.core.domain.job import Run
 from subconscious.core.recall.preconscious import write_buffer_file
 from subconscious.core.rumination.candidate import Candidate, distinct
 from subconscious.core.rumination.clashes.absences import absences
-from subconscious.core.rumination.clashes.changes import latest_word
+from subconscious.core.rumination.clashes.changes import changes_to_events, latest_word
 from subconscious.core.rumination.clashes.clash import Clash
 from subconscious.core.rumination.clashes.conflicts import Conflict
 from subconscious.core.rumination.clashes.entries import keep_entry_facts
 from subconscious.core.rumination.clashes.judge import Judge
 from subconscious.core.rumination.clashes.overlaps import overlaps
 from subconscious.core.rumination.clashes.pairs import Pairs
+from subconscious.core.rumination.clashes.plans import planned_events
 from subconscious.core.rumination.clashes.scene import HORIZON, MessageErased, Scene
 from subconscious.core.rumination.lines import Line
 from subconscious.core.rumination.recent import Cursor
@@ -39,7 +40,7 @@ class ClashWatch:
         self._scene = Scene(context)
         self._facts = FactStore(context.store.db)
         self._threads = ThreadStore(context.store.db)
-        # What settled each clash between facts, by its anchors.
+        # What settled each clash, by its anchors.
         self._changes: dict[str, Line | None] = {}
         self.tally = Tally()
         self.problems: list[str] = []
@@ -56,7 +57,7 @@ class ClashWatch:
         self._run.report("Looking for clashes")
         judge = Judge(context, self._run)
         try:
-            clashes = judge.judged(list(self._found()), near_only)
+            clashes = judge.judged(list(self._standing()), near_only)
             with context.store.db.transaction():
                 self._write(distinct(each.candidate(now) for each in clashes), near_only)
                 self._facts.prune(at_most_now(now) - GRACE, at_most_now(now) - 2 * HORIZON)
@@ -76,18 +77,25 @@ class ClashWatch:
         counters = store.messages.last_seq(), Traces(store.db).deletions(), store.state.get(MARK)
         return [*counters, *self._facts.last_changes(), self._scene.now.toordinal()]
 
-    def _found(self) -> Iterator[Clash]:
+    def _standing(self) -> Iterator[Clash]:
+        for clash, changes in self._found():
+            if changes:
+                self._changes |= dict.fromkeys(clash.anchors, changes[-1])
+            else:
+                yield clash
+
+    def _found(self) -> Iterator[tuple[Clash, list[Line | None]]]:
+        """Yield each clash that is still ahead, with whatever has changed a side of it."""
         scene = self._scene
         keep_entry_facts(scene)
-        yield from overlaps(scene)
-        yield from absences(scene)
         Pairs(scene).relate_new(self._run)
+        events = [*scene.events, *planned_events(scene)]
+        for each in (*overlaps(scene, events), *absences(scene, events)):
+            yield each, changes_to_events(scene, each)
         for link in self._facts.links(scene.now):
             conflict = Conflict(scene, link)
-            if (clash := conflict.clash()) and (changes := conflict.changes()):
-                self._changes |= dict.fromkeys(clash.anchors, changes[-1])
-            elif clash:
-                yield clash
+            if clash := conflict.clash():
+                yield clash, conflict.changes()
 
     def _write(self, candidates: Sequence[Candidate], near_only: bool) -> None:
         recorder = CycleRecorder(self._context, self._scene.now, Cursor(), self.tally)

@@ -10,6 +10,7 @@ from subconscious.core.text.dates.clock import find_clocks
 from subconscious.core.text.dates.due import DateFigure, Due, dates_in, find_due, is_ahead, prepare
 from subconscious.core.text.dates.phrases import find_phrases
 from subconscious.core.text.dates.spans import DAY, day_of, find_absences, find_meeting
+from subconscious.core.text.dates.spelling import respelled
 
 # People round the hour when they speak of it.
 SAME_HOUR = timedelta(minutes=15)
@@ -95,13 +96,13 @@ def _is_to_come(figure: DateFigure, written: datetime) -> bool:
 
 def _of_due(due: Due, written: datetime) -> Period | None:
     """A due date is the last day of whatever its words cover."""
-    day, context = day_of(due.value), prepare(due.phrase, written, "mdy")[0]
-    if not any(each.names_day for each in find_phrases(context)):
+    day, words = day_of(due.value), respelled(due.phrase)[0].lower()
+    if _ONE_DAY.search(words):
+        return Period(day, day, due.value if isinstance(due.value, datetime) else None, _unsaid(words))
+    if isinstance(due.value, datetime):
         # An hour alone may be on any day.
         return None
-    if _ONE_DAY.search(context.text):
-        return Period(day, day, due.value if isinstance(due.value, datetime) else None, _unsaid(due.phrase))
-    first = day.replace(day=1) if _WHOLE_MONTH.fullmatch(context.text) else day - _VAGUE_DAYS
+    first = day.replace(day=1) if _WHOLE_MONTH.fullmatch(words) else day - _VAGUE_DAYS
     return Period(max(first, min(written.date(), day)), day)
 
 
