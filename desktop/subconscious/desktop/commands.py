@@ -39,7 +39,7 @@ class Command(Enum):
     EDIT = "Edit", "E"
     MERGE = "Merge…", "G", True
     MUTE = "Mute", "M"
-    MUTE_OTHER = "Mute…", "Shift+M", True
+    MUTE_OTHER = "Mute Domain or Chat…", "Shift+M", True
     CLEAR_STALE = "Dismiss Them All", "C"
     KEEP_STALE = "Keep Them", "K"
 

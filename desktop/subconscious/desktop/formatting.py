@@ -6,6 +6,8 @@ from datetime import date, datetime
 from subconscious.core.app import SOURCE_KINDS, counted
 from subconscious.core.domain.event import Event
 
+# Around the new year, a date this near needs its weekday more than its year.
+YEARLESS_DAYS = 31
 # The engine's error messages suggest commands. This maps each to its equivalent in the window.
 _PLACES = {
     "source reconnect": "Sources › Reconnect",
@@ -55,7 +57,8 @@ def duration(seconds: float) -> str:
 def day(when: date, now: datetime) -> str:
     if near := {-1: "yesterday", 0: "today", 1: "tomorrow"}.get((when - now.date()).days):
         return near
-    return f"{when:%a} {when.day} {when:%b}" if when.year == now.year else f"{when.day} {when:%b %Y}"
+    is_plain = when.year == now.year or abs((when - now.date()).days) <= YEARLESS_DAYS
+    return f"{when:%a} {when.day} {when:%b}" if is_plain else f"{when.day} {when:%b %Y}"
 
 
 def moment(when: date, now: datetime) -> str:

@@ -36,7 +36,7 @@ _FUSION = {
     Role.Link: _TONES["accent"],
     **dict.fromkeys((Role.Text, Role.WindowText, Role.ButtonText), ("#1e1e24", "#ebebf0")),
 }
-_OUTLINED = ("QLineEdit", "QAbstractSpinBox", "QCheckBox", "QRadioButton", "QPlainTextEdit", "QListWidget")
+_OUTLINED = ("QLineEdit", "QAbstractSpinBox", "QCheckBox", "QRadioButton", "QPlainTextEdit", "QListWidget", "QMenu")
 
 
 def set_appearance(name: str) -> None:

@@ -13,6 +13,7 @@ from PySide6.QtGui import (
     QDesktopServices,
     QDragEnterEvent,
     QDropEvent,
+    QKeyEvent,
 )
 from PySide6.QtWidgets import QMenuBar, QStackedWidget, QWidget
 
@@ -50,7 +51,7 @@ from subconscious.desktop.pages.today import TodayPage
 from subconscious.desktop.session import Session
 from subconscious.desktop.sidebar import Sidebar
 from subconscious.desktop.theme import Role, Tone
-from subconscious.desktop.widgets.actions import ActionMenu, key_name
+from subconscious.desktop.widgets.actions import ActionMenu, key_name, key_of
 from subconscious.desktop.widgets.controls import Banner, as_widget, column, confirm, row
 
 TOAST_MS = 8000
@@ -236,6 +237,10 @@ class MainWindow(QWidget):
     def import_paths(self, paths: Sequence[Path]) -> None:
         if paths and (window := self._own_window()):
             ImportDialog(window, window.session, paths).open()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if key_of(event) == Command.BACK.key:
+            self.toast.hide()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))

@@ -59,7 +59,7 @@ def test_an_edit_in_place_stores_only_what_was_changed(desk, inbox, page):
     item = inbox.items()[0]
     assert (item.body, item.due, item.edited) == ("<b>Budget</b> & more", date(2026, 3, 12), {"body", "due"})
     assert not page.pane.editor.isVisible() and page.focusWidget() is page.list
-    assert "<b>Budget</b> & more" in desk.details() and "They said\tToday" in desk.details()
+    assert "<b>Budget</b> & more" in desk.details() and "Messages say\tToday" in desk.details()
     desk.undo()
     assert inbox.items()[0].body == BUDGET
 

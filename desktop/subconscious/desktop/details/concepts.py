@@ -87,7 +87,7 @@ def concept_detail(app: App, ref: Ref) -> Detail:
     if concept.due and (concept.status != "open" or _snoozed(concept, now)):
         blocks += facts(("When" if concept.metadata.get("moment") else "Due", capital(moment(concept.due, now))))
     if concept.stated_due:
-        blocks.append(Block("fact", capital(moment(concept.stated_due, now)), "They said", "warning"))
+        blocks.append(Block("fact", capital(moment(concept.stated_due, now)), "Messages say", "warning"))
     for name, who in (("Who acts", concept.owner), ("For", concept.counterpart)):
         if who:
             link = None if who == ME else Ref("person", name=who)

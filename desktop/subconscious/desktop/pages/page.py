@@ -151,6 +151,8 @@ class ListPage(Page):
             move.run(self.main)
         elif key and not event.isAutoRepeat():
             self.pane.press(key)
+        # The window also closes its toast on Esc.
+        event.setAccepted(key != Command.BACK.key)
 
     def fill(self, listing: Listing) -> None:
         self.summary.setText(listing.summary)
@@ -165,6 +167,9 @@ class ListPage(Page):
                 self.pane.follow(ref)
         elif step and step.item:
             self._show_item(Ref("concept", step.item), step.is_tracked)
+        if step:
+            # An edit may have moved the row, and the toast takes room from the list.
+            self.list.scrollTo(self.list.currentIndex())
         if before == self.pane.ref:
             self.pane.reload()
         self.empty.display(listing.empty)

@@ -120,7 +120,8 @@ class RowList(QTableView):
             items = sorted(number for number, row in rows.items() if row.ref)
             same = [number for number in items if rows[number].ref in before]
             following = [number for number in items if number >= place]
-            self._select(same[: len(before)] or following[:1] or items[-1:])
+            # Once some of a selection have been dealt with, the rest were only swept up with them.
+            self._select((same[: len(before)] if len(same) >= len(before) else []) or following[:1] or items[-1:])
             self.updateGeometries()
             self.verticalScrollBar().setValue(scrolled)
         elif not keep and self.ref and self.ref.parts:

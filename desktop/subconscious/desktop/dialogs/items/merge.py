@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from subconscious.core.app import App, counted, one_line
+from subconscious.core.app import App, one_line
 from subconscious.core.domain.concept import Concept
 from subconscious.core.domain.search import Filter
 from subconscious.desktop.content import Empty, Listing
@@ -32,11 +32,7 @@ class MergeDialog(Dialog):
         self._merge = button("Merge", self._store, default=True)
         self.list.entered_row.connect(self._merge.click)
         one = len(items) == 1
-        what = (
-            f"“{one_line(items[0].body, 100)}” becomes"
-            if one
-            else f"The rest of the {counted(len(items), 'item')} become"
-        )
+        what = f"“{one_line(items[0].body, 100)}” becomes" if one else "The rest become"
         self.stack(
             Label("Merge into which item?" if one else "Which item stays?", scale=1.3, bold=True),
             Label(f"{what} part of its history. Later replies count for the one that stays.", "muted"),
