@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from enum import Enum
 
+from subconscious.core.domain.approval import WAY_LABELS
 from subconscious.desktop.content import Action, Navigator
 
 
@@ -31,6 +32,8 @@ class Command(Enum):
     REOPEN = "Reopen", "R"
     REPLY = "Reply", "R"
     NUDGE = "Nudge", "R"
+    # For where Reopen has the key.
+    REPLY_ANYWAY = "Reply", "Shift+R", True
     SNOOZE = "Snooze", "S"
     NEXT_WEEK = "Snooze to Next Week", "W", True
     SNOOZE_UNTIL = "Snooze Until…", "Shift+S", True
@@ -66,6 +69,13 @@ class Command(Enum):
     RESUME = "Resume", "P"
     OPTIONS = "Options…", "O"
     ERASE = "Erase…", "X"
+
+    # These are in the window of a reply. None is a single key, since some send it.
+    SEND = WAY_LABELS["send"], "Ctrl+Return"
+    SAVE_DRAFT = WAY_LABELS["draft"], "Ctrl+S"
+    OPEN_IN_MAIL = WAY_LABELS["open"], "Ctrl+O"
+    COPY_TEXT = WAY_LABELS["copy"], "Ctrl+Shift+C"
+    DISCARD = "Discard", "Ctrl+Shift+D"
 
     def __init__(self, label: str, key: str, tucked: bool = False) -> None:
         self.label, self.key, self.tucked = label, key, tucked

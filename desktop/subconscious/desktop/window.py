@@ -17,6 +17,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QMenuBar, QStackedWidget, QWidget
 
+from subconscious.core.domain.approval import Approval
 from subconscious.core.domain.concept import Concept, Person
 from subconscious.core.domain.reports.answer import Answer
 from subconscious.core.domain.source import Source
@@ -31,6 +32,7 @@ from subconscious.desktop.dialogs.import_files import ImportDialog
 from subconscious.desktop.dialogs.items.add import AddItemDialog
 from subconscious.desktop.dialogs.items.export import ExportDialog
 from subconscious.desktop.dialogs.items.merge import MergeDialog
+from subconscious.desktop.dialogs.items.reply import ReplyDialog
 from subconscious.desktop.dialogs.items.snooze import SnoozeDialog
 from subconscious.desktop.dialogs.reconnect import ReconnectDialog
 from subconscious.desktop.dialogs.source_options import SourceOptionsDialog
@@ -211,11 +213,19 @@ class MainWindow(QWidget):
     def merge(self, items: Sequence[Concept]) -> None:
         MergeDialog(self, self.session, items).open()
 
+    def reply(self, item: Concept) -> None:
+        dialog = ReplyDialog(self, self.session)
+        dialog.draft(item)
+        dialog.open()
+
     def add_item(self) -> None:
         AddItemDialog(self, self.session).open()
 
     def review(self, approval_id: int) -> None:
-        ApprovalDialog(self, self.session, approval_id).open()
+        def show(card: Approval) -> None:
+            (ReplyDialog if card.reply else ApprovalDialog)(self, self.session, card.id).open()
+
+        self.session.background.read(self, partial(self.session.app.tasks.approval, approval_id), show)
 
     def add_task(self) -> None:
         dialog = AddTaskDialog(self, self.session)

@@ -30,6 +30,8 @@ STATUSES: dict[str, tuple[str, Tone]] = {
 
 
 def headline(write: Write | Grant) -> str:
+    if isinstance(write, Approval) and write.reply:
+        return one_line(f"{'Nudge' if write.reply.purpose == 'nudge' else 'Reply to'} {write.destination}")
     destination = {DRAFTS: "anyone", SLACK_SELF: "yourself"}.get(write.destination, write.destination)
     return one_line(_VERBS[write.action].format(destination))
 
@@ -56,7 +58,8 @@ def approval_facts(card: Approval, now: datetime) -> list[Block]:
             ("Why", printable(card.reason)),
             ("To", one_line(card.destination)),
             ("Through", card.account),
-            ("Task", card.task_title),
+            ("Task", None if card.reply else card.task_title),
+            ("Written by", ("The local model" if card.reply.by_model else "A template") if card.reply else None),
             ("Expires", capital(moment(card.expires, now)) if card.open else None),
         ),
     ]

@@ -26,6 +26,7 @@ def item_actions(app: App, items: Sequence[Concept], now: datetime) -> list[Acti
     actions = [
         *_on(jobs, Command.DONE, lambda app, ids: app.corrections.set_status(ids, "done"), "Yes, Done" * asked),
         *_on(away, Command.REOPEN, lambda app, ids: app.corrections.set_status(ids, "open"), "No, Reopen" * asked),
+        *(_reply_action(app, items[0], can_reopen=bool(away)) if len(items) == 1 else []),
         *_on(awake, Command.SNOOZE, lambda app, ids: app.corrections.snooze(ids), in_full="Snooze to Tomorrow"),
         *_on(awake, Command.NEXT_WEEK, lambda app, ids: app.corrections.snooze(ids, "next Monday")),
         *([Command.SNOOZE_UNTIL.does(lambda window: window.snooze(ahead))] if ahead else []),
@@ -49,6 +50,13 @@ def _on(
         window.correct(lambda app: change(app, [each.id for each in items]))
 
     return [command.does(run, label, in_full=in_full)] if items else []
+
+
+def _reply_action(app: App, item: Concept, can_reopen: bool) -> list[Action]:
+    if (purpose := app.replies.purpose(item)) is None:
+        return []
+    named = Command.NUDGE if purpose == "nudge" else Command.REPLY
+    return [(Command.REPLY_ANYWAY if can_reopen else named).does(lambda window: window.reply(item), named.label)]
 
 
 def _mute_actions(app: App, items: Sequence[Concept]) -> list[Action]:

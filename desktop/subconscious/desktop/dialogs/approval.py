@@ -1,6 +1,8 @@
 """Shows a write's reason, evidence, destination and exact content, with the only Go Ahead. The window opens it."""
 
-from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QPushButton, QWidget
 
 from subconscious.core.app import App, one_line
 from subconscious.core.domain.approval import Approval
@@ -13,9 +15,11 @@ from subconscious.desktop.widgets.controls import STRETCH, Card, Dialog, Label, 
 from subconscious.desktop.widgets.document import Document
 
 
-class ApprovalDialog(Dialog):
-    def __init__(self, parent: QWidget | None, session: Session, approval_id: int) -> None:
-        super().__init__(parent, "Approval Needed", 640)
+class CardDialog(Dialog):
+    """Loads a card and follows its status. A subclass lays out the fields, and adds the buttons that answer it."""
+
+    def __init__(self, parent: QWidget | None, title: str, session: Session, approval_id: int) -> None:
+        super().__init__(parent, title, 640)
         self._session, self._id = session, approval_id
         self._card: Approval | None = None
         self._blocks: list[Block] = []
@@ -30,22 +34,14 @@ class ApprovalDialog(Dialog):
         self.subject.setPlaceholderText("Subject")
         self.text.setAccessibleName("Text to send")
         slim_scroll_bar(self.text)
-        # Enter does nothing here: sending takes a deliberate press.
-        self.go_ahead, self.skip = button("Go Ahead", self._approve), button("Skip", self._skip)
+        self._answers: list[QPushButton] = []
         self._later = button("Not Now", self.reject)
-        content = Label("Exactly this will be sent. You can edit it first.", "muted", 0.95, bold=True)
-        parts = (self._title, Card(column(self.reasons)), content, self.subject, self.text, self.outcome)
-        layout = self.stack(*parts, buttons=(self.skip, STRETCH, self._later, self.go_ahead), spacing=10)
-        layout.setStretch(1, 4)
-        layout.setStretch(4, 3)
-        self.resize(660, 680)
-        self._set_editable(False)
         session.changed.connect(self._reload)
-        self._reload()
 
     def _reload(self) -> None:
         app = self._session.app
-        self._session.background.read(self, lambda: _read(app, self._id), self._fill, self._on_load_failed)
+        if self._id:
+            self._session.background.read(self, lambda: _read(app, self._id), self._fill, self._on_load_failed)
 
     def _fill(self, found: tuple[Approval, list[Block]]) -> None:
         card, self._blocks = found
@@ -53,14 +49,18 @@ class ApprovalDialog(Dialog):
         self.reasons.display(self._blocks + self._opened, keep_place=True)
         if self._card is None:
             self._card = card
-            self.subject.setText(card.subject)
-            self.subject.setCursorPosition(0)
-            self.subject.setVisible(card.action != "slack.post")
-            self.text.setPlainText(card.text)
+            self._start(card)
         if not self._busy:
             self._set_editable(card.open)
             if not card.open:
                 self._show_status(card)
+
+    def _start(self, card: Approval) -> None:
+        """Fills the fields, once, so that a refresh never undoes an edit."""
+        self.subject.setText(card.subject)
+        self.subject.setCursorPosition(0)
+        self.subject.setVisible(card.action.startswith("mail."))
+        self.text.setPlainText(card.text)
 
     def _on_load_failed(self, problem: str) -> None:
         self._set_editable(False)
@@ -79,21 +79,21 @@ class ApprovalDialog(Dialog):
         self._session.background.read(self.reasons, whole, add, self.outcome.fail)
 
     def _set_editable(self, allowed: bool) -> None:
-        for each in (self.go_ahead, self.skip):
+        for each in self._answers:
             each.setEnabled(allowed)
         self.subject.setReadOnly(not allowed)
         self.text.setReadOnly(not allowed)
 
-    def _approve(self) -> None:
-        # Unedited fields are passed as None, because a text field normalises line ends and spaces.
-        subject = self.subject.text() if self.subject.isModified() else None
-        text = self.text.toPlainText() if self.text.document().isModified() else None
-        tasks, self._busy = self._session.app.tasks, True
+    def _edits(self) -> dict[str, str]:
+        """Unedited fields are left out, because a text field normalises line ends and spaces."""
+        edits = {"subject": self.subject.text()} if self.subject.isModified() else {}
+        return edits | ({"text": self.text.toPlainText()} if self.text.document().isModified() else {})
+
+    def _carry_out(self, work: Callable[[], Approval], doing: str) -> None:
+        self._busy = True
         self._set_editable(False)
-        self.outcome.show_text("Sending…", "muted")
-        self._session.background.slow(
-            self, lambda: tasks.approve(self._id, subject=subject, text=text), self._answered, self._refused
-        )
+        self.outcome.show_text(doing, "muted")
+        self._session.background.slow(self, work, self._answered, self._refused)
 
     def _answered(self, card: Approval) -> None:
         self._busy = False
@@ -125,6 +125,26 @@ class ApprovalDialog(Dialog):
         # The dialog stays open until it can report whether the content was sent.
         if not self._busy:
             super().reject()
+
+
+class ApprovalDialog(CardDialog):
+    def __init__(self, parent: QWidget | None, session: Session, approval_id: int) -> None:
+        super().__init__(parent, "Approval Needed", session, approval_id)
+        # Enter does nothing here: sending takes a deliberate press.
+        self.go_ahead, self.skip = button("Go Ahead", self._approve), button("Skip", self._skip)
+        self._answers += [self.go_ahead, self.skip]
+        content = Label("Exactly this will be sent. You can edit it first.", "muted", 0.95, bold=True)
+        parts = (self._title, Card(column(self.reasons)), content, self.subject, self.text, self.outcome)
+        layout = self.stack(*parts, buttons=(self.skip, STRETCH, self._later, self.go_ahead), spacing=10)
+        layout.setStretch(1, 4)
+        layout.setStretch(4, 3)
+        self.resize(660, 680)
+        self._set_editable(False)
+        self._reload()
+
+    def _approve(self) -> None:
+        tasks, edits = self._session.app.tasks, self._edits()
+        self._carry_out(lambda: tasks.approve(self._id, **edits), "Sending…")
 
 
 def _read(app: App, approval_id: int) -> tuple[Approval, list[Block]]:

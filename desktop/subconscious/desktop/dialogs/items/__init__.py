@@ -1,1 +1,1 @@
-"""This package holds the dialogs that add, snooze, merge and export items."""
+"""This package holds the dialogs that add, answer, snooze, merge and export items."""
