@@ -25,17 +25,22 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m tests.benchmarks", description="Measures what it costs to run.")
     parser.add_argument("data", type=Path, help="a folder of .eml files")
     parser.add_argument("--only", action="append", choices=ROWS, metavar="ROW", help=", ".join(ROWS))
-    parser.add_argument("--model", default="smollm2-1.7b", help="a catalogue name or a GGUF file")
+    parser.add_argument("--model", default="smollm2-1.7b", help="a catalogue name, a GGUF file or 'none'")
+    parser.add_argument("--answers", type=Path, help="a file that keeps the model's answers, so that a row can resume")
+    parser.add_argument("--part", choices=("dev", "held_out"), default="dev", help="the cases for `judging`")
+    parser.add_argument("--inbox", type=Path, help="an .mbox.gz file with the real mails for `judging`")
     parser.add_argument("--scale", type=float, default=1, help="the share of each row's size to run, such as 0.1")
     parser.add_argument("--keep", type=Path, help="a folder to work in and keep, so that the large store is built once")
     options = parser.parse_args()
     if not any(options.data.glob("*.eml")):
         parser.error(f"{options.data} holds no .eml files.")
-    if find_model(options.model) is None:
+    model = "" if options.model == "none" else options.model
+    if model and find_model(model) is None:
         parser.error(f"{options.model} is not installed. Run `subconscious model get {options.model}`.")
     print(f"{platform.platform()}, {psutil.cpu_count()} cores, {options.model}")
     with TemporaryDirectory() as temporary:
-        bench = Bench(options.data, (options.keep or Path(temporary)).resolve(), options.model, options.scale)
+        scratch = (options.keep or Path(temporary)).resolve()
+        bench = Bench(options.data, scratch, model, options.scale, options.answers, options.part, options.inbox)
         for name in options.only or ROWS:
             row = import_module(f"tests.benchmarks.rows.{name}")
             print(f"\n{name}: {row.__doc__.splitlines()[0]}", flush=True)

@@ -22,6 +22,7 @@ import psutil
 from subconscious.core.app import App
 from subconscious.core.base.clock import Clock
 from subconscious.core.base.home import HOME_VARIABLE, Home
+from tests.benchmarks.answers import RememberingWorker
 
 SEED = 1
 USER = ("Alex Kim", "alex@example.org")
@@ -33,9 +34,15 @@ Figures = dict[str, Any]
 class Bench:
     data: Path
     scratch: Path
+    # Empty for none.
     model: str
     # The share of each row's full size that is run.
     scale: float
+    # Where the model's answers are kept, if anywhere.
+    answers: Path | None = None
+    # The cases of the `judging` row, and a gzipped mbox file of real mails to lay them among.
+    part: str = "dev"
+    inbox: Path | None = None
 
     def sized(self, full: int) -> int:
         return max(round(full * self.scale), 1)
@@ -53,7 +60,8 @@ class Bench:
     @contextmanager
     def app(self, name: str, now: datetime | None = None, **settings: Any) -> Iterator[App]:
         defaults = {"me": USER, "timezone": "UTC", "model": self.model, "rest_on_battery": False}
-        with closing(App(self.fresh_home(name), Clock(now))) as app:
+        worker = RememberingWorker(self.answers) if self.answers else None
+        with closing(App(self.fresh_home(name), Clock(now), worker)) as app:
             for key, value in (defaults | settings).items():
                 app.set_setting(key, value)
             yield app
@@ -75,11 +83,11 @@ def command(home: Home, *arguments: object, given: str = "") -> str:
     return done.stdout
 
 
-def _redated(path: Path, number: int, when: datetime) -> Message:
-    """A mail as a new one. The user sends one in five, and is the first recipient of the rest."""
+def _redated(path: Path, number: int, when: datetime, sent: bool) -> Message:
+    """A mail as a new one. With `sent` the user sends one in five, and is the first recipient of the rest."""
     mail = message_from_bytes(path.read_bytes())
     changes = {"Message-ID": f"<{number}@example.com>", "Date": format_datetime(when)}
-    if number % 5:
+    if number % 5 or not sent:
         changes["To"] = ", ".join([formataddr(USER), *str(mail.get("To", "")).split(",")[1:]])
     else:
         changes["From"] = formataddr(USER)
@@ -89,12 +97,12 @@ def _redated(path: Path, number: int, when: datetime) -> Message:
     return mail
 
 
-def write_mails(folder: Path, paths: Sequence[Path], start: datetime, end: datetime) -> Path:
+def write_mails(folder: Path, paths: Sequence[Path], start: datetime, end: datetime, sent: bool = True) -> Path:
     """Fills a folder with these mails, spread evenly over a span."""
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
     for number, path in enumerate(paths):
-        mail = _redated(path, number, start + (end - start) * number / len(paths))
+        mail = _redated(path, number, start + (end - start) * number / len(paths), sent)
         (folder / f"{number:05}.eml").write_bytes(mail.as_bytes())
     return folder
 

@@ -190,7 +190,6 @@ def test_a_deep_endpoint(app, world, stack, worker, monkeypatch, full, count):
     link = stack.enter_context(FaultyLink(urlsplit(stack.enter_context(OpenAIServer(answer)).url).port))
     app.set_setting("deep_endpoint", link.url)
     app.set_setting("cycles_per_day", 0)
-    worker.language.respond = lambda question: "escalate" if "escalate" in question.choices else "yes"
     task = app.tasks.add("Work out why a delivery is late and what I should do")
     post = Endpoint._post
     with scheduler(app, monkeypatch) as running:

@@ -1,14 +1,16 @@
 """A working day of 300 messages with five tasks: the model's minutes, and the notifications."""
 
-import re
 import sys
 from collections import Counter
 from datetime import UTC, datetime, timedelta
 
 from subconscious.core.app import App
 from subconscious.core.domain.job import JobName
-from subconscious.core.domain.task import NOT_READ, LogEntry
+from subconscious.core.domain.task import LogEntry, Task
+from subconscious.core.store.tasks.tasks import judged_key
 from subconscious.core.tasks.evaluate.finding import UNSURE_REMARK
+from subconscious.core.tasks.evaluate.situation import Situation
+from subconscious.core.tasks.scope import plan_of
 from tests.benchmarks.bench import Bench, Figures, Stopwatch, write_mails
 
 MAILS = 300
@@ -32,7 +34,7 @@ def measure(bench: Bench) -> Figures:
     total: Counter[str] = Counter()
     seconds: Counter[str] = Counter()
     shown: Counter[str] = Counter()
-    with bench.app("working_day", MIDNIGHT) as app:
+    with bench.app("working_day", MIDNIGHT, inference=bool(bench.model)) as app:
         tasks = [app.tasks.add(text) for text in TASKS]
         # Jobs leave each mail alone until the clock reaches its date.
         app.sources.import_paths([folder])
@@ -53,10 +55,18 @@ def measure(bench: Bench) -> Figures:
             "tokens read": status.usage.prompt_tokens,
             "tokens written": status.usage.generated_tokens,
             "all work": {name: round(value) for name, value in total.items()},
+            "mails left unread": status.unread + sum(_unread(app, task) for task in tasks),
             "left unphrased": status.unphrased,
             "notifications": dict(shown),
             "tasks": {task.title: _results(app.tasks.log(limit=0, task=task.id)) for task in tasks},
         }
+
+
+def _unread(app: App, task: Task) -> int:
+    """The messages that still wait for a judged task."""
+    task = app.tasks.get(task.id)
+    situation = Situation(app.context, task, plan_of(task), app.context.store.messages.last_seq())
+    return sum(judged_key(each) not in situation.told for each in situation.new) if task.judged else 0
 
 
 def _results(entries: list[LogEntry]) -> Figures:
@@ -65,7 +75,6 @@ def _results(entries: list[LogEntry]) -> Figures:
         "entries": Counter(entry.state for entry in entries),
         "messages cited": sum(len(entry.messages) for entry in entries),
         "of them unsure": results.count(UNSURE_REMARK),
-        "messages not read": sum(map(int, re.findall(rf"{NOT_READ} (\d+)", results))),
     }
 
 

@@ -69,7 +69,7 @@ def test_quitting_in_mid_answer_is_no_failure(app, worker):
 
 def test_a_message_that_always_ends_the_worker_is_listed_as_unsure_and_the_task_goes_on(app, world, worker):
     def respond(question):
-        return WorkerLost("It crashed.") if "lighthouse" in question.text else question.choices[0]
+        return WorkerLost("It crashed.") if "lighthouse" in question.text else next(iter(question.choices), "")
 
     worker.language.respond = respond
     task = app.tasks.add("Keep track of who is away")

@@ -115,6 +115,22 @@ def test_corrections_outlast_two_restores(app, world, backed_up):
     assert "corrections.json" not in holders(app.home, "report")
 
 
+def test_a_tasks_examples_outlast_a_restore_and_go_with_their_message(app, world, backed_up):
+    def collect():
+        return world.receive(LEASE, "post", remote_id="<lease@example.com>")
+
+    task, old = app.tasks.add("Warn me if a delivery is late"), app.memory.messages()[0]
+    app.tasks.teach(task.id, old.id, False)
+    app.tasks.teach(task.id, collect().id, True)
+    wreck(app)
+    assert [(each.message.id, each.wanted) for each in app.tasks.examples(task.id)] == [(old.id, False)]
+    collect()
+    assert [each.wanted for each in app.tasks.examples(task.id)] == [True, False]
+    app.sources.remove("post", erase=True)
+    assert [each.message.id for each in app.tasks.examples(task.id)] == [old.id]
+    assert not holders(app.home, "<lease@example.com>")
+
+
 def test_a_correction_waits_for_its_message_to_be_collected_again(app, world, backed_up):
     def collect():
         world.receive(LEASE, remote_id="<lease@example.com>")

@@ -33,7 +33,7 @@ EACH_KIND = [
 
 
 def grant(desk, text=INVOICES, allow=FORWARD, **options):
-    desk.obey("yes", "act", text="Thank you, I have it.")
+    desk.obey("Yes", text="Thank you, I have it.")
     return desk.add(text, sources=["work"], allow=[allow], **options)
 
 
@@ -217,9 +217,7 @@ def test_a_stored_plan_reads_back_the_same(desk, text):
 def widen_parser(monkeypatch):
     wide = replace(read_plan(INVOICES), terms=())
     for module in ("scope", "tick"):
-        monkeypatch.setattr(
-            f"subconscious.core.tasks.{module}.read_plan", lambda title, for_meetings=None: wide, raising=False
-        )
+        monkeypatch.setattr(f"subconscious.core.tasks.{module}.read_plan", lambda title, *flags: wide, raising=False)
 
 
 def test_a_later_parser_does_not_widen_a_grant(desk, world, dana, monkeypatch):

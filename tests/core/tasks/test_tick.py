@@ -40,14 +40,13 @@ def test_the_log_is_pruned(desk, world):
     assert states(desk, task) == ["noop"]
 
 
-@pytest.mark.parametrize("reply", [ModelError("It crashed."), "perhaps"])
-def test_a_model_failure_is_named_retried_with_back_off_and_loses_nothing(desk, world, reply):
+def test_a_model_failure_is_named_retried_with_back_off_and_loses_nothing(desk, world):
     task = desk.add(JUDGED)
     message = world.receive("It arrived broken again.")
-    desk.model.replies = [reply, reply]
+    desk.model.replies = ["broken", *[ModelError("It crashed.")] * 2]
     assert desk.tick(task).state == "failed"
     assert f"Task {task.id}" in desk.outcome.problems[0]
-    for expected in (2, 2):
+    for expected in (3, 3):
         world.advance(minutes=5)
         desk.tick()
         assert len(desk.model.questions) == expected
@@ -56,18 +55,16 @@ def test_a_model_failure_is_named_retried_with_back_off_and_loses_nothing(desk, 
     assert desk.tasks.get(task.id).error is None
 
 
-@pytest.mark.parametrize(("key", "value"), [("inference", False), ("model_minutes_per_day", 0)])
-def test_a_task_waits_visibly_while_the_model_rests_and_the_rest_run(desk, world, key, value):
+def test_a_task_waits_visibly_while_the_model_rests_and_the_rest_run(desk, world):
     judged, watch = desk.add(JUDGED), desk.add("Watch for the lease")
-    before = getattr(desk.app.settings, key)
-    desk.app.set_setting(key, value)
+    desk.app.set_setting("model_minutes_per_day", 0)
     first = world.receive("The lease is a disgrace.")
     assert desk.tick(watch).state == "act"
     entry = desk.tick(judged)
     assert (entry.state, entry.runs) == ("cancelled", 2)
     assert entry.result == f"Waiting. {desk.tasks.get(judged.id).waiting}"
     second = world.receive("And the roof leaks as well.")
-    desk.app.set_setting(key, before)
+    desk.app.set_setting("model_minutes_per_day", 20)
     assert set(desk.tick(judged).messages) == {first.id, second.id}
     assert desk.tasks.get(judged.id).waiting is None
 

@@ -22,7 +22,7 @@ from subconscious.core.cli.common import (
     when,
 )
 from subconscious.core.domain.approval import WAY_LABELS, Approval, Way, Write
-from subconscious.core.domain.task import LogEntry, Task
+from subconscious.core.domain.task import Example, LogEntry, Task
 
 commands = typer.Typer()
 task = group(commands, "task", "Add, list and switch tasks.")
@@ -45,6 +45,9 @@ Senders = Annotated[
     ),
 ]
 To = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Whom a reply goes to. Set several apart by commas.")]
+TaskId = Annotated[int, typer.Argument(metavar="TASK_ID", min=1, max=2**62)]
+MessageId = Annotated[int, typer.Argument(metavar="MESSAGE_ID", min=1, max=2**62)]
+Sentence = Annotated[str, typer.Option("--sentence", metavar="TEXT", help="The message's words that show why.")]
 
 _MARGIN = " " * 7
 
@@ -58,6 +61,7 @@ def _task_text(each: Task, app: App) -> str:
         each.schedule.words: True,
         f"next {when(each.next_run, app)}": each.next_run,
         "system": each.system,
+        "ended": each.schedule.waits_from and each.rounds,
         "disabled": not each.enabled,
         f"reads {', '.join(each.sources) or 'nothing'}": each.source_ids is not None,
         f"may {', '.join(map(str, each.grants))}": each.grants,
@@ -66,6 +70,12 @@ def _task_text(each: Task, app: App) -> str:
         f"failed: {each.error}": each.error,
     }
     return f"{each.id:>5}  {each.title}\n{_MARGIN}{'; '.join(fact for fact, holds in facts.items() if holds)}"
+
+
+def _example_text(each: Example) -> str:
+    message = each.message
+    words = one_line(each.sentence or message.text, 100)
+    return f"{message.id:>5}  {'this too' if each.wanted else 'not this'}  {one_line(message.writer, 40)}: “{words}”"
 
 
 def _write_text(write: Write) -> str:
@@ -169,6 +179,37 @@ def remove(context: typer.Context, task_id: Id, as_json: Json = False) -> None:
     """Remove a task, with its grants and its waiting cards."""
     removed = app_of(context).tasks.remove(task_id)
     show(as_json, removed.json(), f"Removed task {removed.id}: {removed.title}")
+
+
+@task.command("not-this")
+def not_this(
+    context: typer.Context, task_id: TaskId, message_id: MessageId, sentence: Sentence = "", as_json: Json = False
+) -> None:
+    """Teach a judged task that it should pass over messages like this one."""
+    example = app_of(context).tasks.teach(task_id, message_id, False, sentence)
+    show(as_json, example.json(), _example_text(example))
+
+
+@task.command("this-too")
+def this_too(
+    context: typer.Context, task_id: TaskId, message_id: MessageId, sentence: Sentence = "", as_json: Json = False
+) -> None:
+    """Teach a judged task that it should find messages like this one."""
+    example = app_of(context).tasks.teach(task_id, message_id, True, sentence)
+    show(as_json, example.json(), _example_text(example))
+
+
+@task.command()
+def examples(context: typer.Context, task_id: TaskId, limit: Limit = DEFAULT_LIMIT, as_json: Json = False) -> None:
+    """List what a task was taught, newest first."""
+    show_list(as_json, app_of(context).tasks.examples(task_id)[: limit or None], _example_text, "No examples.")
+
+
+@task.command()
+def forget(context: typer.Context, task_id: TaskId, message_id: MessageId, as_json: Json = False) -> None:
+    """Take back an example."""
+    example = app_of(context).tasks.unteach(task_id, message_id)
+    show(as_json, example.json(), f"Task {task_id} has forgotten message {message_id}.")
 
 
 @approvals.callback()

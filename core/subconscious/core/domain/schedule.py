@@ -30,6 +30,8 @@ class Schedule:
     titled: str = ""
     # Events that name nobody else count as meetings too.
     alone: bool = False
+    # The ISO time from which a task waits for an answer. It looks at every tick, and `once` is when it stops waiting.
+    waits_from: str = ""
 
     @property
     def timed(self) -> bool:
@@ -56,6 +58,8 @@ class Schedule:
 
     def is_due(self, counted_from: datetime, rounds: int, now: datetime, zone: tzinfo) -> bool:
         """A task is due only once, however many runs were missed."""
+        if self.waits_from:
+            return not rounds
         moment = self.next_run(counted_from, rounds, zone)
         return not self.timed or (moment is not None and moment.timestamp() <= now.timestamp())
 

@@ -47,6 +47,11 @@ class Source(NamedTuple):
         return self.live and self.kind in ("calendar", "caldav")
 
     @property
+    def carries_answers(self) -> bool:
+        """Whether it brings what people write to the user, and not pages, files or events."""
+        return not (self.is_calendar or self.kind in ("folder", "notion"))
+
+    @property
     def live(self) -> bool:
         return self.kind not in (IMPORT_KIND, REMEMBER_KIND, TYPED_KIND) and not self.removed
 

@@ -6,12 +6,11 @@ from typing import Any, Literal
 
 from subconscious.core.base.clock import iso
 from subconscious.core.domain.approval import Grant, Write
+from subconscious.core.domain.message import Message
 from subconscious.core.domain.schedule import Schedule
 
 LogState = Literal["in_progress", "noop", "act", "escalate", "failed", "cancelled"]
 
-# Starts the line of a result that counts the messages that the model was not shown.
-NOT_READ = "Not read:"
 # Given as the only sender, it lets a grant cover every sender.
 ANYONE = "anyone"
 
@@ -42,6 +41,8 @@ class Task:
     senders: tuple[str, ...] | None = None
     # What the title meant when the grants were given, as JSON. None without grants.
     plan: str | None = None
+    # No rule accounts for its words, so the model judges messages for it, and it learns from examples.
+    judged: bool = False
     last_run: datetime | None = None
     # None for a task that runs at every tick, and for a one-off that has run.
     next_run: datetime | None = None
@@ -76,11 +77,27 @@ class Task:
             "all_sources": self.source_ids is None,
             "grants": [grant.json() for grant in self.grants],
             "senders": None if self.senders is None else list(self.senders),
+            "judged": self.judged,
             "last_run": iso(self.last_run),
             "next_run": iso(self.next_run),
             "waiting": self.waiting,
             "error": self.error,
         }
+
+
+@dataclass(frozen=True, kw_only=True)
+class Example:
+    """A message of which the user said "this too" or "not this" to a judged task."""
+
+    task: int
+    message: Message
+    wanted: bool
+    # The words of the message that the user picked, if any.
+    sentence: str
+    timestamp: datetime
+
+    def json(self) -> dict[str, Any]:
+        return vars(self) | {"message": self.message.id, "timestamp": iso(self.timestamp)}
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -227,11 +227,16 @@ class Inference:
             return "Inference is off."
         if run.manual:
             return None
-        if self.context.store.state.usage(self.context.now().date()).seconds >= settings.model_minutes_per_day * 60:
+        if self.share_used() >= 1:
             return "The model has used today's time budget."
         if settings.rest_on_battery and on_battery():
             return "The model rests on battery."
         return (failures or self._local_failures()).why_resting()
+
+    def share_used(self) -> float:
+        """The share of today's time budget that the model has used."""
+        budget = self.context.settings.model_minutes_per_day * 60
+        return self.context.store.state.usage(self.context.now().date()).seconds / budget if budget else 1
 
     def require_available(self, run: Run, failures: Failures) -> None:
         if reason := self.why_resting(run, failures):
@@ -286,12 +291,17 @@ class Inference:
         """A model without the budget and privacy rules. Jobs use `local` or `deep`."""
         if path := find_model(name):
             model = self.worker.model(path, self.context.settings.context_budget + PROMPT_OVERHEAD_TOKENS)
-            listed = path.stem if path == catalogue.model_path(path.stem) else ""
-            return model, Calibration(self.context.store.state, listed, _model_version(name))
+            return model, self.calibration(name)
         fault = self._file_error(name)
         if fault and fault != _not_installed(name):
             raise ModelError(fault)
         raise ModelResting(_not_installed(name))
+
+    def calibration(self, name: str) -> Calibration:
+        """What was measured of a local model, found without loading it."""
+        path = find_model(name)
+        listed = path.stem if path and path == catalogue.model_path(path.stem) else ""
+        return Calibration(self.context.store.state, listed, _model_version(name))
 
     def endpoint(self) -> tuple[LanguageModel, Calibration]:
         """As `gguf`, for the server in the settings."""

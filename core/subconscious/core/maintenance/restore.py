@@ -28,6 +28,7 @@ from subconscious.core.store.notices import NoticeStore
 from subconscious.core.store.privacy import SCRUB_DUE
 from subconscious.core.store.recovery.catch_up import CatchUp
 from subconscious.core.store.recovery.choices import MARK, ChoiceFiles
+from subconscious.core.store.tasks.examples import ExampleStore
 
 # The state key for when the database was last restored, and what the user was told.
 RESTORED = "restored"
@@ -207,6 +208,8 @@ class Restorer:
         Corrections(db).restore(corrections, MessageStore(db).by_remote_id)
         if (mutes := self._choices.rows("mutes")) is not None:
             MuteStore(db).restore(mutes)
+        if (examples := self._choices.rows("task_examples")) is not None:
+            ExampleStore(db).restore(examples)
         told = _NOT_KEPT if None in lists else _KEPT
         if missing := steps.missing_imports(imports):
             more = f", and {len(missing) - IMPORTS_NAMED} more" if len(missing) > IMPORTS_NAMED else ""

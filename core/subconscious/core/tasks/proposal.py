@@ -12,6 +12,7 @@ from subconscious.core.inference.gateway import ModelResting
 from subconscious.core.maintenance.source_manager import SourceManager
 from subconscious.core.runtime.context import Context
 from subconscious.core.tasks.evaluate.audience import reaches_others, targets
+from subconscious.core.tasks.evaluate.judged.judge import model_caveat
 from subconscious.core.tasks.evaluate.model_calls import Attempt
 from subconscious.core.tasks.evaluate.rules import HEADINGS
 from subconscious.core.tasks.evaluate.run import evaluate
@@ -21,6 +22,7 @@ from subconscious.core.tasks.parse.grants import covering, read_grants
 from subconscious.core.tasks.parse.meeting_words import read_meeting_schedule
 from subconscious.core.tasks.parse.plan import MYSELF, Plan, Term, read_plan
 from subconscious.core.tasks.parse.schedule_words import read_schedule
+from subconscious.core.tasks.parse.silence_words import HINT, wait_until
 from subconscious.core.tasks.parse.timing import is_one_moment, run_once
 from subconscious.core.tasks.parse.write_words import SENDER, Asked
 from subconscious.core.tasks.scope import known_senders, plan_json, plan_of, read_senders
@@ -139,6 +141,10 @@ def _schedule(context: Context, plan: Plan, words: str | None) -> Schedule:
     if words and len(words) > MAX_SCHEDULE_CHARACTERS:
         raise UserError(f"A schedule has at most {MAX_SCHEDULE_CHARACTERS} characters.", "Write it as cron.")
     words = (words or "").strip()
+    if plan.kind == "silence":
+        if plan.unread:
+            raise UserError(f"A task waits for an answer once, so it can't run {plan.unread!r}.", HINT)
+        return wait_until(words or plan.once, context.now(), context.settings.zone)
     schedule, once = (read_meeting_schedule(words) or read_schedule(words)) if words else plan.schedule, plan.once
     if plan.unread and not words:
         once = f"{plan.unread} {plan.once}".strip()
@@ -168,12 +174,14 @@ def _understood(plan: Plan, asked: list[Asked], schedule: Schedule) -> str:
     )
     about = f"{scope}, where {topic} is mentioned" if topic else scope
     does = {
+        "silence": f"Waits for a message from {(' and ' if plan.from_each else ' or ').join(plan.people)}"
+        + f" about {topic}" * bool(topic),
         "watch": f"Watches for new messages{about}",
         "urgent": f"Finds what is urgent{about}",
         "list": f"Lists the items {' and those '.join(HEADINGS[name] for name in plan.lists)}{about}",
         "summary": f"Summarises what is new{about}",
         "reminder": f"Says “{plan.text}”",
-        "open": f"The language model reads what is new{scope} and picks out what is relevant to this",
+        "open": f"Reads all that is new{scope}, has the language model judge the likeliest messages",
     }[plan.kind]
     if schedule.before and plan.kind == "summary":
         does = f"Makes the meeting's brief{about}"
@@ -186,12 +194,13 @@ def _understood(plan: Plan, asked: list[Asked], schedule: Schedule) -> str:
         "mail.draft": "drafts replies to",
     }
     writes = [f"{verbs[each.action]} {each.destination}" for each in asked if each.action and each.destination]
-    when = f" {schedule.words}" if schedule.before else ""
+    when = f" {schedule.words}" if schedule.before or schedule.waits_from else ""
+    when += ", if none has come" * bool(schedule.waits_from)
     return f"{does}, and {' and '.join(writes) or 'tells you'}{when}."
 
 
 def _notes(context: Context, plan: Plan, asked: list[Asked], grants: tuple[Grant, ...]) -> list[str]:
-    notes = []
+    notes = [caveat] if plan.kind == "open" and (caveat := model_caveat(context)) else []
     if any(not each.destination for each in asked):
         notes.append("It doesn't say where to send. Name an address or a #channel, in its words or in a grant.")
     if Asked("slack.post") in plan.writes.asked and Asked("slack.post", SLACK_SELF) in asked:

@@ -106,7 +106,7 @@ def plan_json(plan: Plan) -> str:
 def plan_of(task: Task) -> Plan:
     """A task without grants can send nothing unasked, so it gets today's reading of its words."""
     if task.plan is None:
-        return read_plan("" if task.system else task.title, bool(task.schedule.before))
+        return read_plan("" if task.system else task.title, bool(task.schedule.before), bool(task.schedule.waits_from))
     plan = json.loads(task.plan, object_hook=_with_tuples)
     writes = plan["writes"]
     writes |= {"asked": tuple(Asked(**each) for each in writes["asked"]), "banned": frozenset(writes["banned"])}

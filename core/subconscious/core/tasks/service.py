@@ -3,6 +3,7 @@
 Listing is cheap. `preview` may wait for a model, and `approve` for the network.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -11,21 +12,27 @@ from subconscious.core.base.errors import UserError, existing
 from subconscious.core.base.once import once
 from subconscious.core.domain.approval import Approval
 from subconscious.core.domain.job import Outcome, Run
-from subconscious.core.domain.task import LogEntry, Preview, Proposal, Task
+from subconscious.core.domain.task import Example, LogEntry, Preview, Proposal, Task
 from subconscious.core.runtime.context import Context
 from subconscious.core.store.tasks.activity import ActivityStore
 from subconscious.core.store.tasks.approvals import ApprovalStore
+from subconscious.core.store.tasks.examples import ExampleStore
 from subconscious.core.store.tasks.tasks import TaskStore
 
 if TYPE_CHECKING:
     from subconscious.core.tasks.send.gate import Gate
     from subconscious.core.tasks.tick import Ticker
 
+# Each is read again at every run.
+MAX_EXAMPLES = 200
+MAX_SENTENCE_CHARACTERS = 600
+
 
 class Tasks:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._tasks = TaskStore(context.store.db)
+        self._examples = ExampleStore(context.store.db)
         self._activity = ActivityStore(context.store.db)
         self._approvals = ApprovalStore(context.store.db)
 
@@ -101,6 +108,35 @@ class Tasks:
         self._gate.tidy()
         return task
 
+    def teach(self, task_id: int, message_id: int, wanted: bool, sentence: str = "") -> Example:
+        """Tell a judged task "this too" or "not this" of a message. `sentence` picks the words that show why."""
+        if not self.get(task_id).judged:
+            raise UserError(f"Task {task_id} follows a rule, so it can't learn from examples.", "Reword it instead.")
+        if len(sentence) > MAX_SENTENCE_CHARACTERS:
+            raise UserError(f"An example's sentence has at most {MAX_SENTENCE_CHARACTERS} characters.", "Pick less.")
+        with self._context.store.db.transaction():
+            message = self._context.store.messages.get(message_id)
+            message = existing(message, f"message {message_id}", "A task's result gives the number of each.")
+            found = re.search(r"\s+".join(map(re.escape, sentence.split())), message.text)
+            if not found:
+                raise UserError(f"Message {message_id} doesn't hold that sentence.", "Copy its words, or leave it out.")
+            if sum(each.message.id != message_id for each in self.examples(task_id)) >= MAX_EXAMPLES:
+                raise UserError(f"A task has at most {MAX_EXAMPLES} examples.", "Forget one, or reword the task.")
+            self._examples.save(task_id, message, wanted, found.span(), self._context.now())
+            if not wanted:
+                self._tasks.drop_held(task_id, message_id)
+            return self.examples(task_id)[0]
+
+    def unteach(self, task_id: int, message_id: int) -> Example:
+        found = next((each for each in self.examples(task_id) if each.message.id == message_id), None)
+        example = existing(found, f"example {message_id}", f"`subconscious task examples {task_id}` lists them.")
+        self._examples.delete(task_id, example.message)
+        return example
+
+    def examples(self, task_id: int) -> list[Example]:
+        """Newest first."""
+        return self._examples.of_task(self.get(task_id).id)
+
     def log(self, limit: int = 50, offset: int = 0, task: int | None = None) -> list[LogEntry]:
         """Newest first. A limit of 0 is all."""
         return self._activity.find(task, limit, offset)
@@ -137,11 +173,11 @@ class Tasks:
         return self._approvals.sent(limit, offset)
 
     def _completed(self, task: Task) -> Task:
-        """Add what is worked out and not stored: the next run, and the scope of a grant that no tick has seen yet."""
-        if task.grants and task.plan is None:
-            from subconscious.core.tasks.scope import with_scope
+        """Add what is worked out and not stored: the next run, the kind, and the scope of an old grant."""
+        if not task.system:
+            from subconscious.core.tasks.scope import plan_of, with_scope
 
-            task = with_scope(self._context, task)
+            task = replace(with_scope(self._context, task), judged=plan_of(task).kind == "open")
         coming = task.schedule.next_run(task.counted_from, task.rounds, self._context.settings.zone)
         if task.schedule.before and task.enabled:
             from subconscious.core.tasks.meetings.upcoming import task_meetings

@@ -182,9 +182,9 @@ class Ticker:
             finding = replace(finding, told={meeting.key: None})
         with self._store.db.transaction():
             self._store_outcome(situation, entry, finding)
-            if finding.state != "noop" and meeting:
+            if finding.is_news and meeting:
                 self._notifier.tell_before(meeting, task, entry, finding, silent=bool(writes))
-            elif finding.state != "noop":
+            elif finding.is_news:
                 self._notifier.tell(task, entry, finding, silent=bool(writes), manual=run.manual)
         return finding.state, next(iter(doubts), None)
 
@@ -221,8 +221,17 @@ class Ticker:
         if current is None or not current.enabled:
             raise Interrupted("It was switched off or removed meanwhile.")
         self._keep_report(entry, None, finding.messages | set(filter(None, finding.told.values())))
-        horizon = situation.where.until
         self._tasks.tell(task.id, finding.told)
+        self._tasks.update(task.id, last_run=now, waiting=finding.waiting, error=None, failures=0, retry=None)
+        if not finding.unfinished:
+            self._advance(situation, now)
+        self._activity.finish(entry, finding.state, finding.result, finding.cited)
+        if not finding.is_news:
+            self._activity.collapse(entry, idle=situation.last_seq == task.cursor.seq and not finding.unfinished)
+
+    def _advance(self, situation: Situation, now: datetime) -> None:
+        task, horizon = situation.task, situation.where.until
+        self._tasks.forget_judged(task.id)
         self._tasks.update(
             task.id,
             seq=situation.last_seq,
@@ -230,15 +239,7 @@ class Ticker:
             pinned_seq=None,
             rounds=task.rounds + 1,
             counted_from=now,
-            last_run=now,
-            waiting=None,
-            error=None,
-            failures=0,
-            retry=None,
         )
-        self._activity.finish(entry, finding.state, finding.result, finding.cited)
-        if finding.state == "noop":
-            self._activity.collapse(entry, idle=situation.last_seq == task.cursor.seq)
 
     def _end(self, entry: int, state: LogState, result: str) -> None:
         with self._store.db.transaction():

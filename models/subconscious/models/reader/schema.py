@@ -1,6 +1,8 @@
 """What the index asks the reader, and what it answers. These cross the worker's pipe as JSON lists."""
 
+from array import array
 from collections.abc import Mapping, Sequence
+from operator import mul
 from typing import Literal, NamedTuple, get_args
 
 # `docs/contributing/labelling.md` defines each of these.
@@ -53,6 +55,11 @@ FACTS: tuple[Fact, ...] = get_args(Fact)
 NOTICE_LINES = 30
 # A meaning vector is this many signed bytes, and has this length.
 MEANING_BYTES, MEANING_LENGTH = 256, 127
+
+
+def cosine(first: bytes, second: bytes) -> float:
+    """How close two meaning vectors are, from -1 to 1."""
+    return float(sum(map(mul, array("b", first), array("b", second)))) / MEANING_LENGTH**2
 
 
 class Line(NamedTuple):

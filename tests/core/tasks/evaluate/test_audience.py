@@ -34,7 +34,7 @@ def test_private_conversations_stay_out_unless_named(desk, world, text, destinat
     task = desk.add(text, sources=["work"], allow=[f"slack.post:{each}" for each in destinations], senders=senders)
     for name, fields in PLACES.items():
         world.receive(f"Could you check the {name} boiler today?", conversation=name, to_me=True, **fields)
-    desk.obey("yes", "act")
+    desk.obey("Yes")
     entry = desk.tick(task)
     assert [{name for name in PLACES if f"{name} boiler" in write.text} for write in desk.left] == [expected] * len(
         destinations
@@ -55,7 +55,7 @@ def test_the_deep_model_cannot_look_up_what_is_withheld(desk, world):
     desk.add("Work out why the boiler fails and post it to #team", sources=["work"], allow=["slack.post:#team"])
     world.receive("The boiler fails every night.", **PLACES["open"])
     world.receive("Between us, Omar broke the boiler.", **PLACES["direct"])
-    desk.obey("yes", "escalate", "search", "nothing", text="boiler")
+    desk.obey("Yes", "search", "nothing", text="boiler")
     desk.tick()
     assert desk.left
     assert not any("broke" in question.text for question in desk.model.questions)

@@ -87,7 +87,7 @@ def test_a_card_goes_when_its_sender_takes_the_message_back(desk, world, reply, 
 def test_sending_that_is_granted_as_forwarding_is_held_to_the_same_rule(desk, world):
     desk.add(f"Send receipts to {TAX}", sources=["work"], allow=[f"mail.forward:{TAX}"])
     letter, receipt = world.receive(PASSING), world.receive("You paid 30 euros.", subject="Receipt 17")
-    desk.obey("yes", "act")
+    desk.obey("Yes")
     desk.tick()
     assert ([each.about for each in desk.left], [each.about for each in desk.tasks.approvals()]) == (
         [receipt.id],

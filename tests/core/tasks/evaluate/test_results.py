@@ -210,12 +210,12 @@ def test_the_report_is_ranked_to_fit_the_budget_and_says_what_was_left_out(desk,
     wanted = world.receive("The delivery is stuck at the port.")
     for number in range(60):
         world.receive(f"Here is yet another long remark about nothing much, number {number}.")
-    desk.obey("no")
+    desk.obey("No")
     entry = desk.tick(judged)
     report = desk.tasks.report(entry.id)
     assert budget / 2 < desk.model.count_tokens(report) <= budget
     assert report.splitlines()[1].startswith(f"[{wanted.id}]")
-    assert "Not read:" in entry.result
+    assert "61, of which" in report
     assert rough_tokens(desk.tasks.report(desk.tasks.log(task=ruled.id)[0].id)) <= budget
 
 
@@ -223,17 +223,9 @@ def test_the_model_picks_the_messages_of_any_other_task(desk, world):
     task = desk.add("Tell me when a customer sounds unhappy")
     angry = world.receive("It arrived broken again.")
     world.receive("Lovely weather we are having.")
-    desk.model.respond = lambda q: "act" if "act" in q.choices else "yes" if "broken" in q.text else "no"
+    desk.model.respond = lambda q: "Yes" if "broken" in q.text else "No"
     entry = desk.tick(task)
     assert (entry.state, entry.messages) == ("act", (angry.id,))
-
-
-@pytest.mark.parametrize(("body", "state"), [("Our bill comes to 40 euros.", "act"), ("Lovely weather today.", "noop")])
-def test_noop_can_silence_only_what_the_model_is_unsure_of(desk, world, body, state):
-    task = desk.add("Tell me if someone sends what looks like a bill")
-    world.receive(body)
-    desk.obey("noop")
-    assert desk.tick(task).state == state
 
 
 def test_a_nearing_date_wakes_the_model_only_for_a_task_about_open_items(desk, world):

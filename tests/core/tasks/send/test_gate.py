@@ -164,13 +164,12 @@ def test_past_the_daily_cap_writes_become_cards(desk, world):
     assert len(desk.left) == 3
 
 
-@pytest.mark.parametrize(("opposite", "sent"), [("no", 2), ("yes", 1)])
-def test_a_grant_does_not_cover_the_guess_of_a_model_that_says_yes_to_everything(desk, world, opposite, sent):
+@pytest.mark.parametrize(("confidence", "sent"), [(0.99, 1), (0.85, 0)])
+def test_a_grant_does_not_cover_the_guess_of_a_model_that_says_yes_to_everything(desk, world, confidence, sent):
     forwarding(desk, granted=True, text=f"Forward anything that looks like a bill to {BOOKS}")
     world.receive("Here is our bill for March.")
     world.receive("You owe us 40 euros for the chairs.")
-    desk.model.replies = ["yes", "yes", opposite, "act"]
-    desk.model.confidence = 0.99
+    desk.model.confidence = confidence
     desk.tick()
     assert len(desk.left) == sent
     assert ["unsure" in card.flags[0] for card in desk.tasks.approvals()] == [True] * (2 - sent)
@@ -291,8 +290,9 @@ def test_a_change_while_the_model_thinks_stops_the_write(desk, world, change):
     world.receive("Here is our bill.")
 
     def respond(question):
-        if "act" in question.choices:
-            desk.app.sources.remove("work", erase=True) if change == "erase" else getattr(desk.tasks, change)(task.id)
+        if not question.choices:
+            return ""
+        desk.app.sources.remove("work", erase=True) if change == "erase" else getattr(desk.tasks, change)(task.id)
         return question.choices[0]
 
     desk.model.respond = respond

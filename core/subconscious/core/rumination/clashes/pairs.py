@@ -2,10 +2,8 @@
 
 import heapq
 import math
-from array import array
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
-from operator import mul
 
 from subconscious.core.domain.facts.fact import Fact, FactLink
 from subconscious.core.domain.job import Run
@@ -18,7 +16,7 @@ from subconscious.core.store.rumination.facts import FactStore
 from subconscious.core.text.dates.spans import without_dates
 from subconscious.core.text.subjects import split_subject
 from subconscious.core.text.words import key_words
-from subconscious.models.reader.schema import MEANING_LENGTH
+from subconscious.models.reader.schema import cosine
 
 # The rest of a large import waits for the next index run.
 FACTS_AT_ONCE = 300
@@ -121,7 +119,7 @@ def belief(link: FactLink) -> float:
 
 
 def closeness(first: Fact, second: Fact) -> float:
-    return float(sum(map(mul, array("b", first.meaning), array("b", second.meaning)))) / MEANING_LENGTH**2
+    return cosine(first.meaning, second.meaning)
 
 
 def _words(fact: Fact) -> set[str]:

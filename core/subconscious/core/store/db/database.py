@@ -21,7 +21,7 @@ CommitHook = Callable[[Collection[str]], AbstractContextManager[None]]
 BUSY_TIMEOUT_MS = 60_000
 # The tables that hold what no source can bring back: what the user chose, what agents noted, and what was sent.
 WATCHED_TABLES = frozenset(
-    {"sources", "tasks", "approvals", "corrections", "verdicts", "remembered", "imports", "mutes"}
+    {"sources", "tasks", "approvals", "corrections", "verdicts", "remembered", "imports", "mutes", "task_examples"}
 )
 # The messages of plain SQL errors that really mean a damaged file.
 _UNREADABLE = ("unsupported file format", "invalid fts5 file format", "vtable constructor failed")

@@ -44,6 +44,8 @@ _LISTS = {
                        WHERE id IN (SELECT id FROM corrections {_NEWEST})
                            OR id IN (SELECT id FROM corrections WHERE edits IS NOT NULL {_NEWEST}) ORDER BY id DESC""",
     "mutes": "SELECT who, pattern, since FROM mutes ORDER BY id DESC",
+    "task_examples": """SELECT task_id, source_type, remote_id, variant, wanted, span_start, span_end, timestamp
+                        FROM task_examples ORDER BY id DESC""",
     "verdicts": f"SELECT anchor, at, feedback, ended_reason FROM verdicts {_NEWEST}",
     "remembered": f"SELECT source_id, remote_id, timestamp, body FROM messages WHERE id IN remembered {_NEWEST}",
     "imports": f"SELECT source_id, path, last_message FROM imports {_NEWEST}",

@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection, Sequence
 from datetime import datetime
 
-from subconscious.core.domain.task import NOT_READ, LogEntry, LogState, Task
+from subconscious.core.domain.task import LogEntry, LogState, Task
 from subconscious.core.store.db.database import Row, Tables, moment
 from subconscious.core.store.db.filters import page
 
@@ -64,8 +64,8 @@ class ActivityStore(Tables):
             return
         if entry.state != "noop" and earlier["result"] != entry.result:
             return
-        # Otherwise the next "Nothing new" would hide that messages were passed over.
-        if NOT_READ in earlier["result"] or NOT_READ in entry.result:
+        # A result that cites a message is erased with it, so it stands alone.
+        if entry.messages or json.loads(earlier["cited"]):
             return
         kept, dropped = (earlier["id"], entry.id) if idle else (entry.id, earlier["id"])
         self._db.execute("DELETE FROM activity WHERE id = ?", [dropped])

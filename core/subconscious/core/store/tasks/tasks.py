@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 from subconscious.core.domain.approval import Grant
+from subconscious.core.domain.message import Message
 from subconscious.core.domain.schedule import Schedule
 from subconscious.core.domain.search import Filter
 from subconscious.core.domain.task import Cursor, Task
@@ -34,6 +35,11 @@ class Held(NamedTuple):
 class Pause(NamedTuple):
     began: datetime
     length: timedelta
+
+
+def judged_key(message: Message) -> str:
+    """Marks a message that an unfinished run has settled. An edit gives it a new `seq`, and so opens it again."""
+    return f"judged:{message.id}:{message.seq}"
 
 
 def _task(row: Row) -> Task:
@@ -89,12 +95,12 @@ class TaskStore(TablesWithState):
         kept = {"began": pause.began.isoformat(), "seconds": pause.length.total_seconds()}
         self._state.set(f"task:{task_id}:pause", kept)
 
-    def related_words(self, task_id: int, model: str) -> str | None:
+    def expected_words(self, task_id: int, model: str) -> str | None:
         """Return the cached words that this model expects in messages that match the task."""
         kept = self._state.get(f"task:{task_id}:related")
         return kept["words"] if kept and kept["model"] == model else None
 
-    def set_related_words(self, task_id: int, model: str, words: str) -> None:
+    def set_expected_words(self, task_id: int, model: str, words: str) -> None:
         if self.get(task_id):
             self._state.set(f"task:{task_id}:related", {"model": model, "words": words})
 
@@ -127,6 +133,12 @@ class TaskStore(TablesWithState):
 
     def forget(self, task_id: int, key: str) -> None:
         self._db.execute("DELETE FROM task_told WHERE task_id = ? AND key = ?", [task_id, key])
+
+    def forget_judged(self, task_id: int) -> None:
+        self._db.execute("DELETE FROM task_told WHERE task_id = ? AND key GLOB 'judged:*'", [task_id])
+
+    def drop_held(self, task_id: int, message_id: int) -> None:
+        self._db.execute(f"DELETE FROM {_HELD} AND message_id = ?", [task_id, message_id])
 
     def concept_ids(self, messages: Collection[int]) -> list[int]:
         """Return the concepts of these messages, except for people and dismissed items."""

@@ -11,7 +11,7 @@ from subconscious.core.text.words import one_line
 
 MAX_QUOTE_CHARACTERS = 240
 MAX_LABEL_CHARACTERS = 60
-UNSURE_REMARK = "The model is unsure of this one."
+UNSURE_REMARK = "This one may not be a match."
 UNADDRESSED = "Nothing was sent, because the task doesn't say where to."
 
 
@@ -27,7 +27,7 @@ class Line:
     gist: str = ""
     # The deep model fetched it as background. It is cited, but never forwarded or answered unasked.
     looked_up: bool = False
-    # The model picked it without supporting evidence. It never interrupts the user, and no grant covers it.
+    # It is only a possible match. It never interrupts the user, and no grant covers it.
     unsure: bool = False
     # An earlier run already listed it, so it is shown but doesn't count as new.
     known: bool = False
@@ -79,6 +79,13 @@ class Finding:
     told: Mapping[str, int | None] = field(default_factory=dict)
     # Other messages that a model read on the way.
     consulted: Sequence[Message] = ()
+    # The next tick goes on with this run, from the same messages. `waiting` says why, if something holds it up.
+    unfinished: bool = False
+    waiting: str | None = None
+
+    @property
+    def is_news(self) -> bool:
+        return self.state not in ("noop", "cancelled")
 
     @property
     def cited(self) -> list[int]:

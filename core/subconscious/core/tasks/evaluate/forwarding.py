@@ -8,6 +8,7 @@ from subconscious.core.domain.identity import address_key
 from subconscious.core.domain.message import Message
 from subconscious.core.tasks.evaluate.marks import is_read, own_marked
 from subconscious.core.tasks.evaluate.situation import Situation, is_called
+from subconscious.core.tasks.parse.wording import asks_for
 from subconscious.core.text.subjects import marks_reply
 from subconscious.core.text.words import key_words, one_line
 
@@ -21,12 +22,6 @@ UNPROVEN = "The mail server could not confirm that the mail came from {}."
 SPAM = "The mail server marked the mail from {} as spam."
 UNCONFIRMED = "{} is not a sender that was confirmed for this task. Make sure that it is who you think."
 
-# The words by which a task asks for bulk mail. They are looked for in the task, never in a message.
-_BULK = re.compile(
-    r"\b(?:newsletters?|bulk|mailing lists?|advert\w*|ads|promo\w*|marketing|spam|automated"
-    r"|coupons?|offers|deals|webinars?)\b",
-    re.IGNORECASE,
-)
 # "scanInvoice_2291.pdf" is four words.
 _JOINT = re.compile(r"_|(?<=[a-z])(?=[A-Z\d])")
 
@@ -109,12 +104,9 @@ def _labels(message: Message) -> list[str]:
     return [*own_subject, *names, *(_JOINT.sub(" ", name) for name in names)]
 
 
-def asks_for_bulk(situation: Situation) -> bool:
-    return any(map(_BULK.search, [situation.plan.scope_words, *(term.words for term in situation.plan.terms)]))
-
-
 def _is_advert(situation: Situation, message: Message) -> bool:
     """Real receipts and bills are bulk mail too, but the reader finds them notices."""
     # Spam counts as bulk whatever it says. One that reads as a person's mail gets a card with a warning.
     wanted = ("notice", "personal") if message.metadata.get("spam") else ("notice",)
-    return message.bulk and is_read(message) and message.audience not in wanted and not asks_for_bulk(situation)
+    is_advert = message.bulk and is_read(message) and message.audience not in wanted
+    return is_advert and not asks_for("adverts", situation.task.title)

@@ -17,6 +17,11 @@ def is_read(message: Message) -> bool:
     return message.seq is not None and message.audience is not None
 
 
+def is_mass_mail(message: Message) -> bool:
+    """Whether it is an advert or a newsletter, and neither a person's message nor a notice about the user's affairs."""
+    return message.audience == "pitch" or (message.bulk and message.audience == "broadcast")
+
+
 def is_retracted(context: Context, message: Message) -> bool:
     return any(own_marked(each, "retract") for each in _follow_ups(context, message))
 

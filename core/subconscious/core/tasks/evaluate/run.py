@@ -8,9 +8,10 @@ from subconscious.core.domain.job import Run
 from subconscious.core.tasks.evaluate import rules
 from subconscious.core.tasks.evaluate.audience import targets
 from subconscious.core.tasks.evaluate.finding import UNADDRESSED, Finding
-from subconscious.core.tasks.evaluate.judge import judge
+from subconscious.core.tasks.evaluate.judged.judge import Judge
 from subconscious.core.tasks.evaluate.model_calls import Asker, Attempt
 from subconscious.core.tasks.evaluate.report import build_report
+from subconscious.core.tasks.evaluate.silence import Silence
 from subconscious.core.tasks.evaluate.situation import Situation
 from subconscious.core.tasks.evaluate.summary import summarise
 from subconscious.core.tasks.evaluate.writes import Composer, Intent
@@ -33,7 +34,7 @@ _RULES = {
 
 
 def needs_model(plan: Plan) -> bool:
-    """Whether the task must wait while the model is unavailable. A summary falls back on quotes instead."""
+    """Whether the task waits while the model rests. A summary falls back on quotes instead."""
     return plan.kind == "open" or any(asked.destination == SENDER for asked in plan.writes.asked)
 
 
@@ -51,7 +52,9 @@ def evaluate(situation: Situation, run: Run, attempt: Attempt) -> tuple[Finding,
         raise UserError("Every source of this task was erased.", "Remove the task, and add it again with others.")
     unaddressed = next((each.action for each in targets(context, plan, task.grants) if not each.destination), None)
     if plan.kind == "open":
-        finding = judge(situation, local, deep, unaddressed, manual=run.manual)
+        finding = Judge(situation, run, local, deep).conclude(unaddressed)
+    elif plan.kind == "silence":
+        finding = Silence(situation).conclude()
     elif plan.kind == "summary" and not situation.meeting:
         finding = summarise(situation, local)
     else:

@@ -189,9 +189,13 @@ class Situation:
     def sentences(self, message: Message, limit: int | None = None) -> Iterator[str]:
         """Yield the sentences of the body, skipping echoes of the app's own output."""
         body = message.body[:limit]
-        for start, end in sentence_spans(body):
-            if not self.context.echoes.is_echo(body[start:end], message.timestamp, message.id):
-                yield body[start:end]
+        return (body[start:end] for start, end in self.spans(message, body))
+
+    def spans(self, message: Message, text: str) -> Iterator[tuple[int, int]]:
+        """As `sentences`, for any text of the message."""
+        for start, end in sentence_spans(text):
+            if not self.context.echoes.is_echo(text[start:end], message.timestamp, message.id):
+                yield start, end
 
     def mention(self, message: Message, terms: Sequence[Term]) -> str | None:
         """The sentence, or else the subject, that holds one of the terms."""

@@ -55,7 +55,7 @@ class Composer:
         self._asked = targets(situation.context, situation.plan, situation.task.grants)
 
     def intents(self) -> list[Intent]:
-        if self._finding.state == "noop":
+        if not self._finding.is_news:
             return []
         found: dict[str, Intent] = {}
         for intent in (*self._from_words(), *self._from_advice(self._finding.advice)):

@@ -13,11 +13,12 @@ from subconscious.core.domain.schedule import Schedule
 from subconscious.core.domain.source_types import SOURCE_TYPES
 from subconscious.core.tasks.parse.meeting_words import take_meeting_references, take_meeting_schedule
 from subconscious.core.tasks.parse.phrases import ADDRESS, CHANNEL, CLAUSE_END, GAP, QUOTE, Phrases
-from subconscious.core.tasks.parse.timing import REMIND, is_conditional, own_timing, take_timing, unread_timing
+from subconscious.core.tasks.parse.silence_words import take_silence
+from subconscious.core.tasks.parse.timing import RECURS, REMIND, is_conditional, own_timing, take_timing, unread_timing
 from subconscious.core.tasks.parse.write_words import SENDER, WriteWords, take_writes
 from subconscious.core.text.words import STOP_WORDS, key_words, words_of
 
-Kind = Literal["watch", "urgent", "list", "summary", "reminder", "open"]
+Kind = Literal["watch", "urgent", "list", "summary", "reminder", "silence", "open"]
 ListName = Literal["owed", "waiting", "due", "overdue", "decision", "concern"]
 
 MAX_TERM_WORDS = 4
@@ -136,13 +137,17 @@ class Plan:
     urgent: bool = False
     # What a reminder says.
     text: str = ""
+    # A task that waits for silence wants an answer from each of its people, and not from any one.
+    from_each: bool = False
 
 
 @lru_cache(maxsize=256)
-def read_plan(title: str, for_meetings: bool | None = None) -> Plan:
-    """`for_meetings` says whether the task runs before meetings, where its schedule is already settled."""
+def read_plan(title: str, for_meetings: bool | None = None, may_wait: bool = True) -> Plan:
+    """Where the schedule is settled, the flags say whether the task runs before meetings, and waits for an answer."""
     # In a task that is all capitals, they mark no names.
     phrases = Phrases(title.lower() if title.isupper() else title)
+    if may_wait and not for_meetings and (silence := _as_silence(copy(phrases))):
+        return silence
     conditional = is_conditional(phrases)
     meetings, unread = None, ""
     if for_meetings is not False:
@@ -178,6 +183,22 @@ def read_plan(title: str, for_meetings: bool | None = None) -> Plan:
         places=() if unsure else tuple(place.lower() for place in re.findall(_IN_CHANNEL, words, re.IGNORECASE)),
         topic=topic,
         condition=condition if topic <= key_words(condition) else "",
+    )
+
+
+def _as_silence(phrases: Phrases) -> Plan | None:
+    recurs = phrases.find(RECURS)
+    if not (awaited := take_silence(phrases)):
+        return None
+    return Plan(
+        kind="silence",
+        schedule=Schedule(),
+        once=awaited.until,
+        unread=recurs[0] if recurs else "",
+        writes=take_writes(phrases),
+        people=awaited.people,
+        from_each=awaited.from_each,
+        terms=(Term(awaited.about),) if awaited.about else (),
     )
 
 
@@ -322,8 +343,10 @@ def _take_terms(phrases: Phrases, forwards: bool) -> tuple[Term, ...] | None:
         for found in re.finditer(pattern, phrases.rest, re.IGNORECASE):
             # "About urgent mail" and "when a mail arrives" name no topic.
             if found[0].lower().startswith("mention") or not _is_scope(found["topic"]):
+                # "About any data leak" names a kind of event, which a message may tell of in any words.
+                is_kind = re.match(r"(?i)(?:about|.*\bfor) (?:any|an?) ", found[0]) and not forwards
                 phrases.cut(*found.span())
-                return _terms(phrases, found["topic"])
+                return None if is_kind else _terms(phrases, found["topic"])
     return tuple(Term(phrases.quotes[int(found[1])], exact=True) for found in phrases.take_all(QUOTE))
 
 

@@ -25,12 +25,12 @@ from subconscious.core.text.words import words_of
 
 REMIND = r"\bremind me\b"
 
-_SPAN = r"(?:minute|hour|day|week|weekend|fortnight|month|quarter|year)s?\b"
+SPAN = r"(?:minute|hour|day|week|weekend|fortnight|month|quarter|year)s?\b"
 # "The weekly report" and "every contract" are not schedules.
-_RECURS = (
-    rf"{EVERY} (?:other|half|\d|(?:(?:{NUMBER}) )?(?:{_SPAN}|min|{DAY}|{WORKDAY}|{PART}|{MONTH}\b))"
+RECURS = (
+    rf"{EVERY} (?:other|half|\d|(?:(?:{NUMBER}) )?(?:{SPAN}|min|{DAY}|{WORKDAY}|{PART}|{MONTH}\b))"
     r"|(?<!the )(?<!my )(?<!our )\b(?:(?:hour|dai|night|week|fortnight|month|quarter|year)ly|annually)\b"
-    rf"|\b(?:(?=\w+days\b){DAY}|{WORKDAY}s\b|(?:(?:once|twice|times) (?:an?|per)|of (?:the|every|each)) {_SPAN})"
+    rf"|\b(?:(?=\w+days\b){DAY}|{WORKDAY}s\b|(?:(?:once|twice|times) (?:an?|per)|of (?:the|every|each)) {SPAN})"
     rf"|\bon the {NTH}(?:,| and| &) (?:the )?(?:{NTH}|last)"
 )
 _DATE = (
@@ -50,7 +50,7 @@ _ZONE = (
 )
 _TIME_WORDS = (
     rf"(?:today|tonight|tomorrow|{DAY_LIST}|{MONTH}\b \d+|\d+\w* (?:of )?{MONTH}\b|(?:the )?{NTH}|noon|midnight"
-    rf"|\d{{1,2}}(?::\d\d| ?[ap]m)|(?:(?:next|this|every|each|a|an|the|other|few|{NUMBER}) ){{1,3}}{_SPAN})"
+    rf"|\d{{1,2}}(?::\d\d| ?[ap]m)|(?:(?:next|this|every|each|a|an|the|other|few|{NUMBER}) ){{1,3}}{SPAN})"
     r"(?!['.]\w)\b"
 )
 _JOIN = r"(?:(?:and|or|but|then|again|only|except|on|at|in|for|from|until|till|through|starting|after|before|next) )"
@@ -61,14 +61,14 @@ _VAGUE = re.compile(r"\b(?:or|and|to|between|lunch)\b", re.IGNORECASE)
 def take_timing(phrases: Phrases, conditional: bool) -> tuple[Schedule, str]:
     """Take a task's schedule or, if it runs only once, the words that say when."""
     once = None
-    if not (conditional or phrases.find(_RECURS)):
+    if not (conditional or phrases.find(RECURS)):
         once = phrases.take(_MOMENT) or (phrases.find(REMIND) and phrases.take(rf"\b(?:{_DATE}|{_AT})"))
     return (Schedule(), once[0]) if once else (take_schedule(phrases), "")
 
 
 def own_timing(phrases: Phrases) -> str:
     """Return the first words that name a rhythm or a moment, if any do."""
-    found = phrases.find(f"{_RECURS}|{_MOMENT}")
+    found = phrases.find(f"{RECURS}|{_MOMENT}")
     return found[0] if found else ""
 
 
@@ -78,7 +78,7 @@ def is_conditional(phrases: Phrases) -> bool:
     text = phrases.find(rf"{REMIND}.*? (?:to|that) ")
     if not (condition and text) or condition.start() < text.end():
         return bool(condition)
-    timed = phrases.find(rf"{_RECURS}|{_MOMENT}|\b(?:{_DATE}|{_AT})")
+    timed = phrases.find(rf"{RECURS}|{_MOMENT}|\b(?:{_DATE}|{_AT})")
     return not (timed or phrases.find(r"\b(?:to mention|(?:check|see|ask(?: \w+)?|find out) (?:if|when))\b"))
 
 
@@ -90,7 +90,7 @@ def unread_timing(phrases: Phrases) -> str:
         or phrases.find(rf"{GAP} ((?:except|but not|unless it's) (?:on |in )?(?:(?:\w+ )?holidays?|{MONTH}\b))")
     )
     if not (found or phrases.find(HAS_TOPIC)):
-        found = phrases.find(rf"({EVERY} (?:\w+ ){{0,3}}{_SPAN}|\b(?:bi|semi)-?(?:week|month|annual)ly)")
+        found = phrases.find(rf"({EVERY} (?:\w+ ){{0,3}}{SPAN}|\b(?:bi|semi)-?(?:week|month|annual)ly)")
         if not (found or phrases.find(r"\b(?:due|what|to|that) (?![#@])")):
             found = phrases.find(rf"\b(on (?:{DAY_LIST}|the {NTH}))[ .{GAP}]*$")
     return found[1] if found else ""

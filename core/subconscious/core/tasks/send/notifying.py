@@ -31,6 +31,7 @@ class Notifier:
         Imported history never interrupts the user, except as a count in a scheduled run.
         """
         news = [line for line in finding.lines if not (line.message.history or line.unsure or line.known)]
+        silent = silent or (bool(finding.lines) and all(line.unsure for line in finding.lines))
         if task.schedule.timed or silent or not news:
             self._post(task, entry, finding, news, silent=silent or not task.schedule.timed)
         elif self._tasks.held(task.id) or (not manual and self._is_pausing(task)):
