@@ -3,6 +3,7 @@ from datetime import timedelta
 
 import pytest
 
+from subconscious.core.domain.reports.usage import Usage
 from subconscious.core.index.phrase import is_faithful
 from subconscious.models.language import ModelError
 
@@ -66,6 +67,14 @@ def test_the_newest_is_phrased_first_and_the_budget_leaves_a_backlog(app, world,
     world.index()
     assert [question.text for question in worker.language.questions] == [SIGN]
     assert app.status().unphrased == 1
+
+
+def test_titles_leave_most_of_the_days_model_time_to_the_tasks(app, world, worker):
+    app.context.store.state.add_usage(app.context.now().date(), Usage(seconds=120))
+    world.receive(SIGN)
+    app.engine.run_each(["index"], manual=False)
+    assert ([item.body for item in world.items()], worker.language.questions) == ([SIGN], [])
+    assert app.status().unphrased == 0
 
 
 def test_with_inference_off_the_body_is_the_readers_title(app, world, worker):

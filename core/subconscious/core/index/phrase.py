@@ -5,6 +5,7 @@ from time import monotonic
 
 from subconscious.core.domain.concept import Concept
 from subconscious.core.domain.job import Run
+from subconscious.core.domain.message import ME
 from subconscious.core.domain.search import Filter
 from subconscious.core.inference.gateway import ModelResting
 from subconscious.core.runtime.context import Context
@@ -14,6 +15,9 @@ from subconscious.models.reader.language_id import ENGLISH, language_of
 
 # A title up to this length is kept, since the model would only copy it.
 TITLE_WORDS = 12
+# Two in five real titles are longer, and shortening them all would take half of a busy day's model time. So from this
+# share of the day's budget on, they keep the reader's wording.
+BUDGET_SHARE = 0.1
 MAX_QUOTE_CHARACTERS = 240
 MAX_BODY_TOKENS = 16
 
@@ -99,10 +103,15 @@ def _shorten_title(context: Context, run: Run, concept: Concept) -> str | None:
     # A notice's title ends in its firm and sum, which a shorter one would lose.
     if len(concept.body.split()) <= TITLE_WORDS or "firm" in concept.metadata:
         return None
+    is_between_others = concept.owner and concept.counterpart and ME not in (concept.owner, concept.counterpart)
+    if concept.status != "open" or is_between_others:
+        return None
     # The prompt and the check for a lost negation are English. A quote this long shows its language.
     if language_of(concept.quote) != ENGLISH:
         return None
     model = context.inference.local(run)
+    if not run.manual and context.inference.share_used() >= BUDGET_SHARE:
+        return None
     run.report(f"Phrasing: {context.store.concepts.count_unphrased():,} to go")
     text = one_line(concept.body, MAX_QUOTE_CHARACTERS)
     question = Question(instructions=_INSTRUCTIONS, examples=_EXAMPLES, text=text, max_tokens=MAX_BODY_TOKENS)
