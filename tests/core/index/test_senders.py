@@ -301,3 +301,35 @@ def test_a_slack_member_with_the_users_name_is_not_the_user(app, world):
     Intake(app.context, world.source("chat")).store(batch)
     world.index()
     assert [(each.owner, bool(each.warning)) for each in world.items()] == [("me", False), ("someone", True)]
+
+
+def rewritten(author, address="team@lists.example", outcome="pass"):
+    """The fields of a post whose From the list replaced."""
+    return {
+        "sender": f"{author.partition(' <')[0]} via Team <{address}>",
+        "to": address,
+        "list_post": f"<mailto:{address}>",
+        "x_original_from": author,
+        "authentication_results": f"mx.example.org; dmarc={outcome} header.from={address.partition('@')[2]}",
+    }
+
+
+def test_a_list_speaks_for_its_authors_only_if_it_is_confirmed_and_familiar(deliver):
+    assert not deliver(body=WIRE, **rewritten(FROM_ALEX)).from_me
+    assert deliver(body=WIRE, **rewritten(FROM_DANA)).doubt == "unfamiliar_list"
+    assert deliver(body=WIRE, **rewritten(FROM_ALEX, "team@example.org")).from_me
+    assert not deliver(body=WIRE, **rewritten(FROM_ALEX, "team@example.org", "fail")).from_me
+    deliver(FROM_ALEX, "Hello all.", sent=True, to="team@lists.example")
+    assert deliver(body=WIRE, **rewritten(FROM_ALEX)).from_me
+    assert deliver(body=WIRE, **rewritten(FROM_DANA)).doubt is None
+    failed = {"x_original_authentication_results": "mx.google.com; dmarc=fail"}
+    assert not deliver(body=WIRE, **rewritten(FROM_ALEX) | failed).from_me
+
+
+def test_a_post_that_was_stored_under_the_lists_address_is_not_stored_again(app, world, deliver, monkeypatch):
+    fields = rewritten(FROM_DANA) | {"date": app.now()}
+    with monkeypatch.context() as earlier:
+        earlier.setattr("subconscious.core.sources.mail.parse.list_author", lambda message, shown: None)
+        stored = deliver(body=PROMISE, **fields)
+    deliver(body=PROMISE, **fields)
+    assert [each.id for each in app.memory.messages(limit=0)] == [stored.id]

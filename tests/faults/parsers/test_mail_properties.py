@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from subconscious.core.domain.message import Party
-from subconscious.core.sources.mail import mbox
+from subconscious.core.sources.mail.formats import mbox
 from subconscious.core.sources.mail.parse import parse_mail
 from subconscious.core.sources.mail.parsing.headers import parse_date, readable
 from subconscious.core.sources.mail.parsing.html_text import html_to_text
@@ -55,7 +55,7 @@ def is_drawn_from(part, whole):
 )
 def test_an_mbox_gives_back_the_mails_that_were_put_in(bodies, block):
     raws = [f"Subject: {n}\n\n" + "".join(f"{line}\n" for line in body) for n, body in enumerate(bodies)]
-    file = io.BytesIO(mails.mbox(*map(str.encode, raws)))
+    file = io.BufferedReader(io.BytesIO(mails.mbox(*map(str.encode, raws))))
     assert mbox.is_mbox(file)
     with patch.object(mbox, "BLOCK_BYTES", block):
         assert [entry.raw.decode() for entry in mbox.entries(file)] == [f"{raw}\n" for raw in raws]

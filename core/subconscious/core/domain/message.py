@@ -109,6 +109,7 @@ class Item:
     #   failed_checks   the receiving server's checks show the From address to be forged
     #   unconfirmed the server checked where it came from, and nothing ties that to the sender named
     #   via_list    with either of those, the address of the list that the server saw it come from
+    #   list_sender, list_variant   where a list replaced From: its address, and the variant that this address gives
     #   spam        the receiving server marked it as spam
     #   machine_answer  it is a bounce, an automatic reply or a digest
     #   tool, schema    a work tool's headers and the mail's JSON-LD, as `sources.mail.parsing` reduces them

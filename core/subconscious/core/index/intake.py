@@ -35,7 +35,8 @@ class Exclusions:
         folders = caseless(item.place).lstrip("#").split("/")
         names = {address_key(item.place)}
         organiser = Party(*item.metadata.get("organiser") or ())
-        for party in (organiser,) if item.traits.calendar else (item.sender, organiser):
+        relay = Party("", item.metadata.get("list_sender", ""))
+        for party in (organiser,) if item.traits.calendar else (item.sender, organiser, relay):
             address = address_key(party.address)
             names |= {address, "@" + address.partition("@")[2], party.name}
         names = set(map(caseless, names))

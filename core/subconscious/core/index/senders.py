@@ -60,7 +60,8 @@ class Senders:
         if identity.is_me(sender):
             # Only the server's checks can have kept it from being the user's.
             return "failed_checks" if identity.has_mail_address or metadata.get("failed_checks") else "new_address"
-        if metadata.get("failed_checks") and not self._has_familiar_list(message):
+        on_lists_word = metadata.get("list_sender") and metadata.get("via_list")
+        if (metadata.get("failed_checks") or on_lists_word) and not self._has_familiar_list(message):
             return "unfamiliar_list" if metadata.get("via_list") else "failed_checks"
         if self._borrows_name(self._author(message), message) and not speaks_for_its_users(self._context, message):
             return "new_address"

@@ -1,13 +1,16 @@
 """Detects a file's format from its content and reads it. The source manager and the folder collector call it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from subconscious.core.base.errors import SourceError
+from subconscious.core.sources import archives
 from subconscious.core.sources.calendar import files as calendar_files
 from subconscious.core.sources.documents import files as document_files
 from subconscious.core.sources.mail import files as mail_files
+from subconscious.core.sources.mail.formats import layout, unread
 from subconscious.core.sources.notes import parse
 from subconscious.core.sources.protocol import Batch, SourceConfig
 from subconscious.core.sources.slack import export as slack_export
@@ -20,10 +23,9 @@ MAX_PROBLEMS = 1_000
 
 # The readers are tried in this order. A file that none of them recognises may be a note.
 _READERS = (slack_export, mail_files, whatsapp_export, calendar_files)
-_MAIL_SUFFIXES = frozenset({".eml", ".mbox", ".mbx"})
 _KINDS = (
-    "mail (.eml, mbox, Maildir), Slack and WhatsApp exports, calendars (.ics), documents (.pdf, .docx), "
-    "and notes (.md, .txt)"
+    "mail (.eml, .emlx, .msg, mbox, Maildir), Google Takeout, Slack and WhatsApp exports, calendars (.ics), "
+    "documents (.pdf, .docx), and notes (.md, .txt)"
 )
 
 
@@ -62,15 +64,19 @@ def read_entry(found: FileEntry, config: SourceConfig, *, named: bool = False) -
         if found.error:
             raise found.error
         suffix = path.suffix.lower()
-        if reader := next((reader for reader in _READERS if reader.recognises(path)), None):
-            for batch in _stop_after_many_problems(reader.read(path, config)):
+        if not named and _is_unwanted_mail(found, config):
+            return
+        if read := _reader_for(path, named):
+            for batch in _stop_after_many_problems(read(path, config)):
                 yield replace(batch, problems=[_prefix_path(path, problem) for problem in batch.problems])
         elif document_files.recognises(path, named):
             yield Batch(items=[document_files.read_file(path, found.place, config)])
+        elif suffix not in parse.SUFFIXES and (refusal := _unread_mail(path)):
+            raise refusal
         elif suffix in parse.SUFFIXES or (named and not suffix):
             yield Batch(items=parse.read_note(path, found.place, config))
-        elif suffix in _MAIL_SUFFIXES and (named or path.stat().st_size):
-            raise SourceError("It does not start with a mail's headers.", "Save or export it again.")
+        elif named and suffix in (".mbox", ".mbx"):
+            raise SourceError("It is empty.", "Save or export it again.")
         elif named:
             raise SourceError("It is of no kind that we know.", f"We read {_KINDS}.")
     except SourceError as error:
@@ -82,6 +88,30 @@ def read_entry(found: FileEntry, config: SourceConfig, *, named: bool = False) -
         # One bad file must not stop the others. The exception's message is left out because it could quote the file.
         problem = _prefix_path(path, f"Reading it failed ({type(error).__name__}).")
         raise SourceError(problem, "Please report this.") from error
+
+
+def _reader_for(path: Path, named: bool) -> Callable[[Path, SourceConfig], Iterator[Batch]] | None:
+    # Outlook for Mac's store is a zip, and would be taken for the calendars in it.
+    if path.suffix.lower() in unread.STORES and path.is_file():
+        return None
+    # A chat's export may hold a mail that someone sent, and Google's export may hold a chat that the user saved.
+    if archives.recognises(path, named) and not (
+        slack_export.recognises(path) or (not archives.has_mailbox(path) and whatsapp_export.recognises(path))
+    ):
+        return partial(archives.read, named=named)
+    return next((reader.read for reader in _READERS if reader.recognises(path)), None)
+
+
+def _is_unwanted_mail(found: FileEntry, config: SourceConfig) -> bool:
+    """Only mail is left out by its folder's name. The user's notes in a folder called Drafts are read."""
+    return layout.is_left_out(found.place, config.excluded, is_folder=found.path.is_dir()) and (
+        found.path.suffix.lower() in unread.SUFFIXES or mail_files.recognises(found.path)
+    )
+
+
+def _unread_mail(path: Path) -> SourceError | None:
+    with path.open("rb") as file:
+        return unread.refusal(path, file.read(mail_files.HEAD_BYTES))
 
 
 def _stop_after_many_problems(batches: Iterator[Batch]) -> Iterator[Batch]:

@@ -19,7 +19,7 @@ from subconscious.core.sources.walk import FileEntry, walk
 # The cursor lists every passage, so it is saved only after this many files, and at the end.
 FILES_PER_CHECKPOINT = 200
 # Change it when files yield more than before, as they did with documents. All but notes are then read again once.
-READERS_VERSION = "2"
+READERS_VERSION = "3"
 
 
 @dataclass

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from subconscious.core.sources.mail.formats.layout import without_program_files
 from subconscious.core.sources.notes.folders import filter_note_names
 from subconscious.core.sources.protocol import is_excluded
 from subconscious.core.sources.whatsapp.export import without_attachments
@@ -40,6 +41,7 @@ def walk(root: Path, excluded: frozenset[str], is_export_folder: Callable[[Path]
                 yield FileEntry(path, shown)
                 continue
             names = [entry.name for entry in path.iterdir() if not entry.name.startswith((".", "~$"))]
+            names = without_program_files(path.resolve(), names)
             for name in sorted(filter_note_names(path.resolve(), without_attachments(names)), reverse=True):
                 below = f"{place}/{name}" if place else name
                 if name not in _CLUTTER and not is_excluded(below, excluded):

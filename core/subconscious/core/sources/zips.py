@@ -1,11 +1,11 @@
-"""Opens zip files with limits against hostile or damaged archives. The Slack and WhatsApp export readers call it."""
+"""Opens zip files with limits against hostile or damaged archives. Every reader of zips calls it."""
 
 import io
 import math
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -19,7 +19,7 @@ MAX_LISTING_BYTES = 16 * 1024**2
 # What zipfile raises for a damaged or locked archive.
 DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
 
-_UNPACK = "If you trust it, unpack it and import the folder."
+UNPACK = "If you trust it, unpack it and import the folder."
 
 
 class _LimitedZipReader(io.BufferedReader):
@@ -30,7 +30,7 @@ class _LimitedZipReader(io.BufferedReader):
     def read(self, size: int | None = -1) -> bytes:
         if not self.listed and (size or 0) > MAX_LISTING_BYTES:
             raise SourceError(
-                f"It holds so many files that their list alone is over {MAX_LISTING_BYTES // 1024**2} MB.", _UNPACK
+                f"It holds so many files that their list alone is over {MAX_LISTING_BYTES // 1024**2} MB.", UNPACK
             )
         return super().read(size)
 
@@ -46,7 +46,7 @@ def check_unpacked_size(path: Path, unpacked: int, most: float = math.inf) -> No
     if unpacked > min(most, max(MAX_FILE_BYTES, MAX_EXPANSION * path.stat().st_size)):
         raise SourceError(
             f"It would unpack to {unpacked // 1024**2:,} MB, far more than an export of its size.",
-            _UNPACK,
+            UNPACK,
         )
 
 
@@ -55,3 +55,10 @@ def open_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise SourceError(f"{member.filename} is packed in an unusual way.", "Unpack it and import the folder.")
     return archive.open(member)
+
+
+def name_of(member: zipfile.ZipInfo) -> str:
+    """Many programs write names as UTF-8 without the flag that says so, and zipfile then takes them for DOS text."""
+    with suppress(UnicodeError):
+        return member.filename.encode("cp437").decode()
+    return member.filename

@@ -32,7 +32,7 @@ def recognises(path: Path) -> bool:
 def read(path: Path, config: SourceConfig) -> Iterator[Batch]:
     if not zipfile.is_zipfile(path):
         check_size(path.stat().st_size)
-        yield _batch(path.read_bytes(), path.stem, config)
+        yield read_bytes(path.read_bytes(), path.stem, config)
         return
     with open_zip(path) as archive:
         members = _calendars(archive)
@@ -45,7 +45,7 @@ def read(path: Path, config: SourceConfig) -> Iterator[Batch]:
             try:
                 check_size(member.file_size)
                 with open_member(archive, member) as file:
-                    yield _batch(file.read(member.file_size), PurePosixPath(member.filename).stem, config)
+                    yield read_bytes(file.read(member.file_size), PurePosixPath(member.filename).stem, config)
             except SourceError as error:
                 yield Batch(problems=[f"{member.filename}: {error}"])
             except DAMAGED:
@@ -58,7 +58,7 @@ def _calendars(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
     return [member for member, path in named if path.suffix.lower() in SUFFIXES and not path.name.startswith("._")]
 
 
-def _batch(data: bytes, name: str, config: SourceConfig) -> Batch:
+def read_bytes(data: bytes, name: str, config: SourceConfig) -> Batch:
     from subconscious.core.sources.calendar.reader import read_calendar  # slow to import
 
     contents = read_calendar(data, now=config.now, fallback_place=name)

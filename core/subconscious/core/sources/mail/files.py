@@ -1,16 +1,19 @@
-"""Reads single messages, mbox files and Maildir folders from disk. `sources.files` calls it."""
+"""Reads mail files, mailboxes and Maildir folders. `sources.files` and `archives` call it."""
 
-import os
+import io
 import re
 from codecs import BOM_UTF8
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from datetime import datetime
-from pathlib import Path
+from functools import partial
+from pathlib import Path, PurePath
+from typing import Any
 
 from subconscious.core.base.errors import SourceError
 from subconscious.core.domain.message import Item
-from subconscious.core.sources.mail import mbox
+from subconscious.core.sources.mail.folder_names import unwanted_role
+from subconscious.core.sources.mail.formats import emlx, layout, maildir, mbox
 from subconscious.core.sources.mail.limits import check_size
 from subconscious.core.sources.mail.parse import parse_mail
 from subconscious.core.sources.mail.parsing.characters import decoded, visible
@@ -28,32 +31,62 @@ _TYPED_FIELDS = frozenset({b"from", b"to", b"cc", b"subject", b"date"})
 _PROGRAM_FIELDS = frozenset(
     {b"message-id", b"received", b"return-path", b"delivered-to", b"mime-version", b"content-type"}
 )
-# After the colon, or what stands for it on Windows, D marks a draft and T a deleted mail.
-_DRAFT_OR_TRASHED = re.compile(r"[:;!\uf03a]2,[A-Za-z]*[DT][A-Za-z]*$")
-_UNWANTED_FOLDERS = frozenset({"drafts", "trash", "junk", "spam", "deleted items", "deleted messages"})
-_LABEL = re.compile(r' ?"[^"]*"|[^,]+')
-_MAILDIR_PARTS = ("cur", "new", "tmp")
+_LABEL = re.compile(r' ?"(?:[^"\\]|\\.)*"|[^,]+')
+# Thunderbird keeps deleted mail until it compacts the folder, with a bit set in one of these.
+_DELETED = {
+    b"x-mozilla-status": re.compile(rb"\w{3}[89a-f]"),
+    b"x-mozilla-status2": re.compile(rb"\w\w[2367abef]\w{5}"),
+}
+# Outlook's messages share their container with old Word and Excel files.
+_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
+_OUTLOOK_PROPERTY = "__substg1.0_".encode("utf-16-le")
+
+
+@dataclass(frozen=True)
+class MailFile:
+    """An open file, on disk or in an archive. Its buffer holds `HEAD_BYTES`."""
+
+    stream: "io.BufferedReader[Any]"
+    path: PurePath
+    size: int
+    changed: datetime
+    # The folder that its mails are shown in, if its own path doesn't say.
+    place: str = ""
 
 
 def recognises(path: Path) -> bool:
     try:
         if path.is_dir():
-            return _is_maildir(path)
+            return emlx.is_message_folder(path) or maildir.is_maildir(path, recognises)
         if not path.is_file():
             return False
         with path.open("rb") as file:
-            head = file.read(HEAD_BYTES)
+            return holds_mail(file.read(HEAD_BYTES), path.suffix.lower())
     except OSError:
         return False
-    return _starts_a_mail(head, path.suffix.lower())
+
+
+def holds_mail(head: bytes, suffix: str) -> bool:
+    if head.startswith(_COMPOUND_FILE):
+        return suffix == ".msg" or (not suffix and _OUTLOOK_PROPERTY in head)
+    length = emlx.LENGTH_LINE.match(head)
+    return _starts_a_mail(head[length.end() if length else 0 :], suffix)
 
 
 def read(path: Path, config: SourceConfig) -> Iterator[Batch]:
     """Read every mail at `path`, however old. Unreadable mails are reported as problems and skipped."""
+    if not path.is_dir():
+        return batches(_file(path, "", config))
+    if emlx.is_message_folder(path):
+        return batches(result for file in sorted(path.glob("[!.]*.emlx")) for result in _file(file, "", config))
+    return batches(_maildir(path, config))
+
+
+def batches(results: Iterable[Item | str]) -> Iterator[Batch]:
     items: list[Item] = []
     problems: list[str] = []
     characters = 0
-    for result in _maildir(path, config) if path.is_dir() else _file(path, path.name, config):
+    for result in results:
         if isinstance(result, str):
             problems.append(visible(result))
         else:
@@ -66,14 +99,53 @@ def read(path: Path, config: SourceConfig) -> Iterator[Batch]:
         yield Batch(items=items, problems=problems)
 
 
+def mails(file: MailFile, config: SourceConfig) -> Iterator[Item | str]:
+    """Yield the file's wanted mails, and a problem for each that can't be read."""
+    # Apple Mail exports a mailbox as Work.mbox/mbox.
+    place = file.place or (emlx.mailbox_of(file.path) if file.path.name == "mbox" else "") or file.path.name
+    if not mbox.is_mbox(file.stream):
+        try:
+            yield from _single_mail(file, place, config)
+        except SourceError as error:
+            yield f"{file.path}: {error}"
+        return
+    for number, entry in enumerate(mbox.entries(file.stream), start=1):
+        if _is_marked_unwanted(entry.raw, config):
+            continue
+        try:
+            check_size(entry.size)
+            yield parse_mail(entry.raw, arrived=entry.arrived or file.changed, place=place)
+        except SourceError as error:
+            yield f"{file.path}, mail {number}: {error}"
+
+
+def _single_mail(file: MailFile, place: str, config: SourceConfig) -> Iterator[Item]:
+    check_size(file.size)
+    raw, arrived, restore = file.stream.read(file.size + 1), file.changed, None
+    if raw.startswith(_COMPOUND_FILE):
+        from subconscious.core.sources.mail.formats.msg import to_mime  # slow to import
+
+        raw = to_mime(raw, config.zone)
+    elif emlx.LENGTH_LINE.match(raw):
+        found = emlx.unwrap(raw)
+        if found.discarded:
+            return
+        raw, arrived, place = found.raw, found.arrived or arrived, emlx.mailbox_of(file.path) or place
+        restore = partial(emlx.restore_attachments, file.path) if isinstance(file.path, Path) else None
+    elif file.path.suffix == ".emlx" and not holds_mail(raw, ".emlx"):
+        raise SourceError("It is damaged or cut short.", "Copy it again from Apple Mail.")
+    if not _is_marked_unwanted(raw, config):
+        yield parse_mail(raw, arrived=arrived, place=place, restore=restore)
+
+
 def _starts_a_mail(head: bytes, suffix: str) -> bool:
-    head = head.removeprefix(BOM_UTF8).lstrip().replace(b"\r\n", b"\n").partition(b"\n\n")[0]
+    head = _header_block(head)
     if not _FIELD.match(head) and not head.startswith(b"From "):
         return False
     fields = {name.lower(): value for name, value in _FIELD.findall(head)}
     typed = len(fields.keys() & _TYPED_FIELDS)
     by_program = len(fields.keys() & _PROGRAM_FIELDS) + mbox.is_separator(head.partition(b"\n")[0])
-    if suffix == ".eml":
+    if suffix in (".eml", ".emlx"):
         return typed + by_program > 0
     has_address = b"@" in fields.get(b"from", b"")
     if by_program:
@@ -81,38 +153,19 @@ def _starts_a_mail(head: bytes, suffix: str) -> bool:
     return has_address and typed >= 3 and suffix not in (".md", ".markdown")
 
 
-def _is_maildir(path: Path) -> bool:
-    # Archives and version control drop the empty ones of the three folders.
-    present = [path / name for name in _MAILDIR_PARTS if (path / name).is_dir()]
-    if path / "cur" in present and len(present) > 1:
-        return True
-    if not present or not all(child in present or child.name.startswith(".") for child in path.iterdir()):
-        return False
-    # A folder of notes and .eml files may be called "new" too.
-    first = next(_messages(path), None)
-    return first is not None and first.suffix.lower() != ".eml" and recognises(first)
-
-
-def _messages(folder: Path) -> Iterator[Path]:
-    for part in (folder / "cur", folder / "new"):
-        if part.is_dir():
-            with os.scandir(part) as entries:
-                yield from (Path(e.path) for e in entries if e.is_file() and not e.name.startswith("."))
+def _header_block(raw: bytes) -> bytes:
+    return raw[:HEAD_BYTES].removeprefix(BOM_UTF8).lstrip().replace(b"\r\n", b"\n").partition(b"\n\n")[0]
 
 
 def _maildir(root: Path, config: SourceConfig) -> Iterator[Item | str]:
     failures: list[OSError] = []
-    for name, children, _ in os.walk(root, onerror=failures.append):
-        folder = Path(name)
-        children[:] = sorted(set(children) - set(_MAILDIR_PARTS))
-        # Maildir++ spells the folder Work/Clients as ".Work.Clients".
-        parts = [word for part in folder.relative_to(root).parts for word in part.split(".") if word]
-        place = "/".join(parts) or root.resolve().name
-        if _is_excluded_folder(place, config) or _UNWANTED_FOLDERS & {part.casefold() for part in parts}:
+    for folder, below in maildir.folders(root, failures.append):
+        place = below or root.resolve().name
+        if is_excluded(place, config.excluded) or layout.is_left_out(below, config.excluded, is_folder=True):
             continue
         try:
-            for file in _messages(folder):
-                if not _DRAFT_OR_TRASHED.search(file.name):
+            for file in maildir.messages(folder):
+                if not maildir.DRAFT_OR_TRASHED.search(file.name):
                     yield from _file(file, place, config)
         except OSError as error:
             failures.append(error)
@@ -122,46 +175,26 @@ def _maildir(root: Path, config: SourceConfig) -> Iterator[Item | str]:
 def _file(path: Path, place: str, config: SourceConfig) -> Iterator[Item | str]:
     try:
         status = path.stat()
-        arrived = min(datetime.fromtimestamp(max(status.st_mtime, 0), config.zone), config.now)
-        with path.open("rb") as file:
-            if not mbox.is_mbox(file):
-                check_size(status.st_size)
-                if not _has_excluded_label(raw := file.read(), config):
-                    yield parse_mail(raw, arrived=arrived, place=place)
-                return
-            for number, entry in enumerate(mbox.entries(file), start=1):
-                if _has_excluded_label(entry.raw, config):
-                    continue
-                try:
-                    check_size(entry.size)
-                    yield parse_mail(entry.raw, arrived=entry.arrived or arrived, place=place)
-                except SourceError as error:
-                    yield f"{path}, mail {number}: {error}"
-    except SourceError as error:
-        yield f"{path}: {error}"
+        changed = min(datetime.fromtimestamp(max(status.st_mtime, 0), config.zone), config.now)
+        with io.BufferedReader(io.FileIO(path), HEAD_BYTES) as stream:
+            yield from mails(MailFile(stream, path, status.st_size, changed, place), config)
     except OSError as error:
         yield _unreadable(path, error)
 
 
-def _is_excluded_folder(place: str, config: SourceConfig) -> bool:
-    """A mail server writes "Café" on disk as "Caf&AOk-"."""
-    names = [place]
-    if "&" in place:
-        from imapclient.imap_utf7 import decode
-
-        with suppress(UnicodeError):
-            names.append(decode(place.encode()))
-    return any(is_excluded(name, config.excluded) for name in names)
-
-
-def _has_excluded_label(raw: bytes, config: SourceConfig) -> bool:
-    """Gmail's export has no folders. It lists each mail's labels in a header."""
-    if not config.excluded:
-        return False
-    head = raw[:HEAD_BYTES].replace(b"\r\n", b"\n").partition(b"\n\n")[0]
-    lists = (value for name, value in _FIELD.findall(head) if name.lower() == b"x-gmail-labels")
-    labels = (label for value in lists for label in _LABEL.findall(readable(decoded(value))))
-    return any(is_excluded(label.strip('" '), config.excluded) for label in labels)
+def _is_marked_unwanted(raw: bytes, config: SourceConfig) -> bool:
+    """Gmail's export has no folders. It lists each mail's labels in a header, in the account's language."""
+    for name, value in _FIELD.findall(_header_block(raw)):
+        if (deleted := _DELETED.get(name.lower())) and deleted.fullmatch(value.strip().lower()):
+            return True
+        if name.lower() == b"x-gmail-labels":
+            labels = [readable(label.strip('" ')) for label in _LABEL.findall(readable(decoded(value)))]
+            # The user's own "Contracts/Drafts" is no system label, but a mail program's "[Imap]/Drafts" is as good.
+            if any(unwanted_role(layout.SERVER_PARENT.sub("", label)) for label in labels):
+                return True
+            if any(is_excluded(label, config.excluded) for label in labels):
+                return True
+    return False
 
 
 def _unreadable(path: Path, error: OSError) -> str:

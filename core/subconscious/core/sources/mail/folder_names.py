@@ -48,7 +48,8 @@ _NAMES: dict[UnwantedRole, str] = {
 
 def _key(name: str) -> str:
     """Programs differ in case, spaces and hyphens, and macOS stores an accent apart from its letter."""
-    return "".join(unicodedata.normalize("NFKC", name).casefold().replace("-", " ").replace("_", " ").split())
+    folded = unicodedata.normalize("NFKC", name).replace("İ", "i").casefold()
+    return "".join(folded.replace("-", " ").replace("_", " ").split())
 
 
 _ROLES = {_key(name): role for role, names in _NAMES.items() for name in names.split("|")}

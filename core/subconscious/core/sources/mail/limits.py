@@ -17,6 +17,10 @@ MAX_HTML_ELEMENTS = 100_000
 MAX_HTML_DEPTH = 1_000
 MAX_STYLE_SELECTORS = 50_000
 MAX_STYLES_APPLIED = 1_000_000
+MAX_OUTLOOK_ENTRIES = 50_000
+MAX_OUTLOOK_SIBLINGS = 3_000
+# Packed. A mail with more is read from its plain text, if it has one.
+MAX_RTF_BYTES = 2_000_000
 
 # Values over these limits are truncated instead of rejected.
 MAX_HEADER_CHARACTERS = 50_000

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import datetime
 from email.message import Message
@@ -16,8 +16,9 @@ from subconscious.core.sources.mail.limits import MAX_FORWARDED_PASSAGES, MAX_FO
 from subconscious.core.sources.mail.parsing import headers
 from subconscious.core.sources.mail.parsing.bulk import is_bulk, is_list_post, is_machine_answer
 from subconscious.core.sources.mail.parsing.characters import visible
-from subconscious.core.sources.mail.parsing.checks import server_checks
+from subconscious.core.sources.mail.parsing.checks import relayed_checks, server_checks
 from subconscious.core.sources.mail.parsing.headers import header, readable
+from subconscious.core.sources.mail.parsing.list_author import list_author
 from subconscious.core.sources.mail.parsing.markup import html_of, json_ld, links_of
 from subconscious.core.sources.mail.parsing.mime import Content, attached_files, calendar_parts, content_of, open_mail
 from subconscious.core.sources.mail.parsing.parties import parties
@@ -30,20 +31,23 @@ from subconscious.core.sources.mail.text.signatures import without_signature
 _SUBJECT_TAG = re.compile(r"\[[^\[\]]*\]")
 
 
-def parse_mail(raw: bytes, *, arrived: datetime, place: str = "") -> Item:
+def parse_mail(
+    raw: bytes, *, arrived: datetime, place: str = "", restore: Callable[[Message], None] | None = None
+) -> Item:
     """Raises `SourceError` for what is not a mail or is past a limit.
 
-    `arrived` dates a mail whose headers don't.
+    `arrived` dates a mail whose headers don't. `restore` fills in the parts that are stored apart from it.
     """
     try:
-        return _item(open_mail(raw), arrived, place)
+        return _item(open_mail(raw, restore), arrived, place)
     except (ValueError, TypeError, LookupError) as error:  # how the email package meets some damage
         raise SourceError("The mail is damaged.", "Read it in your mail program.") from error
 
 
 def _item(message: Message, arrived: datetime, place: str) -> Item:
     content = content_of(message)
-    sender = _sender(message)
+    shown = _sender(message)
+    sender, checks = _author(message, shown)
     subject = readable(header(message, "subject"))
     written = headers.written_at(message)
     timestamp = written or headers.received_at(message) or arrived
@@ -61,6 +65,8 @@ def _item(message: Message, arrived: datetime, place: str) -> Item:
     # Hash only fields that no server, list or file format changes. The body is left out: gateways add to it,
     # and a later release may read it differently.
     stable_fields = [sender.address, str(written and written.timestamp()), _SUBJECT_TAG.sub("", subject)]
+    if sender != shown:
+        checks |= {"list_sender": shown.address, "list_variant": _digest([shown.address, *stable_fields[1:]])}
     own_id = headers.message_id(message)
     others = [body, *(party.address for party in recipients), *content.attachments]
     remote_id = own_id or f"<{_digest(stable_fields + others)}@no-id.invalid>"
@@ -83,7 +89,7 @@ def _item(message: Message, arrived: datetime, place: str) -> Item:
         place=visible(place),
         conversation=references[0] if references else remote_id,
         forwarded_parts=forwarded_parts,
-        metadata=_metadata(message, sender, references, content.attachments),
+        metadata=_metadata(message, checks, references, content.attachments),
     )
     item = _with_automation(item, message, content.text)
     item = replace(item, documents=read_attachments(attached_files(message), spam="spam" in item.metadata))
@@ -107,6 +113,14 @@ def _with_automation(item: Item, message: Message, text: str) -> Item:
         item = replace(item, link=tool_link(item.sender, item.subject, nodes, links_of(html, text)))
     # It has a list's headers, but nobody else reads this copy.
     return replace(item, bulk=True, group=False) if tool and tool["certain"] else item
+
+
+def _author(message: Message, shown: Party) -> tuple[Party, dict[str, Any]]:
+    """Return who wrote the mail, which a list may have moved out of From, and the server's checks on them."""
+    author = list_author(message, shown)
+    if author and (checks := relayed_checks(message, shown)):
+        return author, checks
+    return shown, server_checks(message, shown)
 
 
 def _sender(message: Message) -> Party:
@@ -147,7 +161,9 @@ def _digest(values: list[str]) -> str:
     return hashlib.sha256(unspaced.encode()).hexdigest()[:24]
 
 
-def _metadata(message: Message, sender: Party, references: list[str], attachments: list[str]) -> dict[str, Any]:
+def _metadata(
+    message: Message, checks: dict[str, Any], references: list[str], attachments: list[str]
+) -> dict[str, Any]:
     important = (
         header(message, "importance").lower() == "high"
         or header(message, "priority").lower() == "urgent"
@@ -159,6 +175,6 @@ def _metadata(message: Message, sender: Party, references: list[str], attachment
         "own_output": "x-subconscious" in message,
         "attachments": attachments,
         "reply_to": next((party.address for party in parties(message, "reply-to")), ""),
-        **server_checks(message, sender),
+        **checks,
     }
     return {key: value for key, value in values.items() if value}

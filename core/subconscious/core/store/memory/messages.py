@@ -97,6 +97,9 @@ class MessageStore(TablesWithState):
     def add(self, source_id: int, item: Item, *, from_me: bool, to_me: bool, history: bool) -> bool:
         """Store an item, or its edit. Returns whether anything was new. Call it in a transaction."""
         known = self._db.row(f"{_SELECT} WHERE {_SAME_ITEM}", [item.source_type, item.remote_id, item.variant])
+        if not known and (earlier := item.metadata.get("list_variant")):
+            # Earlier releases stored a list's post under the list's address.
+            known = self._db.row(f"{_SELECT} WHERE {_SAME_ITEM}", [item.source_type, item.remote_id, earlier])
         if known:
             message_id, new = known["id"], self._edit(_message(known), item)
             if item.from_me and not known["marked_from_me"]:

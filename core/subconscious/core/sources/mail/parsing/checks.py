@@ -10,6 +10,7 @@ from subconscious.core.sources.mail.limits import MAX_HEADER_CHARACTERS
 from subconscious.core.sources.mail.parsing.bulk import is_list_post
 from subconscious.core.sources.mail.parsing.headers import header, headers, readable
 from subconscious.core.sources.mail.parsing.parties import ADDRESS, parties
+from subconscious.core.text.domains import firm_of
 
 MAX_COMMENT_DEPTH = 4
 MAX_REPORTS = 8
@@ -54,6 +55,27 @@ def server_checks(message: Message, sender: Party) -> dict[str, Any]:
     unconfirmed = traced and not (failed or confirmed)
     via_list = _list_address(message, [each.domain for each in passed]) if failed or unconfirmed else ""
     return {"spam": spam, "checked": traced, "failed_checks": failed, "unconfirmed": unconfirmed, "via_list": via_list}
+
+
+def relayed_checks(message: Message, shown: Party) -> dict[str, Any] | None:
+    """The checks on an author whom a list names, or None if the server could not confirm that the list sent it.
+
+    The server checked only the list, so the author is as trustworthy as the list is.
+    """
+    checks, results = server_checks(message, shown), _results(message)
+    # Google Groups notes what it found when the post reached it.
+    if ("dmarc", "fail") in [each[:2] for each in _report(header(message, "x-original-authentication-results"))[1]]:
+        return checks | {"failed_checks": True, "via_list": ""}
+    if not results:
+        return checks
+    passed = [each.domain or shown.address for each in results if _proves_domain(each)]
+    if checks["failed_checks"] or not _is_proven_list(shown.address, passed):
+        return None
+    return checks | {"checked": True, "unconfirmed": True, "via_list": _list_address(message, passed) or shown.address}
+
+
+def _proves_domain(result: _Result) -> bool:
+    return result.outcome == "pass" and result.method in (("dmarc", "dkim", "spf") if result.domain else ("dmarc",))
 
 
 def _results(message: Message) -> list[_Result]:
@@ -106,4 +128,10 @@ def _list_address(message: Message, passed: list[str]) -> str:
     addresses = ADDRESS.findall(header(message, "list-post").lower())[:1] or [
         party.address for name in ("to", "cc") for party in parties(message, name)
     ]
-    return next((address for address in addresses if any(share_domain(address, each) for each in passed)), "")
+    return next((address for address in addresses if _is_proven_list(address, passed)), "")
+
+
+def _is_proven_list(address: str, passed: list[str]) -> bool:
+    """A pass for a public provider proves only that one of its many users wrote the mail."""
+    is_public = firm_of(address) == address and not address.endswith("@googlegroups.com")
+    return not is_public and any(share_domain(address, each) for each in passed)

@@ -1,7 +1,7 @@
 """Parses a mail's MIME structure within fixed limits and finds the displayed parts. `mail.parse` calls it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from email.message import Message
 from email.parser import BytesFeedParser
@@ -26,10 +26,13 @@ from subconscious.core.sources.mail.limits import (
 from subconscious.core.sources.mail.parsing.characters import decoded, visible
 from subconscious.core.sources.mail.parsing.headers import HEAD_END, header, readable
 from subconscious.core.sources.mail.parsing.html_text import html_to_text
+from subconscious.core.sources.mail.parsing.signed import signed_entity
 from subconscious.core.sources.protocol import MAX_ITEM_CHARACTERS
 
 # The parser is fed in pieces. Given a mail at once, it copies it at four bytes a character.
 FEED_BYTES = 64 * 1024
+# Apple Mail puts this header on a part that it keeps elsewhere, or has not downloaded.
+DETACHED = "x-apple-content-length"
 
 _MAIL_HEADERS = ("from", "to", "subject", "date", "message-id", "received")
 _CALENDAR_TYPES = ("text/calendar", "application/ics")
@@ -49,10 +52,10 @@ class Content:
 class _Part(Message):
     """Stops the parser as soon as a limit is passed, before the rest of the mail costs anything."""
 
-    def __init__(self) -> None:
+    def __init__(self, outer: "_Part | None" = None) -> None:
         super().__init__()
-        self.depth = 0
-        self.budget = Budget()
+        self.depth: int = outer.depth + 1 if outer is not None else 0
+        self.budget: Budget = outer.budget if outer is not None else Budget()
 
     def attach(self, payload: Message | str) -> None:
         assert isinstance(payload, _Part)
@@ -70,16 +73,40 @@ class _Part(Message):
         super().set_raw(name, value)
 
 
-def open_mail(raw: bytes) -> Message:
+def open_mail(raw: bytes, restore: Callable[[Message], None] | None = None) -> Message:
+    """`restore` fills in the parts that are stored apart from the mail."""
     check_size(len(raw))
-    check_limit(max(raw.count(b"\n"), raw.count(b"\r")), MAX_LINES, "lines")
-    raw, parser = _repair_headers(raw), BytesFeedParser(_Part)
-    for start in range(0, len(raw), FEED_BYTES):
-        parser.feed(raw[start : start + FEED_BYTES])
-    message = parser.close()
+    message = _parsed(raw)
     if not any(name in message for name in _MAIL_HEADERS):
         raise SourceError("This is not a mail: it has no mail headers.", "Save it again as an .eml file.")
+    if restore:
+        restore(message)
+    _open_signed(message)
     return message
+
+
+def _parsed(raw: bytes, outer: _Part | None = None) -> _Part:
+    lines = max(raw.count(b"\n"), raw.count(b"\r"))
+    check_limit(lines, MAX_LINES, "lines")
+    if outer is not None:
+        outer.budget.spend(lines, MAX_LINES, "lines")
+    raw, parser = _repair_headers(raw), BytesFeedParser(lambda: _Part(outer))
+    for start in range(0, len(raw), FEED_BYTES):
+        parser.feed(raw[start : start + FEED_BYTES])
+    return parser.close()
+
+
+def _open_signed(message: _Part) -> None:
+    """An opaque signature holds the mail's words and files. Each becomes a multipart with them as its child."""
+    # The walk goes on into that child, which may be signed again.
+    for part in message.walk():
+        is_wrapped = part.get_content_type().endswith("pkcs7-mime") or _file_name(part).lower() == "smime.p7m"
+        if is_wrapped and isinstance(part, _Part) and (entity := signed_entity(_payload(part))):
+            for name in ("content-type", "content-disposition", "content-transfer-encoding"):
+                del part[name]
+            part["content-type"] = "multipart/mixed"
+            part.set_payload([])
+            part.attach(_parsed(entity, part))
 
 
 def _repair_headers(raw: bytes) -> bytes:
@@ -142,7 +169,9 @@ def attached_files(message: Message) -> Iterator[File]:
         kind = part.get_content_type()
         # A Mac may send a file's icon and attributes as a second part of the same name.
         if not part.is_multipart() and _is_file(part) and kind != "application/applefile":
-            yield File(_file_name(part), _payload(part), kind, _parameter(part, "charset"))
+            data = _payload(part)
+            if data.strip() or DETACHED not in part:
+                yield File(_file_name(part), data, kind, _parameter(part, "charset"))
 
 
 def calendar_parts(part: Message) -> list[tuple[bytes, str]]:

@@ -5,9 +5,10 @@ from codecs import BOM_UTF8
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from typing import BinaryIO
+from io import BufferedReader
+from itertools import chain, pairwise
 
-from subconscious.core.sources.mail.parsing.headers import HEAD_END, parse_date
+from subconscious.core.sources.mail.parsing.headers import parse_date
 from subconscious.core.sources.protocol import MAX_FILE_BYTES
 
 # A longer line is read in pieces.
@@ -22,11 +23,6 @@ _FROM_LINE = (
 _SEPARATOR = re.compile(_FROM_LINE + rb"\s*")
 _NEXT_MAIL = re.compile(rb"\n" + _FROM_LINE + rb"[ \t\r]{0,200}(?=\n(?:>?From |[!-9;-~]{1,100}:))")
 _ESCAPE = re.compile(rb"^>(?=>*From )", re.MULTILINE)
-# Gmail's export holds drafts, spam and trash. Thunderbird keeps deleted mail until it compacts.
-_DISCARDED = re.compile(
-    rb"^X-Gmail-Labels: (?:.*,)?(?:Drafts?|Spam|Trash)(?:,|\r?$)|^X-Mozilla-Status: \w{3}[89a-f]\r?$",
-    re.MULTILINE,
-)
 
 
 @dataclass(frozen=True)
@@ -41,31 +37,30 @@ def is_separator(line: bytes) -> bool:
     return line.startswith(b"From ") and bool(_SEPARATOR.fullmatch(line))
 
 
-def is_mbox(file: BinaryIO) -> bool:
-    """Leaves the file at its first line of content."""
-    head = file.read(LINE_BYTES)
+def is_mbox(file: BufferedReader) -> bool:
+    """Leaves an mbox at its first line of content, and any other file at its start."""
+    head = file.peek(LINE_BYTES)[:LINE_BYTES]
     content = head.removeprefix(BOM_UTF8).lstrip()
-    file.seek(len(head) - len(content))
-    return is_separator(content.partition(b"\n")[0])
+    if found := is_separator(content.partition(b"\n")[0]):
+        file.read(len(head) - len(content))
+    return found
 
 
-def entries(file: BinaryIO) -> Iterator[Entry]:
-    """Yield the mails from the current separator line on, skipping drafts, spam and deleted mail."""
+def entries(file: BufferedReader) -> Iterator[Entry]:
+    """Yield the mails from the current separator line on."""
     for separator, raw, size in _split(file):
-        head_end = HEAD_END.search(raw)
-        if not _DISCARDED.search(raw, 0, head_end.start() if head_end else len(raw)):
-            found = _SEPARATOR.fullmatch(separator)
-            arrived = parse_date(found["date"].decode()) if found and found["date"] else None
-            yield Entry(_ESCAPE.sub(b"", raw) if b">From " in raw else raw, size, arrived)
+        found = _SEPARATOR.fullmatch(separator)
+        arrived = parse_date(found["date"].decode()) if found and found["date"] else None
+        yield Entry(_ESCAPE.sub(b"", raw) if b">From " in raw else raw, size, arrived)
 
 
-def _split(file: BinaryIO) -> Iterator[tuple[bytes, bytes, int]]:
+def _split(file: BufferedReader) -> Iterator[tuple[bytes, bytes, int]]:
     """Yield each separator line, its mail and the mail's size. Reading in blocks keeps short lines cheap."""
     separator, raw, size = file.readline(LINE_BYTES), bytearray(), 0
-    while block := file.read(BLOCK_BYTES) + file.readline(LINE_BYTES):
-        ahead = file.read(LINE_BYTES)
-        file.seek(-len(ahead), 1)
-        start = 0
+    # It never seeks, since going back in an archive means unpacking it again.
+    blocks = iter(lambda: file.read(BLOCK_BYTES) + file.readline(LINE_BYTES), b"")
+    for block, following in pairwise(chain(blocks, [b""])):
+        ahead, start = following[:LINE_BYTES], 0
         # The leading line break makes a match's offsets equal to its separator's offsets in the block.
         for found in _NEXT_MAIL.finditer(b"\n" + block + ahead):
             if found.start() >= len(block):
