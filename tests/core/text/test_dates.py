@@ -111,3 +111,38 @@ def test_only_a_word_for_a_late_part_of_the_day_moves_an_hour(sentence, expected
 def test_before_a_weekend_is_that_weekends_friday(weekend):
     sunday, friday = (find_due(f"Send it {word} {weekend}", TUESDAY).value for word in ("by", "before"))
     assert (sunday - friday).days == 2
+
+
+@pytest.mark.parametrize(
+    ("phrase", "expected"),
+    [
+        ("Friday morning, March 20", "2026-03-20"),
+        ("Friday afternoon 27 March", "2026-03-27"),
+        ("Fri. evening (3/27)", "2026-03-27"),
+        ("Friday night the 27th", "2026-03-27"),
+        ("Friday, the morning of 20 March", "2026-03-20"),
+        ("Friday lunchtime on 20 March", "2026-03-20"),
+        ("Friday AM, March 20", "2026-03-20"),
+        ("Friday EOD, 2026-03-20", "2026-03-20"),
+        ("Friday morning next week", "2026-03-20"),
+        ("March 27, Friday morning", "2026-03-27"),
+        ("27 March, morning, Friday", "2026-03-27"),
+        ("Friday at 3pm, March 20", "2026-03-20T15:00:00+01:00"),
+        ("Friday noon (March 20th)", "2026-03-20T12:00:00+01:00"),
+        ("Friday 3pm UTC, March 20", "2026-03-20T16:00:00+01:00"),
+        ("Friday evening at 9, March 20", "2026-03-20T21:00:00+01:00"),
+        ("Friday evening, March 20, at 9", "2026-03-20T21:00:00+01:00"),
+        ("3pm Friday, March 20", "2026-03-20T15:00:00+01:00"),
+        ("March 27 at 3pm, Friday", "2026-03-27T15:00:00+01:00"),
+        ("March 27, Friday, 3pm", "2026-03-27T15:00:00+01:00"),
+    ],
+)
+def test_a_weekday_a_time_and_a_date_are_one_date_in_any_order(phrase, expected):
+    sentence = f"Can you send me the proofs by {phrase}?"
+    assert iso(find_due(sentence, TUESDAY)) == expected
+    assert len(current_dates(sentence, TUESDAY)) == 1
+
+
+def test_two_days_with_a_time_each_stay_two():
+    found = current_dates("We rehearse Friday at 3pm, March 20 at 4pm.", TUESDAY)
+    assert [each.value.day for each in found] == [13, 20]

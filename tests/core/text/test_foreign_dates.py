@@ -34,6 +34,8 @@ de | Der Drucker geht seit Freitag nicht, schau bitte nach. | -
 de | Schick mir das Protokoll vom letzten Freitag. | -
 de | Bitte jeden Freitag um 10 Uhr berichten. | -
 de | Can you send it by Friday? | 03-13
+de | Kannst du es bis Freitag um 15 Uhr, 20. März, schicken? | 03-20T15:00
+es | ¿Puedes enviarlo para el viernes por la mañana, 20 de marzo? | 03-20
 es | Te lo mando el próximo viernes. | 03-20
 es | Te lo mando el viernes proximo. | 03-20
 es | Te lo envío pasado manana. | 03-12

@@ -51,7 +51,8 @@ _DAY_PART = re.compile(
     r"|(?:the )?end of (?:the )?day"
     r"|(?<=by )(?:lunch|(?:lunch|tea|dinner|bed|home) ?time)|(?<=before )lunch|(?<=after )lunch)"
     r"|(?P<next>first thing(?: in the morning)?|in the (?:morning|a\.?m)|(?<=by )(?:the )?morning(?! of))"
-    r"|(?:in the )?(?:early |late )?(?:morning|afternoon|evening)|night)\b"
+    r"|(?:in the )?(?:early |late |mid[ -]?)?(?:morning|afternoon|evening)|night"
+    r"|(?<=day )(?:lunch ?time|[ap]m(?! i\b)))\b"
 )
 _LED = re.compile(r"(?:\b(?:by|at|before|until|till?|than|nlt|around)|@) ?$")
 _AFTER_DAY = re.compile(rf"\b(?:{WEEKDAY}|today|tonight|tomorrow),? $")

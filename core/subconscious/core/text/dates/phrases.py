@@ -1,7 +1,7 @@
 """Finds every date phrase in a sentence and joins days with their times. `due` chooses among the results."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 
 from subconscious.core.text.calendar_words import WEEKDAY
@@ -18,9 +18,14 @@ _OFFSET = re.compile(
     rf"\b(?:{SPAN} (?P<way>from|after|before|prior to|ahead of)|a (?P<whole>week|fortnight)(?: on)?) $"
 )
 _WEEK_OF = re.compile(r"\b(?:(?:the )?end of )?(?:the )?(?:week (?:of|commencing|beginning|starting)|wc)(?: on)? $")
-_RESTATES = re.compile(r" ?(?:[,(–—]|--?)? ?")
+_RESTATES = re.compile(r" ?(?:[,(–—]|--?)? ?(?:on )?")
+# What stands before and after a time that is in the middle of a day's name: "Friday, the morning of 20 March".
+_INTO_TIME = re.compile(rf"\.?(?:{_JOINS.pattern}(?:the )?|{_HOURS_FROM.pattern})")
+_OUT_OF_TIME = re.compile(r"\)?[ ,(–—-]*(?:on |of )?")
 # In "8am on the 3 o'clock train" only one time belongs to the day; two allows "morning at 9".
 MAX_CLOCKS = 2
+# The rest of a day's name, with the words that show it to be one, is no longer than this.
+MAX_NAME_CHARACTERS = 80
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,7 @@ class Phrase:
     value: date
     # False for a time or part of the day that was given no day, and so was taken as the next one.
     names_day: bool = True
+    # The time that was given no day, or that stands in the middle of the day's name.
     clock: Clock | None = None
 
 
@@ -39,6 +45,7 @@ def find_phrases(context: Context) -> list[Phrase]:
         (c for c in find_clocks(context) if not any(c.start < d.end and d.start < c.end for d in days)),
         key=lambda clock: clock.start,
     )
+    days = _joined_across_times(days, clocks, context)
     phrases = [_with_offset(_with_time(day, clocks, context), context) for day in days]
     phrases += filter(None, (_time_without_day(clock, context) for clock in clocks))
     return sorted(phrases, key=lambda phrase: phrase.start)
@@ -73,6 +80,48 @@ def _days(context: Context) -> list[Phrase]:
     return days
 
 
+def _joined_across_times(days: list[Phrase], clocks: list[Clock], context: Context) -> list[Phrase]:
+    """Make one day of "Friday morning, March 20". The times within it are taken out of `clocks`."""
+    joined: list[Phrase] = []
+    for day in days:
+        if not joined or day.start >= joined[-1].end:
+            joined.append(whole := _across_times(day, clocks, context) or day)
+            clocks[:] = [clock for clock in clocks if clock.end <= whole.start or whole.end <= clock.start]
+    return joined
+
+
+def _across_times(day: Phrase, clocks: list[Clock], context: Context) -> Phrase | None:
+    """Read the words again without the times that follow the day, and see whether its name goes on."""
+    if not (inner := _times_after(day.end, clocks, context)):
+        return None
+    gap = _OUT_OF_TIME.match(context.text, inner[-1].end)
+    resume = gap.end() if gap else inner[-1].end
+    text, typed = (
+        f"{each[day.start : day.end]} {each[resume : resume + MAX_NAME_CHARACTERS]}"
+        for each in (context.text, context.typed)
+    )
+    whole = next(iter(_days(replace(context, text=text, typed=typed))), None)
+    rest = text[day.end - day.start + 1 : whole.end] if whole and whole.start == 0 else ""
+    # A bare number is another hour, as in "Friday at 9, 10 or 11".
+    if whole is None or not rest or rest.isdigit():
+        return None
+    end = resume + len(rest)
+    exact = next((clock for clock in reversed(inner) if clock.at), None)
+    # "Monday at 3, next Monday at 4" has two days.
+    if exact and any(clock.at for clock in _times_after(end, clocks, context)):
+        return None
+    return Phrase(day.start, end, whole.value, clock=exact)
+
+
+def _times_after(position: int, clocks: list[Clock], context: Context) -> list[Clock]:
+    found = []
+    for clock in clocks:
+        if clock.start >= position and _INTO_TIME.fullmatch(context.text, position, clock.start):
+            found.append(clock)
+            position = clock.end
+    return found[:MAX_CLOCKS]
+
+
 def _relative_direction(first: Phrase, second: Phrase, context: Context) -> str | None:
     """Return "before" or "after" if the two phrases are joined as in "the Friday before Christmas"."""
     found = re.fullmatch(rf"{WEEKDAY} (before|after) ", context.text[first.start : second.start])
@@ -85,6 +134,8 @@ def _restates(first: Phrase, second: Phrase, context: Context) -> bool:
         return False
     if context.text.endswith(" week", 0, first.end) and in_week(second.value, FRIDAY) == first.value:
         return True
+    if re.fullmatch(WEEKDAY, context.text[second.start : second.end]) and first.value > second.value:
+        return first.value.weekday() == second.value.weekday()
     return abs(first.value.toordinal() - second.value.toordinal()) in (0, 7)
 
 
@@ -92,7 +143,7 @@ def _with_time(day: Phrase, clocks: list[Clock], context: Context) -> Phrase:
     """Extend a day over the times beside it, which are taken out of `clocks`."""
     if isinstance(day.value, datetime):
         return day
-    start, end, exact = day.start, day.end, None
+    start, end, exact = day.start, day.end, day.clock
     hours = _HOURS_FROM.match(context.text, end)
     if hours and any(clock.start == hours.end() for clock in clocks):
         clocks[:] = [clock for clock in clocks if not end <= clock.start < hours.end()]

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from subconscious.core.text.dates.foreign.candidates import TIME, Candidate, finder
+from subconscious.core.text.dates.foreign.candidates import PLAIN, TIME, Candidate, finder
 from subconscious.models.linear import LinearModel
 
 DATES_PATH = Path(__file__).with_name("readings.linear")
@@ -53,6 +53,9 @@ def _translate(sentence: str, language: str, resolve: Callable[[str], date | Non
     times: list[_Part] = []
     refused: list[Candidate] = []
     for candidate in candidates:
+        if days and _dates_weekday(sentence, days[-1], candidate, candidates, resolve):
+            days[-1] = _Part(days[-1].start, candidate.end, candidate.readings[PLAIN], "date")
+            continue
         chances = _model().probabilities(finder(language).features(sentence, candidate))
         sure = SURER.get(candidate.kind, SURE)
         label = next((label for label in candidate.readings if chances.get(label, 0) >= sure), None)
@@ -91,6 +94,17 @@ def _translate(sentence: str, language: str, resolve: Callable[[str], date | Non
 
 def _gap(sentence: str, one: _Part | Candidate, other: _Part | Candidate) -> int:
     return len(re.findall(r"\w+", sentence[min(one.end, other.end) : max(one.start, other.start)]))
+
+
+def _dates_weekday(
+    sentence: str, day: _Part, later: Candidate, candidates: Sequence[Candidate], resolve: Callable[[str], date | None]
+) -> bool:
+    """Whether a date goes on a weekday's name after a time, as in "el viernes por la mañana, 20 de marzo"."""
+    if (day.kind, later.kind) != ("weekday", "date") or _gap(sentence, day, later) > TIME_GAP_WORDS:
+        return False
+    timed = any((each.half or TIME in each.readings) and day.start <= each.start < later.start for each in candidates)
+    named, dated = resolve(day.english), resolve(later.readings[PLAIN])
+    return bool(timed and named and dated and named.weekday() == dated.weekday())
 
 
 def _joined(first: _Part, second: _Part, resolve: Callable[[str], date | None]) -> _Part:
