@@ -5,6 +5,7 @@ import pytest
 
 from subconscious.core.base.errors import SourceError
 from subconscious.core.sources.slack.export import read, recognises
+from tests.support import reading
 from tests.support.collecting import ago
 
 
@@ -85,3 +86,47 @@ def test_half_an_emoji_in_a_name_does_not_keep_a_message_from_being_stored(tmp_p
     files["café/2026-03-02.json"] = '[{"ts": "1.5", "text": "Built", "bot_id": "B1", "username": "CI \\ud83d"}]'
     assert app.sources.import_paths([as_zip(tmp_path / "export.zip", files)]).problems == []
     assert "CI ?" in [message.sender.name for message in app.memory.messages()]
+
+
+def grid():
+    """An organisation with two workspaces, in one of which Sam has another id."""
+
+    def day(user, text, ts):
+        return [{"user": user, "text": text, "ts": f"177313320{ts}.000100"}]
+
+    sam, ivo = (
+        {"id": f"W{name}", "name": name, "profile": {"email": f"{name}@example.com"}} for name in ("sam", "ivo")
+    )
+    content = {
+        "org_users.json": [sam, ivo],
+        "channels.json": [{"id": "C0", "name": "everyone"}],
+        "integration_logs.json": [],
+        "teams/design/users.json": [sam | {"id": "U1"}],
+        "teams/design/channels.json": [{"id": "C1", "name": "general"}],
+        "teams/design/general/2026-03-10.json": day("Wivo", "<@U1> the logo?", 1),
+        "teams/design/everyone/2026-03-10.json": day("U1", "Hello", 2),
+        "teams/sales/channels.json": [{"id": "C2", "name": "general"}],
+        "teams/sales/general/2026-03-10.json": day("Wivo", "<@Wsam> the quote?", 3),
+    }
+    return {name: json.dumps(records) for name, records in content.items()}
+
+
+@pytest.mark.parametrize("save", [as_folder, as_zip])
+@pytest.mark.parametrize("inside", ["", "Downloads/Acme export/"])
+def test_every_workspace_of_an_organisation_is_read(tmp_path, save, inside):
+    haul = reading.read(save(tmp_path / "export", {inside + n: text for n, text in grid().items()}), me=["sam"])
+    assert [(item.conversation, item.body, item.from_me, item.to_me) for item in haul.items] == [
+        ("C0", "Hello", True, False),
+        ("C1", "@sam the logo?", False, True),
+        ("C2", "@sam the quote?", False, True),
+    ]
+    assert haul.problems == []
+
+
+@pytest.mark.parametrize("save", [as_folder, as_zip])
+def test_each_file_of_an_organisation_that_is_not_read_is_named(tmp_path, save):
+    unread = {"teams/sales/channels.json": "[7]", "teams/legal.zip": "PK", "teams/design/general/tuesday.json": "[]"}
+    haul = reading.read(save(tmp_path / "export", grid() | unread), me=["sam"])
+    assert haul.bodies == ["Hello", "@sam the logo?"]
+    assert len(haul.problems) == 4
+    assert all(name in " ".join(haul.problems) for name in [*unread, "teams/sales/general/2026-03-10.json"])

@@ -2,6 +2,7 @@
 
 import io
 import json
+import posixpath
 import unicodedata
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
@@ -16,9 +17,15 @@ from subconscious.core.sources import zips
 from subconscious.core.sources.protocol import MAX_FILE_BYTES
 
 INDEXES = ("channels.json", "groups.json", "dms.json", "mpims.json")
+# An Enterprise Grid export has one at its top, and a folder for each workspace under "teams".
+ORGANISATION_USERS = "org_users.json"
+# The deepest that Slack puts a conversation is teams/NAME/CHANNEL, and unpacking may add a folder or two.
+MAX_DEPTH = 5
 # The limit per file, counted by commas and brackets. An empty list takes 3 bytes on disk and 60 in memory.
 MAX_VALUES = 2_500_000
 
+_MARKS = (*INDEXES, ORGANISATION_USERS)
+_SUFFIXES = (".json", ".zip")
 _DAMAGED = (OSError, *zips.DAMAGED)
 _AGAIN = "Download the export again."
 
@@ -48,7 +55,7 @@ class Member:
 
 @contextmanager
 def open_export(path: Path) -> Iterator[dict[str, Member]]:
-    """The files by their path within the export, such as "general/2026-03-02.json"."""
+    """The files by their path within the export, such as "general/2026-03-02.json". Inner zips are listed too."""
     if path.is_dir():
         yield _folder(path)
         return
@@ -66,25 +73,34 @@ def _folder(path: Path) -> dict[str, Member]:
         entries = [entry for entry in path.iterdir() if not _is_clutter(entry.name)]
         # A folder that holds other things beside an export is not itself an export.
         root = entries[0] if len(entries) == 1 else path
-        if not any((root / index).is_file() for index in INDEXES):
-            return {}
-        files = [file for pattern in ("*.json", "*/*.json") for file in root.glob(pattern) if file.is_file()]
-        return _by_name(Member(f.relative_to(root).as_posix(), f.stat().st_size, partial(io.FileIO, f)) for f in files)
+        return _by_name(_files(root, "")) if any((root / name).is_file() for name in _MARKS) else {}
     except OSError as error:
         raise SourceError(f"{path.name} could not be read ({error.strerror}).", "Check its permissions.") from error
 
 
+def _files(folder: Path, prefix: str) -> Iterator[Member]:
+    """A file or folder that can't be opened is listed too, so that reading it reports it."""
+    for entry in folder.iterdir():
+        name = prefix + entry.name
+        try:
+            if entry.is_dir():
+                yield from _files(entry, f"{name}/") if name.count("/") < MAX_DEPTH else ()
+            elif name.endswith(_SUFFIXES) and not entry.is_fifo():
+                yield Member(name, entry.stat().st_size, partial(io.FileIO, entry))
+        except OSError:
+            yield Member(name, 0, partial(io.FileIO, entry))
+
+
 def _zipped(archive: zipfile.ZipFile) -> dict[str, Member]:
-    entries = {entry.filename.replace("\\", "/"): entry for entry in archive.infolist()}
-    indexes = [name for name in entries if name.rpartition("/")[2] in INDEXES and name.count("/") <= 1]
-    if not indexes:
+    entries = {posixpath.normpath(entry.filename.replace("\\", "/")).lstrip("/"): entry for entry in archive.infolist()}
+    marked = [posixpath.dirname(name) for name in entries if posixpath.basename(name) in _MARKS]
+    if not marked:
         return {}
-    folder, slash, _ = min(indexes, key=lambda name: name.count("/")).rpartition("/")
-    root = folder + slash
+    root = posixpath.join(posixpath.commonpath(marked), "")
     return _by_name(
         Member(name.removeprefix(root), entry.file_size, partial(zips.open_member, archive, entry))
         for name, entry in entries.items()
-        if name.startswith(root) and name.endswith(".json")
+        if name.startswith(root) and name.endswith(_SUFFIXES)
     )
 
 
