@@ -193,3 +193,41 @@ def test_dates_are_right_or_refused_as_ambiguous(times, form):
 def test_any_text_gives_messages_or_a_clear_error(pieces):
     with suppress(SourceError):
         assert all(said.author and said.text for said in parse_transcript("".join(pieces), None).messages)
+
+
+PASTES = [
+    "11/03/2026, 16:40 - Piet: It is free from April.",
+    "01/02/2025, 16:40 - Piet: It is free.\nFrom April.\n01/02/2025, 16:45 - Ana: Good\n01/02/2025, 16:41 - Piet: Yes",
+    "12/03/2026, 08:00 - Alex: I will ask him",
+    "3/11/26, 4:40 PM - Alex: I will ask him\n" * 5 + "3/11/26, 4:41 PM - Piet: Do",
+    "[11/03/2026, 16:40:02] Piet: It is free.",
+    "[11/03, 16:40] Alex: I will ask him",
+]
+
+
+@pytest.mark.parametrize("name", ["WhatsApp Chat with Ana.txt", "flat.txt"])
+@pytest.mark.parametrize("paste", PASTES)
+def test_pasted_lines_are_part_of_their_message(export, name, paste):
+    haul = export(CHAT.replace("It is due on Monday.", f"He wrote:\n{paste}"), name)
+    assert haul.bodies == [f"Can you send the lease?\nHe wrote:\n{paste}", "ok", "ok", "Thanks"]
+    assert not haul.items[0].group
+
+
+@pytest.mark.parametrize("paste", [*PASTES[:2], *PASTES[4:], "14/03/2026, 18:30 - Piet: In the same minute"])
+def test_a_chat_of_two_has_no_third_sender_though_nothing_announces_the_paste(export, paste):
+    haul = export(CHAT + paste, "WhatsApp Chat with Ana.txt")
+    assert (haul.bodies[-1], haul.items[1].from_me) == (f"Thanks\n{paste}", True)
+
+
+def test_a_paste_in_an_iphones_export(export):
+    lines = ["[13/03/2026, 09:00:00] Ana: Look", "[11/03, 16:40] Ana: Free?", "[11/03/2026, 16:41:00] Piet: Yes"]
+    haul = export("\n".join([*lines, "[13/03/2026, 09:01:00] Alex: Good"]))
+    assert haul.bodies == ["\n".join(["Look", *lines[1:]]), "Good"]
+
+
+@pytest.mark.parametrize("time", ["18:10", "18:30", "18:31"])
+def test_a_groups_member_who_writes_once_is_kept_even_if_the_message_came_late(export, time):
+    haul = export(
+        f"{CHAT}14/03/2026, {time} - Piet: Hi\n{PASTES[0].replace('Piet', 'Kim')}", "WhatsApp Chat with Flat.txt"
+    )
+    assert [(item.sender.name, item.group) for item in haul.items[3:]] == [("Ana", True), ("Piet", True)]

@@ -60,8 +60,10 @@ def without_attachments(names: list[str]) -> list[str]:
 
 
 def read(path: Path, config: SourceConfig) -> Iterator[Batch]:
-    for names, text in _texts(path):
-        items = _items(parse_transcript(text, config.options.get("date_order")), names, config)
+    for file_names, text in _texts(path):
+        names = [_original_name(name) for name in file_names if name]
+        title = next((match[1] for name in names if (match := _EXPORT_NAME.fullmatch(name))), "")
+        items = _items(parse_transcript(text, config.options.get("date_order"), title), names, config)
         while some := list(islice(items, BATCH_SIZE)):
             yield Batch(items=some)
 
@@ -82,9 +84,8 @@ def _texts(path: Path) -> Iterator[tuple[list[str], str]]:
             yield [inner.stem, inner.parent.name, path.stem], decode(_unpack(archive, chat, chat.file_size))
 
 
-def _items(chat: Transcript, file_names: list[str], config: SourceConfig) -> Iterator[Item]:
-    names = [_original_name(name) for name in file_names if name]
-    title = chat.title or next((match[1] for name in names if (match := _EXPORT_NAME.fullmatch(name))), "")
+def _items(chat: Transcript, names: list[str], config: SourceConfig) -> Iterator[Item]:
+    title = chat.title
     place = title or next((name for name in names if name != _IOS_NAME), ", ".join(chat.authors[:3]))
     if caseless(place) in config.excluded:
         return

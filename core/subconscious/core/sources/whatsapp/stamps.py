@@ -16,6 +16,7 @@ PERSIAN_YEARS = range(1388, 1430)
 # Messages that were sent offline appear out of order, but not by more than this.
 MAX_STEP_BACK = timedelta(days=2)
 
+ORDERS = ("dmy", "mdy", "ymd")
 FIX_DATE = "Correct it, or export the chat again."
 
 _DATE = re.compile(r"(?<![\d:.])(\d{1,4})([-/.年년]) ?(\d\d?)[-/.月월] ?(\d{1,4})(?!\d)[日일]?")
@@ -43,7 +44,7 @@ class Stamp:
     year_first: bool
     time: time
     # The format, which is constant for one phone and so separates timestamps from dates inside a message.
-    shape: tuple[str, bool, bool]
+    shape: tuple[str, bool, bool, bool, bool]
 
     def read(self, order: str) -> datetime | None:
         parts = dict(zip("ymd" if self.year_first else order, self.numbers, strict=True))
@@ -73,7 +74,7 @@ def parse_stamp(text: str) -> Stamp | None:
         numbers=(int(day[1]), int(day[3]), int(day[4])),
         year_first=len(day[1]) == 4 or (len(day[4]) < 4 and day.start() == 0 and _is_east_asian(day[0], rest)),
         time=time(hour, minute, second),
-        shape=(day[2], "," in text, bool(clock[3])),
+        shape=(day[2], "," in text, bool(clock[3]), bool(words), len(day[4]) == 4),
     )
 
 
@@ -86,7 +87,7 @@ def read_times(stamps: Sequence[tuple[int, Stamp]], spoken: Sequence[bool], give
     """The local time of each (line number, stamp). Only `spoken` lines are expected to be in order."""
     readings: dict[str, list[datetime]] = {}
     misfits: dict[str, tuple[int, Stamp]] = {}
-    for order in ("dmy", "mdy", "ymd"):
+    for order in ORDERS:
         times = []
         for number, stamp in stamps:
             if (moment := stamp.read(order)) is None:

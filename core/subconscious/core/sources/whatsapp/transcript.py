@@ -9,6 +9,7 @@ from subconscious.core.base.clock import DateOrder
 from subconscious.core.base.errors import SourceError
 from subconscious.core.sources.protocol import MAX_ITEM_CHARACTERS
 from subconscious.core.sources.text_file import check_line_limit
+from subconscious.core.sources.whatsapp.pasted import Line, find_pasted
 from subconscious.core.sources.whatsapp.placeholders import (
     DIRECTION_MARKS,
     LEFT_TO_RIGHT,
@@ -30,6 +31,8 @@ _HEADER = re.compile(
     rf"(?P<lead>[\s\ufeff{DIRECTION_MARKS}]{{0,8}})(?:\[(?P<ios>[^\]]{{8,60}})\]|(?P<android>.{{8,60}}?)\s[-–]\s)"
 )
 _LIKE_A_STAMP = re.compile(r"\d\D{1,12}\d+\D{1,14}\d\d?[:.]\d\d")
+# Copying messages, unlike exporting them, gives a stamp with no year.
+_COPIED = re.compile(r"\W{0,8}\[\D{0,8}(?:\d\d?\D{1,8}){3}\d\d?\D{0,8}\]")
 _AUTHOR = re.compile(rf"(.{{1,{MAX_NAME_CHARACTERS}}}?)(?::\s|:$|:(?=[^\d/])|：)")
 _QUOTES = re.compile(r'["“”„«»「」]')
 _JOINED = re.compile(r"\b(?:added you|created (?:this )?group|you were added|joined using)\b", re.IGNORECASE)
@@ -51,7 +54,7 @@ class Transcript:
     messages: list[ChatMessage]
     # Everyone who sent something, if only a picture, in order of appearance.
     authors: list[str]
-    # The contact or group, where the export names it.
+    # The contact or group, where the export or its file names it.
     title: str
     group: bool
 
@@ -66,6 +69,12 @@ class _Entry:
     author: str
     lines: list[str]
     chosen_name: bool
+    # The first line as it stands in the file.
+    raw: str
+    # Whether the stamp has the format of the phone that exported the chat.
+    usual: bool = True
+    # False for a notice.
+    spoken: bool = True
 
 
 def is_transcript(opening: str, *, markdown: bool) -> bool:
@@ -90,39 +99,69 @@ def is_transcript(opening: str, *, markdown: bool) -> bool:
     return len(authors) > 1 and len(authors) * 2 >= len(lines)
 
 
-def parse_transcript(text: str, order: DateOrder | None) -> Transcript:
+def parse_transcript(text: str, order: DateOrder | None, title: str = "") -> Transcript:
+    """`title` is the contact or group that the file is named after."""
     entries = _entries(text)
+    signature = _mark_notices(entries)
+    entries = _without_pasted(entries, "" if _has_group_notice(entries) else signature or title, order)
+    stamps = [(entry.number, entry.stamp) for entry in entries if entry.stamp]
+    times = read_times(stamps, [entry.spoken for entry in entries], order)
+    messages = []
+    authors: dict[str, None] = {}
+    for entry, time in zip(entries, times, strict=True):
+        if sum(map(len, entry.lines)) > MAX_ITEM_CHARACTERS:
+            raise SourceError(
+                f"The message on line {entry.number} has more than {MAX_ITEM_CHARACTERS:,} characters.",
+                "Remove it, or export the chat again.",
+            )
+        if not entry.spoken:
+            continue
+        authors[entry.author] = None
+        if typed := typed_text(entry.lines, attachment=entry.ios and entry.attachment):
+            messages.append(ChatMessage(entry.author, time, typed, entry.chosen_name))
+    group = _has_group_notice(entries) or len({*authors, signature} - {""}) > 2
+    return Transcript(messages, list(authors), signature or title, group)
+
+
+def _mark_notices(entries: list[_Entry]) -> str:
+    """Also return the chat's name, if the notices are signed with it."""
     first = entries[0]
     # iOS signs its notices with the chat's name, and starts them with a direction mark. People's
     # own messages can start with one too, so the mark counts only where the export uses it that way.
     signed = first.ios and first.author and first.lines[0].startswith(tuple(DIRECTION_MARKS))
     opens_with_notice = bool(signed) and not first.attachment
     marked = opens_with_notice or any(entry.ios and entry.attachment for entry in entries)
-    spoken = [
-        bool(entry.author)
-        and not (opens_with_notice and entry is first)
-        and not (marked and not entry.attachment and entry.lines[0].startswith(LEFT_TO_RIGHT))
+    for entry in entries:
+        entry.spoken = (
+            bool(entry.author)
+            and not (opens_with_notice and entry is first)
+            and not (marked and not entry.attachment and entry.lines[0].startswith(LEFT_TO_RIGHT))
+        )
+    return first.author if opens_with_notice else ""
+
+
+def _has_group_notice(entries: list[_Entry]) -> bool:
+    # Of the notices, only those about a group quote a name.
+    return any(
+        _QUOTES.search(entry.lines[0]) or _JOINED.search(entry.lines[0]) for entry in entries if not entry.spoken
+    )
+
+
+def _without_pasted(entries: list[_Entry], title: str, order: DateOrder | None) -> list[_Entry]:
+    """Put the lines of a pasted chat back into the message that holds them."""
+    lines = [
+        Line(entry.stamp, entry.author if entry.spoken else "", "\n".join(entry.lines), entry.usual)
         for entry in entries
+        if entry.stamp
     ]
-    times = read_times([(entry.number, entry.stamp) for entry in entries if entry.stamp], spoken, order)
-    messages = []
-    authors: dict[str, None] = {}
-    group = False
-    for entry, time, said in zip(entries, times, spoken, strict=True):
-        if sum(map(len, entry.lines)) > MAX_ITEM_CHARACTERS:
-            raise SourceError(
-                f"The message on line {entry.number} has more than {MAX_ITEM_CHARACTERS:,} characters.",
-                "Remove it, or export the chat again.",
-            )
-        if not said:
-            # Of the notices, only those about a group quote a name.
-            group = group or bool(_QUOTES.search(entry.lines[0]) or _JOINED.search(entry.lines[0]))
-            continue
-        authors[entry.author] = None
-        if typed := typed_text(entry.lines, attachment=entry.ios and entry.attachment):
-            messages.append(ChatMessage(entry.author, time, typed, entry.chosen_name))
-    title = first.author if opens_with_notice else ""
-    return Transcript(messages, list(authors), title, group or len({*authors, title} - {""}) > 2)
+    pasted = find_pasted(lines, title, order)
+    kept: list[_Entry] = []
+    for place, entry in enumerate(entries):
+        if place in pasted:
+            kept[-1].lines += [entry.raw, *entry.lines[1:]]
+        else:
+            kept.append(entry)
+    return kept
 
 
 def _entries(text: str) -> list[_Entry]:
@@ -134,21 +173,25 @@ def _entries(text: str) -> list[_Entry]:
         raise SourceError(
             "No line of it starts with a date and time as WhatsApp writes them.", "Export the chat again."
         )
-    ios = readable[0][0].ios
-    shape = Counter(stamp.shape for entry, stamp in readable if entry.ios == ios).most_common(1)[0][0]
-    regular = {entry.number for entry, stamp in readable if (entry.ios, stamp.shape) == (ios, shape)}
-    authors = {candidates[number].author for number in regular} - {""}
+    ios, opening = readable[0][0].ios, readable[0][1].shape
+    shapes = Counter(stamp.shape for entry, stamp in readable if entry.ios == ios)
+    commonest = shapes.most_common(1)[0][0]
+    # A long paste can outnumber the chat's own lines, but then the chat goes on in the format that it began in.
+    usual = {opening} if shapes[opening] > 1 else {commonest}
+    usual |= {commonest} & {readable[-1][1].shape}
+    authors = {entry.author for entry, stamp in readable if entry.ios == ios and stamp.shape in usual} - {""}
     entries: list[_Entry] = []
     for number, line in enumerate(lines, 1):
         entry = candidates.get(number)
-        # Any other line with a date on it is part of a message: an agenda, or a pasted chat.
-        if entry and (
-            number in regular or (entry.ios == ios and entry.author and (entry.author in authors or not entries))
-        ):
-            if entry.stamp is None:
-                raise SourceError(f"The date or time on line {number} cannot be read.", FIX_DATE)
-            entries.append(entry)
-        elif entries:
+        if entry and entry.ios == ios and not _COPIED.match(line):
+            entry.usual = bool(entry.stamp and entry.stamp.shape in usual)
+            if entry.usual or entry.author in authors or (entry.author and not entries):
+                if entry.stamp is None:
+                    raise SourceError(f"The date or time on line {number} cannot be read.", FIX_DATE)
+                entries.append(entry)
+                continue
+        # Any other line with a date on it is part of a message: an agenda, or a chat from another phone.
+        if entries:
             entries[-1].lines.append(line)
     return entries
 
@@ -167,4 +210,4 @@ def _entry(number: int, line: str) -> _Entry | None:
     if (named := _AUTHOR.match(rest)) and len(_QUOTES.findall(named[1])) % 2 == 0:
         author, chosen_name, rest = plain_name(named[1]), is_chosen_name(named[1]), rest[named.end() :]
     attachment = any(mark in header["lead"] for mark in DIRECTION_MARKS)
-    return _Entry(number, bool(header["ios"]), stamp, attachment, author, [rest], chosen_name)
+    return _Entry(number, bool(header["ios"]), stamp, attachment, author, [rest], chosen_name, line)
