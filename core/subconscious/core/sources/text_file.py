@@ -1,13 +1,15 @@
 """Decodes a text file within size limits. The note and WhatsApp readers call it."""
 
+import codecs
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+from chardetng_py import detect
 
 from subconscious.core.base.errors import SourceError
 
-# The encodings that editors use. Given every code page to choose from, detection misreads short notes.
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+# The detector takes the £ and ¥ of a price for the Polish letters that have the same bytes.
+_CURRENCY_SIGNS = "£¥".encode("cp1252")
+_NOT_TEXT = "It is damaged, or not text in a known encoding.", "Save it as UTF-8 text."
 # Every character that `str.splitlines` treats as a line break.
 _LINE_BREAKS = "\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"
 
@@ -28,7 +30,14 @@ def check_line_limit(text: str, lines: int) -> None:
 
 
 def decode(data: bytes) -> str:
-    match = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-    if match is None or "\0" in str(match):
-        raise SourceError("It is damaged, or not text in a known encoding.", "Save it as UTF-8 text.")
-    return str(match)
+    """Read UTF-8, UTF-16 or Windows-1252. Another code page is refused, since a wrong guess would be stored."""
+    try:
+        text = data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
+    except UnicodeDecodeError:
+        text = data.decode("cp1252", "replace")
+        likely = detect(data.translate(None, _CURRENCY_SIGNS))
+        if "\ufffd" in text or text != data.decode(likely, "replace"):
+            raise SourceError(*_NOT_TEXT) from None
+    if "\0" in text:
+        raise SourceError(*_NOT_TEXT)
+    return text

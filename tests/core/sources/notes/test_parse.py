@@ -127,6 +127,29 @@ def test_encodings_that_editors_save(note, encoding):
     assert note("Pay Zoë the €40 – “soon”".encode(encoding)).bodies == ["Pay Zoë the €40 – “soon”"]
 
 
+@pytest.mark.parametrize("text", ["£40", "Inês", "Grüße", "déjà créée", "¿Qué?"])
+def test_windows_1252_is_read_from_a_single_word(note, text):
+    assert note(f"Ask about {text} today".encode("cp1252")).bodies == [f"Ask about {text} today"]
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        ("Ольга", "cp1251"),
+        ("Ольга", "koi8_r"),
+        ("Γιώργος", "cp1253"),
+        ("Paweł", "cp1250"),
+        ("Ayşe Yıldız", "cp1254"),
+        ("שרה", "cp1255"),
+        ("田中さん", "shift_jis"),
+    ],
+)
+def test_a_mostly_english_note_in_another_code_page_is_refused(note, name, encoding):
+    haul = note(("The flat is free from April.\n" * 200 + f"Ask {name} about the keys").encode(encoding))
+    assert haul.items == []
+    assert "Save it as UTF-8" in haul.problems[0]
+
+
 def test_a_markdown_log_with_times_and_labels_is_not_a_chat(note):
     haul = note("2026-03-13 09:01 - Dentist: call back\n2026-03-13 10:00 - Gym: renew")
     assert [item.source_type for item in haul.items] == ["note", "note"]
