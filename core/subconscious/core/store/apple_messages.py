@@ -121,7 +121,15 @@ class ChatDatabase:
     def numbered(self, number: int) -> list[ChatRow]:
         return self._messages("m.ROWID = ?", [number], 1)
 
-    def _messages(self, condition: str, values: Sequence[float], limit: int) -> list[ChatRow]:
+    def before(self, row: ChatRow, limit: int) -> list[ChatRow]:
+        """Return the earlier messages of its chat, and of the same person's other chats, newest first."""
+        condition = """m.ROWID < ? AND m.ROWID IN (
+            SELECT message_id FROM chat_message_join WHERE chat_id IN (
+                SELECT ?
+                UNION SELECT chat_id FROM chat_handle_join JOIN handle ON handle.ROWID = handle_id WHERE id = ?))"""
+        return self._messages(condition, [row.number, row.chat, row.handle], limit, order="DESC")
+
+    def _messages(self, condition: str, values: Sequence[Any], limit: int, order: str = "ASC") -> list[ChatRow]:
         """Return messages, without system rows, stickers (type 1000) and tapbacks (2000 to 3999)."""
         column = self._column
         rows = self._rows(
@@ -134,7 +142,7 @@ class ChatDatabase:
                 WHERE {condition}
                   AND coalesce({column("m.associated_message_type")}, 0) NOT BETWEEN 1000 AND 3999
                   AND NOT coalesce({column("m.item_type")}, 0) AND NOT coalesce({column("m.is_system_message")}, 0)
-                ORDER BY m.ROWID LIMIT ?""",
+                ORDER BY m.ROWID {order} LIMIT ?""",
             [*values, limit],
         )
         return [

@@ -9,7 +9,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from subconscious.core.base.errors import SourceError
-from subconscious.core.domain.message import Party
+from subconscious.core.domain.message import THUMBS_UP, Party, Reaction
+from subconscious.core.domain.who import ME
 from subconscious.core.sources.imessage import collector
 from subconscious.core.sources.imessage.collector import IMessageCollector
 from subconscious.core.sources.imessage.typedstream import archived_text
@@ -171,3 +172,48 @@ def test_recently_deleted_messages_are_left_out_withdrawn_and_read_again_if_reco
     db.execute("DELETE FROM chat_recoverable_message_join WHERE message_id = 2")
     third = run(db, second)
     assert (third.bodies, third.withdrawn) == (["Deleted later"], [])
+
+
+ASKED = 'Can you send me Bo\'s "gate" code\nby Friday?'
+
+
+@pytest.mark.parametrize(
+    "reaction",
+    [
+        f'Liked "{ASKED}"',
+        f"Removed a like from “{ASKED}”",
+        f"\u200a\u200b👍\u200b to “\u200a{ASKED}\u200a”\u200a",
+        "Laughed at “Can you send me Bo’s…”",
+        f"Hat „{ASKED}“ mit „Gefällt mir“ markiert",
+        f"A ajouté un « J’aime » à «\xa0{ASKED}\xa0».",
+        f"「{ASKED}」を強調しました",
+        # The model has seen no Hungarian or Greek.
+        f"Kedvelte: „{ASKED}”",
+        f"Του άρεσε «{ASKED}»",
+    ],
+)
+def test_a_reaction_that_arrives_as_text_is_left_out(db, reaction):
+    db.add(ASKED, NOW, from_me=True)
+    first = run(db)
+    db.add(reaction, NOW)
+    assert run(db, first).items == []
+
+
+@pytest.mark.parametrize("text", [f'Could you pass "{ASKED}" on to Kim?', f"“{ASKED}” yes, tonight", "Loved “Dune”"])
+def test_a_persons_own_words_around_a_quotation_are_kept(db, text):
+    db.add(ASKED, NOW, from_me=True)
+    db.add(text, NOW)
+    assert run(db).bodies == [ASKED, text]
+
+
+def test_the_users_thumbs_up_as_text_stands_until_it_is_removed(db):
+    def reactions(cursor):
+        batches = list(IMessageCollector(config(options={"path": db.path}, cursor=cursor)).collect())
+        return {key: list(each) for batch in batches for key, each in batch.reactions.items()}, Haul(batches).cursor
+
+    asked = "imessage", db.add(ASKED, NOW)
+    db.add(f"Liked “{ASKED}”", NOW, from_me=True)
+    liked, cursor = reactions({})
+    assert (liked, reactions(cursor)[0]) == ({asked: [Reaction(ME, THUMBS_UP)]}, {})
+    db.add(f"Removed a like from “{ASKED}”", NOW, from_me=True)
+    assert reactions(cursor)[0] == {asked: []}

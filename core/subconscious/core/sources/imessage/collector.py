@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 from zlib import crc32
 
 from subconscious.core.base.errors import SourceError
-from subconscious.core.domain.message import Item, Party
+from subconscious.core.domain.message import THUMBS_UP, Item, Party, Reaction
+from subconscious.core.domain.who import ME
 from subconscious.core.sources.imessage.tapbacks import standing
+from subconscious.core.sources.imessage.text_reactions import find_reaction
 from subconscious.core.sources.imessage.typedstream import archived_text
 from subconscious.core.sources.protocol import MAX_ITEM_CHARACTERS, Batch, SourceConfig
 from subconscious.core.store.apple_messages import Chat, ChatDatabase, ChatRow, open_chat_db
@@ -19,16 +22,14 @@ from subconscious.core.text.words import caseless
 
 DEFAULT_PATH = "~/Library/Messages/chat.db"
 BATCH_SIZE = 500
+# The message that a reaction quotes is looked for among this many before it.
+MAX_QUOTED_BACK = 300
 
 # A mail address or a full number. Short codes and company names are neither.
 _PERSONAL = re.compile(r"[^@\s:]+@[^@\s]+|\+?\d{7,15}")
 _HANDLE_PREFIX = re.compile(r"^(?:e|p|tel|mailto):")
 # These characters mark the position of an attachment or an app's card.
 _OBJECTS = re.compile("[\ufffc\ufffd]+")
-# Over SMS a tapback arrives as text that quotes the message.
-_TAPBACK = re.compile(
-    r"(?:Liked|Loved|Disliked|Laughed at|Emphasi[sz]ed|Questioned|Reacted .{1,20} to|Removed .{1,20} from) “.*”", re.S
-)
 
 
 class IMessageCollector:
@@ -57,11 +58,16 @@ class IMessageCollector:
             # A message that was recovered has lost its reactions.
             again = {row.guid for row in rows}
             cursor |= {"edits": edits, "deleted": sorted(deleted)}
-            batch = self._batch(rows, database.chats(), deleted, edited=True)
+            # One that an earlier release stored must still be withdrawn.
+            written = {row.number for row in _without_reactions(rows, database, {})} | deleted
+            batch = self._batch([row for row in rows if row.number in written], database.chats(), deleted, edited=True)
             yield replace(batch, cursor=dict(cursor), me=_own_addresses(database))
             while rows := database.after(cursor["row"], since, BATCH_SIZE):
                 cursor |= {"row": rows[-1].number, "guid": rows[-1].guid}
+                rows = _without_reactions(rows, database, cursor)
                 yield replace(self._batch(rows, database.chats(), deleted, edited=False), cursor=dict(cursor))
+            for guid in cursor.get("liked", ()):
+                tapbacks[guid] = sorted({*tapbacks.get(guid, ()), Reaction(ME, THUMBS_UP)})
             # Messages may remove a tapback by deleting its row, so the last run's are kept for comparison.
             before = cursor.get("tapbacks", {})
             now = {guid: crc32(repr(reactions).encode()) for guid, reactions in tapbacks.items()}
@@ -151,8 +157,31 @@ def _text(row: ChatRow) -> str:
         if not row.text:
             raise
         text = row.text
-    text = "\n".join(_OBJECTS.sub(" ", text).splitlines()).strip()
-    return "" if _TAPBACK.fullmatch(text) else text
+    return "\n".join(_OBJECTS.sub(" ", text).splitlines()).strip()
+
+
+def _without_reactions(rows: list[ChatRow], database: ChatDatabase, cursor: dict[str, Any]) -> list[ChatRow]:
+    """Leave out the reactions that arrived as text. The cursor keeps the messages that have the user's thumbs-up."""
+    kept, liked = [], set(cursor.get("liked", ()))
+    for row in rows:
+        reaction = None
+        # A damaged message is reported with its batch.
+        with suppress(ValueError):
+            reaction = find_reaction(_text(row), partial(_texts_before, row, database))
+        if reaction is None:
+            kept.append(row)
+        elif row.from_me and reaction.target:
+            liked = liked | {reaction.target} if reaction.thumbs_up else liked - {reaction.target}
+    cursor["liked"] = sorted(liked)
+    return kept
+
+
+def _texts_before(row: ChatRow, database: ChatDatabase) -> dict[str, str]:
+    texts = {}
+    for earlier in database.before(row, MAX_QUOTED_BACK):
+        with suppress(ValueError):
+            texts[earlier.guid] = _text(earlier)
+    return texts
 
 
 def _address(handle: str) -> str:

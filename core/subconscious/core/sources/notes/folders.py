@@ -1,9 +1,12 @@
-"""Recognises the folders of Obsidian, OpenClaw and Claude Code. `walk` and the source manager call it."""
+"""Recognises the folders of Obsidian, Logseq, OpenClaw and Claude Code. `walk` and the source manager call it."""
 
 import json
 import re
 from pathlib import Path
 
+from subconscious.core.sources.notes.conflicts import without_conflict_copies
+
+_LOGSEQ_BACKUPS = ("bak", "version-files")
 _INSTRUCTIONS = frozenset({"AGENTS.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md"})
 _OPENCLAW_SET_UP = frozenset(
     {"SOUL.md", "IDENTITY.md", "USER.md", "TOOLS.md", "HEARTBEAT.md", "BOOT.md", "BOOTSTRAP.md", "skills"}
@@ -29,11 +32,14 @@ def written_by_agent(folder: Path) -> bool:
 
 
 def filter_note_names(folder: Path, names: list[str]) -> list[str]:
-    """Return the folder's entries that are not templates, agent instructions or transcripts."""
+    """Return the folder's entries that are not templates, backups, agent instructions or transcripts."""
     if _is_claude_home(folder):
         return [name for name in names if name == "projects"]
     if _is_claude_project(folder):
         return [name for name in names if name == "memory"]
+    if folder.name == "logseq":
+        names = [name for name in names if name not in _LOGSEQ_BACKUPS]
+    names = without_conflict_copies(folder, names)
     skipped = _INSTRUCTIONS | _OPENCLAW_SET_UP if _is_openclaw(folder) else _INSTRUCTIONS
     names = [name for name in names if name not in skipped and not name.endswith(".excalidraw.md")]
     vault = next((above for above in (folder, *folder.parents) if (above / ".obsidian").is_dir()), None)

@@ -1,4 +1,4 @@
-"""Reads a Markdown or text note as one item per passage. `sources.files` calls it."""
+"""Reads a Markdown, Org or text note as one item per passage. `sources.files` calls it."""
 
 import os
 import re
@@ -8,14 +8,18 @@ from datetime import datetime, time
 from pathlib import Path
 from typing import Any
 
+from subconscious.core.base.clock import DateOrder
 from subconscious.core.base.errors import SourceError
 from subconscious.core.domain.message import Item, Party
 from subconscious.core.sources.notes.dates import Day, WrittenDate, choose_date_order, find_date, resolve
+from subconscious.core.sources.notes.kanban import board_as_markdown, board_date_order, is_board
+from subconscious.core.sources.notes.logseq import outline_as_markdown
 from subconscious.core.sources.notes.passages import Passage, split_passages, text_key
+from subconscious.core.sources.notes.task_dates import split_due
 from subconscious.core.sources.protocol import MAX_ITEM_CHARACTERS, SourceConfig
 from subconscious.core.sources.text_file import check_line_limit, read_text
 
-SUFFIXES = frozenset({".md", ".markdown", ".mdown", ".txt", ".text"})
+SUFFIXES = frozenset({".md", ".markdown", ".mdown", ".org", ".txt", ".text"})
 MAX_NOTE_BYTES = 5 * 1024**2
 MAX_NOTE_LINES = 100_000
 MAX_HEADING_CHARACTERS = 200
@@ -31,11 +35,6 @@ _COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,20}m")
 _WIKI_LINK = re.compile(r"\[\[([^\[\]]{1,300})\]\]")
 # Embedded files, callout marks and block ids.
 _DECORATION = re.compile(r"!\[\[[^\[\]]{1,300}\]\]|!\[[^\[\]]{0,300}\]\([^()]*\)|^\[!\w+\][+-]?| \^[\w-]+$")
-# The Tasks plugin's dates, as emoji or as Dataview fields.
-_TASK_DATE = re.compile(
-    r"(?:(?P<due>[📅📆🗓]\ufe0f?|[\[(]due::)|[⏳⌛🛫➕]|[\[(](?:scheduled|start|created|completion|cancelled)::)"
-    r" ?(?P<date>\d{4}-\d\d-\d\d)[\])]?"
-)
 
 
 def read_note(path: Path, place: str, config: SourceConfig) -> list[Item]:
@@ -44,15 +43,19 @@ def read_note(path: Path, place: str, config: SourceConfig) -> list[Item]:
     check_line_limit(text, MAX_NOTE_LINES)
     if path.suffix.lower() != ".md" and len(_MAIL_HEADER.findall(text, 0, MAIL_HEAD_CHARACTERS)) > 1:
         raise SourceError("It looks like a mail whose start is damaged.", "Save or export it again.")
-    passages = split_passages(_COLOUR_CODE.sub("", text))
+    path = path.resolve()
+    order = config.options.get("date_order")
+    text = outline_as_markdown(_COLOUR_CODE.sub("", text).replace("\xa0", " "), path)
+    if is_board(text):
+        text, order = board_as_markdown(text), board_date_order(text) or order
+    passages = split_passages(text)
     if any(len(passage.text) > MAX_ITEM_CHARACTERS for passage in passages):
         raise SourceError(f"It has a passage of more than {MAX_ITEM_CHARACTERS:,} characters.", "Break it up.")
-    path = path.resolve()
     file, link = text_key(os.path.normcase(path)), path.as_uri()
     items = []
     seen: Counter[str] = Counter()
     for passage, day in _assign_dates(passages, path, config):
-        body, metadata = _content(passage)
+        body, metadata = _content(passage, order)
         if not body:
             continue
         if day is None:
@@ -137,7 +140,7 @@ def _timestamp(day: Day | None, config: SourceConfig) -> datetime:
     return midday if day.leads and day.date > now.date() else min(midday, now)
 
 
-def _content(passage: Passage) -> tuple[str, dict[str, Any]]:
+def _content(passage: Passage, order: DateOrder | None) -> tuple[str, dict[str, Any]]:
     """Return the plain text and metadata. A task's text omits its dates, so rescheduling it counts as an edit."""
     metadata: dict[str, Any] = {}
     text = _strip_markup(passage.text)
@@ -145,10 +148,9 @@ def _content(passage: Passage) -> tuple[str, dict[str, Any]]:
         metadata["heading"] = _strip_markup(passage.heading[:MAX_HEADING_CHARACTERS])
     if passage.checkbox is not None:
         metadata["checkbox"] = passage.checkbox
-        for field in _TASK_DATE.finditer(text):
-            if field["due"] and find_date(field["date"]):
-                metadata["due"] = field["date"]
-        text = _TASK_DATE.sub("", text)
+        text, due = split_due(text, order)
+        if due:
+            metadata["due"] = due
     return " ".join(text.split()), metadata
 
 

@@ -20,6 +20,8 @@ _CLOSED_MARKS = frozenset("xX✓✔-☑☒")
 # Obsidian's Tasks plugin appends this on ticking or cancelling.
 _CLOSED_ON = re.compile(r" ?[✅❌] ?\d{4}-\d\d-\d\d")
 _YAML_KEY = re.compile(r"[\w -]{1,60}:(?:\s|$)")
+_PLUGIN_KEY = re.compile(r"[a-z][\w-]{0,60}:(?:\s|$)")
+_YAML_LINE = re.compile(rf"{_YAML_KEY.pattern}|\s|- ")
 _DANGLING_WORDS = frozenset(
     ["a", "an", "and", "at", "by", "for", "from", "in", "of", "on", "or", "that", "the", "to", "with"]
 )
@@ -98,11 +100,14 @@ def _prose_lines(markdown: str) -> list[str]:
 
 def _without_front_matter(lines: list[str]) -> list[str]:
     start = next((number for number, line in enumerate(lines) if line.strip()), len(lines))
-    if len(lines) > start + 1 and lines[start].strip() == "---" and _YAML_KEY.match(lines[start + 1]):
-        for number in range(start + 1, len(lines)):
-            if lines[number].rstrip() in ("---", "..."):
-                return lines[number + 1 :]
-    return lines
+    if start == len(lines) or lines[start].strip() != "---":
+        return lines
+    end = next((number for number in range(start + 1, len(lines)) if lines[number].rstrip() in ("---", "...")), start)
+    inside = lines[start + 1 : end]
+    # Text between two rules may open with a blank line too, so then every line must look like YAML.
+    written = [line for line in inside if line.strip()]
+    spaced = written and _PLUGIN_KEY.match(written[0]) and all(map(_YAML_LINE.match, written))
+    return lines[end + 1 :] if spaced or (inside and _YAML_KEY.match(inside[0])) else lines
 
 
 def _blocks(lines: list[str]) -> Iterator[_Block]:

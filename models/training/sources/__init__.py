@@ -1,0 +1,1 @@
+"""This package trains the small models that the chat and note readers use."""
