@@ -10,13 +10,15 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from subconscious.core.app import App, sample_home
 from subconscious.desktop import theme
+from subconscious.desktop.content import Ref
 from subconscious.desktop.dialogs.add_source import AddSourceDialog
 from subconscious.desktop.dialogs.connect_agent import ConnectAgentDialog
 from subconscious.desktop.dialogs.first_run import FirstRun
 from subconscious.desktop.shell import Shell
 
 FOLDER = Path(__file__).parent / "screenshots"
-PAGES = {"insights.png": ("Insights", "Dark", "zero"), "today.png": ("Today", "Light", "board slides")}
+# Each picture's page and appearance, and the signal of the insight that is selected in it.
+PAGES = {"today.png": ("Today", "Light", "clash"), "insights.png": ("Insights", "Dark", "figure")}
 
 
 def settle(shell: Shell) -> None:
@@ -36,12 +38,13 @@ def save(shell: Shell, widget: QWidget, name: str) -> None:
 
 def shoot(shell: Shell) -> None:
     window, session = shell.open_window(), shell.session
-    for name, (title, appearance, word) in PAGES.items():
+    for name, (title, appearance, signal) in PAGES.items():
         theme.set_appearance(appearance)
         page = window.turn_to(title)
         settle(shell)
-        rows = [row for row in page.list.rows.rows.values() if row.ref]
-        page.list.select(next((row for row in rows if word in row.title), rows[0]).ref)
+        threads = [each for each in session.app.rumination.threads(0) if each.signal == signal]
+        if not any(page.list.select(Ref("thread", each.id)) for each in threads):
+            print(f"{title} lists no insight of the kind {signal!r}, so its first row is selected.", file=sys.stderr)
         save(shell, window, name)
 
     source = AddSourceDialog(window, session)
