@@ -22,6 +22,7 @@ from subconscious.desktop.details.messages import (
     preview,
     warning_blocks,
 )
+from subconscious.desktop.details.teaching import this_too_action
 from subconscious.desktop.formatting import capital, joined, moment, stamp
 from subconscious.desktop.theme import Tone
 
@@ -111,7 +112,9 @@ def concept_detail(app: App, ref: Ref) -> Detail:
     later = [(each.message_id, each.quote, _RECEIPTS[each.role]) for each in concept.receipts if each != reply]
     blocks += section("Since then", evidence(app, later))
     original = open_original_action(message, concept.metadata.get("link") or "")
-    return Detail(blocks, [*item_actions(app, [concept], now), *(replace(each, tucked=True) for each in original)])
+    # Search lists an item in place of its message, so the message's actions are here too.
+    of_message = [*([] if concept.is_own else this_too_action(app, concept.message_id)), *original]
+    return Detail(blocks, [*item_actions(app, [concept], now), *(replace(each, tucked=True) for each in of_message)])
 
 
 def concept_blocks(concepts: Iterable[Concept], now: datetime) -> list[Block]:

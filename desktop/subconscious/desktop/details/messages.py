@@ -10,6 +10,7 @@ from subconscious.core.domain.message import Message
 from subconscious.core.domain.search import Filter
 from subconscious.desktop.commands import Command
 from subconscious.desktop.content import Action, Block, Detail, Ref, Row, facts, section
+from subconscious.desktop.details.teaching import this_too_action
 from subconscious.desktop.formatting import capital, event_time, joined, moment, stamp
 
 CHARACTERS_BEFORE = 400
@@ -83,7 +84,8 @@ def message_detail(app: App, ref: Ref) -> Detail:
     ]
     around = app.memory.messages(Filter(conversation=message.conversation, until=message.timestamp), 4)
     earlier = [preview(each, now) for each in around if message.conversation and each.id != message.id]
-    return Detail([*blocks, *section("Before it", earlier)], [track_action(message.id), *open_original_action(message)])
+    actions = [track_action(message.id), *this_too_action(app, message.id), *open_original_action(message)]
+    return Detail([*blocks, *section("Before it", earlier)], actions)
 
 
 def track_action(message_id: int, words: str = "") -> Action:

@@ -9,7 +9,8 @@ from subconscious.core.domain.task import LogEntry, Task
 from subconscious.desktop.commands import Command
 from subconscious.desktop.content import Block, Detail, Navigator, Ref, Row, facts, section
 from subconscious.desktop.details.approvals import headline
-from subconscious.desktop.details.messages import open_original_action, preview
+from subconscious.desktop.details.messages import open_original_action, preview, quoted
+from subconscious.desktop.details.teaching import forget_action, not_this_action, verdict
 from subconscious.desktop.formatting import capital, for_window, joined, moment, stamp
 from subconscious.desktop.theme import Tone
 
@@ -51,6 +52,13 @@ def task_detail(app: App, ref: Ref) -> Detail:
         )
         for entry in app.tasks.log(RECENT_RUNS, task=task.id)
     ]
+    examples = app.tasks.examples(task.id) if task.judged else []
+    taught = [
+        quoted(each.message, each.sentence, now, verdict(each))
+        if each.sentence
+        else preview(each.message, now, verdict(each))
+        for each in examples
+    ]
     trouble = task.error or task.waiting
     blocks = [
         Block("text", joined("Built-in task" if task.system else "Your task", _status_label(task)[0]), tone="muted"),
@@ -64,6 +72,7 @@ def task_detail(app: App, ref: Ref) -> Detail:
             ("For messages from", one_line(task.sender_words) if task.grants else None),
         ),
         *section("Recent runs", runs),
+        *section("What you taught it", taught),
     ]
 
     def switch(window: Navigator) -> None:
@@ -73,7 +82,7 @@ def task_detail(app: App, ref: Ref) -> Detail:
         choice = {"Remove": lambda: window.perform(lambda app: app.tasks.remove(task.id), "Task removed.")}
         window.confirm(f"Remove “{one_line(task.title, 80)}”?", "What it was allowed to send goes with it.", choice)
 
-    actions = [(Command.TURN_OFF if task.enabled else Command.TURN_ON).does(switch)]
+    actions = [(Command.TURN_OFF if task.enabled else Command.TURN_ON).does(switch), *forget_action(examples)]
     return Detail(blocks, actions if task.system else [*actions, Command.REMOVE.does(remove)])
 
 
@@ -105,8 +114,9 @@ def entry_detail(app: App, ref: Ref) -> Detail:
         *result_blocks(app, result, entry.messages),
         *section("The report it worked from", [Block("quote", printable(report), tone="muted")] if report else []),
     ]
-    only = app.memory.message(entry.messages[0]) if len(entry.messages) == 1 else None
-    return Detail(blocks, open_original_action(only))
+    messages = [found for each in entry.messages if (found := app.memory.message(each))]
+    original = open_original_action(messages[0] if len(entry.messages) == len(messages) == 1 else None)
+    return Detail(blocks, [*not_this_action(app, entry.task, messages), *original])
 
 
 def result_blocks(app: App, result: str, messages: Sequence[int]) -> list[Block]:

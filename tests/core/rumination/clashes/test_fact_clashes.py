@@ -1,5 +1,6 @@
 """Two versions, a decision undone, a promise that can't hold, and resting on something that ends."""
 
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -254,3 +255,14 @@ def test_a_dismissed_clash_stays_away_when_a_side_is_repeated(desk):
     desk.app.rumination.dismiss(desk.clashes[0].id)
     desk.says(OMAR, "The yard has 55 boxes down for us.", TILES, "same")
     assert desk.clashes == []
+
+
+@pytest.mark.parametrize(
+    "advice", ["Check with Dr. Lena Fox which is right.", "Decline “Review. Part two”, or move one of them."]
+)
+def test_the_advice_is_the_last_sentence_outside_quotations(desk, advice):
+    two_orders(desk)
+    (thread,) = desk.clashes
+    assert thread.advice == "Check with Lena Fox which is right."
+    assert replace(thread, text=f"They differ. Lena wrote: “One. Two” {advice}").advice == advice
+    assert replace(thread, signal="concern").advice == ""
