@@ -24,7 +24,7 @@ from training.time_marks.words import teach_words
 
 FOLDS = 3
 # A junk event is worse than a missed one. A proposal or a cancellation needs more evidence before it changes anything.
-PRECISION = {"away": 0.83, "fixed": 0.86}
+PRECISION = {"away": 0.83, "fixed": 0.86, "arranges": 0.65}
 OTHER_PRECISION = 0.8
 THRESHOLDS = np.arange(0.4, 0.96, 0.05)
 # The multilingual head is also taught from one in so many of the English samples.
