@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 
 from subconscious.models.language import ModelError
 from subconscious.models.reader.encoding import Encoding, Row, arrays, fact_matrix, packed, pooling, text_before
+from subconscious.models.reader.notice_gist import with_gist
 from subconscious.models.reader.schema import (
     AUDIENCES,
     CLOSING_EFFECTS,
@@ -105,7 +106,8 @@ class Reader:
         found = [self.label(*scores) for scores in zip(labels, marks, strict=True)]
         if not is_pitch:
             found = list(map(self.with_time_marks, found, lines, tokens))
-        return MessageLabels(self.audience(audiences), found + [LineLabel()] * len(unread))
+        audience, found = with_gist(self.audience(audiences), lines, found)
+        return MessageLabels(audience, found + [LineLabel()] * len(unread))
 
     def compare(self, pair: Pair) -> Verdict:
         effects, evidence, same = self.pair_scores(pair)
