@@ -168,7 +168,7 @@ class _DocumentReader:
             # Among the many sentences of a long document, some will read half like a request.
             return label.confidence >= (SURE if len(body) > LETTER_CHARACTERS else SURE / 2)
         is_letter = audience == "personal" and len(body) <= LETTER_CHARACTERS and body.count("?") <= MAX_QUESTIONS
-        return is_letter and label.confidence >= SURE_WITHOUT_DATE
+        return (is_letter or self._context.identity.is_named_in(text)) and label.confidence >= SURE_WITHOUT_DATE
 
     def _of_notice(self, labelled: Labelled) -> list[Draft]:
         """A bill's date and sum stand apart from the sentence that asks, as they do in a notice's own text."""
