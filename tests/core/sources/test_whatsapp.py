@@ -67,6 +67,7 @@ def test_midnight_and_noon(export):
     [
         CHAT.replace("\n", "\r\n").encode("utf-8-sig"),
         CHAT.encode("utf-16"),
+        CHAT.replace("14/03/2026", "\x1b[32m14/03/2026\x1b[0m"),
         f"Chat about the flat\n\n{CHAT}\n\n",
         CHAT.replace("14/03/2026", "2026-03-14"),
     ],

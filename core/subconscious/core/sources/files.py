@@ -25,7 +25,7 @@ MAX_PROBLEMS = 1_000
 _READERS = (slack_export, mail_files, whatsapp_export, calendar_files)
 _KINDS = (
     "mail (.eml, .emlx, .msg, mbox, Maildir), Google Takeout, Slack and WhatsApp exports, calendars (.ics), "
-    "documents (.pdf, .docx), and notes (.md, .txt)"
+    "documents (.pdf, .docx), and notes (.md, .org, .txt)"
 )
 
 

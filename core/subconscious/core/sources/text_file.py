@@ -1,12 +1,15 @@
 """Decodes a text file within size limits. The note and WhatsApp readers call it."""
 
 import codecs
+import re
 from pathlib import Path
 
 from chardetng_py import detect
 
 from subconscious.core.base.errors import SourceError
 
+# Text that was piped from a terminal contains colour codes.
+COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,20}m")
 # The detector takes the £ and ¥ of a price for the Polish letters that have the same bytes.
 _CURRENCY_SIGNS = "£¥".encode("cp1252")
 _NOT_TEXT = "It is damaged, or not text in a known encoding.", "Save it as UTF-8 text."
@@ -40,4 +43,4 @@ def decode(data: bytes) -> str:
             raise SourceError(*_NOT_TEXT) from None
     if "\0" in text:
         raise SourceError(*_NOT_TEXT)
-    return text
+    return COLOUR_CODE.sub("", text)

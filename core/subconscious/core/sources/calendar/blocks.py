@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass, field
 
 from subconscious.core.base.errors import SourceError
+from subconscious.core.sources.text_file import COLOUR_CODE
 
 MAX_CALENDAR_BYTES = 100 * 1024**2
 MAX_LINES = 5_000_000
@@ -135,7 +136,7 @@ def _lines(data: bytes) -> list[str]:
     if max(data.count(b"\n"), data.count(b"\r")) > MAX_LINES:
         raise SourceError(f"The calendar has more than {MAX_LINES:,} lines.", "Export less of it.")
     data = _FOLD.sub(b"", _BREAK.sub(b"\n", _in_utf8(data).replace(codecs.BOM_UTF8, b"").strip()))
-    return list(map(_decoded, data.split(b"\n")))
+    return [COLOUR_CODE.sub("", _decoded(line)) for line in data.split(b"\n")]
 
 
 def _decoded(line: bytes) -> str:

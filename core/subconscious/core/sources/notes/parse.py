@@ -30,8 +30,6 @@ MAX_DATE_LINE_CHARACTERS = 50
 TIME_OF_DAY = time(12)
 
 _MAIL_HEADER = re.compile(r"^(?:Message-ID: ?<|Received: (?:from|by) |Return-Path:|MIME-Version:)", re.I | re.M)
-# Text that was piped from a terminal contains colour codes.
-_COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,20}m")
 _WIKI_LINK = re.compile(r"\[\[([^\[\]]{1,300})\]\]")
 # Embedded files, callout marks and block ids.
 _DECORATION = re.compile(r"!\[\[[^\[\]]{1,300}\]\]|!\[[^\[\]]{0,300}\]\([^()]*\)|^\[!\w+\][+-]?| \^[\w-]+$")
@@ -45,7 +43,7 @@ def read_note(path: Path, place: str, config: SourceConfig) -> list[Item]:
         raise SourceError("It looks like a mail whose start is damaged.", "Save or export it again.")
     path = path.resolve()
     order = config.options.get("date_order")
-    text = outline_as_markdown(_COLOUR_CODE.sub("", text).replace("\xa0", " "), path)
+    text = outline_as_markdown(text.replace("\xa0", " "), path)
     if is_board(text):
         text, order = board_as_markdown(text), board_date_order(text) or order
     passages = split_passages(text)
