@@ -23,7 +23,7 @@ from subconscious.core.base.logs import explain, log, log_to_file
 from subconscious.core.base.once import once
 from subconscious.core.base.settings import DECLARED, Between, Settings, known_key
 from subconscious.core.base.settings_file import SettingsFile
-from subconscious.core.domain.job import JOB_NAMES, Job, JobName, Outcome
+from subconscious.core.domain.job import JOB_NAMES, Job, JobName, Outcome, Run
 from subconscious.core.domain.reports.agenda import BRIEF_LINES, Brief, Days
 from subconscious.core.maintenance.upkeep import Upkeep
 from subconscious.core.recall.memory import Memory
@@ -41,6 +41,7 @@ if TYPE_CHECKING:
     from subconscious.core.recall.agent_tools import AgentTools
     from subconscious.core.recall.ask.service import Ask
     from subconscious.core.recall.corrections.service import Corrector
+    from subconscious.core.recall.learning.service import Learning
     from subconscious.core.recall.preconscious import Thought
     from subconscious.core.recall.today import Today
     from subconscious.core.rumination.service import Rumination
@@ -126,6 +127,12 @@ class App:
         from subconscious.core.recall.corrections.service import Corrector
 
         return Corrector(self.context)
+
+    @once
+    def learning(self) -> "Learning":
+        from subconscious.core.recall.learning.service import Learning
+
+        return Learning(self.context)
 
     @once
     def replies(self) -> "Replies":
@@ -288,8 +295,12 @@ class App:
             from subconscious.core.index.job import IndexJob
             from subconscious.core.recall.preconscious import write_buffer_file
 
-            return IndexJob(self.context, lambda: write_buffer_file(self.context), self.rumination.look_for_clashes)
+            return IndexJob(self.context, lambda: write_buffer_file(self.context), self._after_reading)
         return self.tasks if name == "tick" else self.rumination
+
+    def _after_reading(self, run: Run) -> Sequence[str]:
+        self.learning.follow_index()
+        return self.rumination.look_for_clashes(run)
 
 
 def chosen_model(home: Home) -> str:

@@ -8,7 +8,7 @@ from subconscious.core.domain.message import ME, Party
 from subconscious.core.domain.reports.today import Rank
 from subconscious.core.domain.thread_lifecycle import State
 from subconscious.core.recall.corrections.service import STALE_OFFER
-from subconscious.core.recall.today import FILLERS_READ, MAX_ITEMS, today
+from subconscious.core.recall.today import FILLERS_READ, MAX_ITEMS
 from subconscious.core.store.rumination.threads import ThreadStore
 from tests.support.harness import ALEX, DANA, OMAR
 
@@ -301,7 +301,9 @@ def test_a_weight_moves_an_item(app, world, weight, place):
     for ask in ("Could you oil the gate by tomorrow?", "Could you book the van by Friday?", "Could you feed the cat?"):
         world.receive(ask)
     world.index()
-    picks = today(app.context, [], [], lambda item: weight if "van" in item.quote else 1.0).picks
+    van = next(each for each in world.items() if "van" in each.quote)
+    app.context.store.db.insert("leanings", concept_id=van.id, weight=weight, lifted=False)
+    picks = app.today().picks
     assert "van" in picks[place].item.quote
 
 

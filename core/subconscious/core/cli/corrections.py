@@ -1,4 +1,4 @@
-"""Defines the commands that correct, add, answer, mute and export items, and `undo`. `main` registers them."""
+"""Defines `undo`, `learned` and the commands that correct, add, answer, mute and export items, for `main`."""
 
 import sys
 from pathlib import Path
@@ -14,6 +14,7 @@ from subconscious.core.domain.reports.change import Change, ExportFormat
 
 commands = typer.Typer()
 mutes = group(commands, "mute", "Keep a sender, domain, channel or chat searchable, but make no items of it.")
+learned = group(commands, "learned", "Show what was learned from your corrections, or reset it.", lists=True)
 
 Ids = Annotated[list[int], typer.Argument(metavar="ID...", min=1, max=2**62)]
 Who = Annotated[str, typer.Argument(help="An address, a domain, a #channel, or the name of a chat or a sender.")]
@@ -202,3 +203,17 @@ def mute_choices(context: typer.Context, concept_id: Id, as_json: Json = False) 
     """List what can be muted from an item."""
     found = app_of(context).corrections.mute_choices(concept_id)
     show_list(as_json, found, lambda each: f"{each.kind:<8} {one_line(each.who)}", "It has nothing to mute.")
+
+
+@learned.callback()
+def show_learned(context: typer.Context, as_json: Json = False) -> None:
+    if context.invoked_subcommand is None:
+        found = app_of(context).learning.summary()
+        lines = [f"{each.direction.capitalize()}: {each.text}" for each in found.lessons]
+        show(as_json, found.json(), "\n".join([found.said, *lines]))
+
+
+@learned.command()
+def reset(context: typer.Context, as_json: Json = False) -> None:
+    """Forget all that was learned. Items keep their status, and mutes stay."""
+    show(as_json, app_of(context).learning.reset().json(), "What was learned is forgotten.")

@@ -82,6 +82,11 @@ class Concept(Draft):
     is_vouched_for: bool = False
     # Its snooze ends early if they reply.
     until_reply: bool = False
+    # What was learned from the user's corrections: how much they care for such an item, where 1 is neutral, why it is
+    # under Maybe, and whether it is listed although the reader was unsure of it.
+    weight: float = 1.0
+    demoted: str | None = None
+    lifted: bool = False
 
     @property
     def is_own(self) -> bool:
@@ -94,8 +99,11 @@ class Concept(Draft):
     @property
     def is_unsure(self) -> bool:
         """Whether it may be no job at all. A later message about it, a snooze or an edit settles that it is one."""
-        untouched = self.touched <= self.timestamp and self.snoozed_until is None and not self.is_vouched_for
-        return bool(self.metadata.get("unsure")) and untouched
+        return bool(self.demoted or (self.metadata.get("unsure") and not self.lifted)) and self.is_untouched
+
+    @property
+    def is_untouched(self) -> bool:
+        return self.touched <= self.timestamp and self.snoozed_until is None and not self.is_vouched_for
 
     @property
     def is_invitation(self) -> bool:

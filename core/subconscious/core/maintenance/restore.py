@@ -21,6 +21,7 @@ from subconscious.core.store.db.connections import is_empty, pending_restore_pat
 from subconscious.core.store.db.database import Database, remove_with_side_files, with_side_files
 from subconscious.core.store.db.migrate import migrate
 from subconscious.core.store.db.state import StateStore
+from subconscious.core.store.learning import LearningStore
 from subconscious.core.store.memory.corrections import Corrections
 from subconscious.core.store.memory.messages import MessageStore
 from subconscious.core.store.memory.mutes import MuteStore
@@ -210,6 +211,8 @@ class Restorer:
             MuteStore(db).restore(mutes)
         if (examples := self._choices.rows("task_examples")) is not None:
             ExampleStore(db).restore(examples)
+        if (lessons := self._choices.rows("lessons")) is not None:
+            LearningStore(db).restore(lessons)
         told = _NOT_KEPT if None in lists else _KEPT
         if missing := steps.missing_imports(imports):
             more = f", and {len(missing) - IMPORTS_NAMED} more" if len(missing) > IMPORTS_NAMED else ""

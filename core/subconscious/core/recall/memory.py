@@ -6,6 +6,8 @@ from subconscious.core.domain.concept import Concept, Person, Status
 from subconscious.core.domain.message import Message
 from subconscious.core.domain.search import Filter, Hit
 from subconscious.core.recall.items import EVERYTHING, Items
+from subconscious.core.store.learning import LearningStore
+from subconscious.core.store.memory.open_items import OpenItems
 from subconscious.core.store.memory.strangers import is_from_stranger, is_outsider
 
 
@@ -15,6 +17,13 @@ class Memory(Items):
         from subconscious.core.recall.search.results import search
 
         return search(self._context, query, where, limit, as_typed)
+
+    def open_items(self, where: Filter = EVERYTHING) -> OpenItems:
+        if LearningStore(self._store.db).learned_up_to() is None:
+            from subconscious.core.recall.learning.service import Learning
+
+            Learning(self._context).refresh()
+        return super().open_items(where)
 
     def concepts(self, where: Filter = EVERYTHING, limit: int = 50, offset: int = 0) -> list[Concept]:
         return self._store.concepts.find(where, limit, offset)

@@ -40,9 +40,6 @@ MAX_WITH_DOUBTFUL = 4
 _UNDATED = (Rank.NEW_REQUEST, Rank.OPEN_REQUEST)
 _LATE = (Rank.OVERDUE, Rank.OTHERS_LATE, Rank.LONG_OVERDUE)
 
-# How much the user cares for such an item. 1 is neutral.
-Weight = Callable[[Concept], float]
-
 
 @dataclass(frozen=True)
 class Today:
@@ -70,14 +67,12 @@ def priority(pick: Pick, weight: float) -> tuple[bool, float, float]:
     return worth < SURE, max(pick.rank / max(weight, 0.1), Rank.INSIGHT + 0.5), -worth * (pick.rank in _UNDATED)
 
 
-def today(
-    context: Context, cards: Iterable[Approval], threads: Iterable[Thread], weight: Weight = lambda item: 1.0
-) -> Today:
+def today(context: Context, cards: Iterable[Approval], threads: Iterable[Thread]) -> Today:
     """`cards` are the approvals that wait for an answer."""
     memory = Memory(context)
     now, items = context.now(), memory.open_items()
     unsure = set(items.unsure.ids())
-    page = _Page(context, weight)
+    page = _Page(context)
     page.offer([*_approvals(cards), *_insights(context, memory, threads)])
     for picks in _candidates(memory, items, unsure, now):
         page.offer(picks)
@@ -100,10 +95,9 @@ class _Page:
     Anyone can name a date, so the last never stand alone.
     """
 
-    def __init__(self, context: Context, weight: Weight) -> None:
+    def __init__(self, context: Context) -> None:
         self._context = context
         self._memory = Memory(context)
-        self._weight = weight
         self._picks: list[Pick] = []
         self._newcomers: list[Pick] = []
         self._doubtful: list[Pick] = []
@@ -123,7 +117,7 @@ class _Page:
             elif message := messages.get(item.message_id):
                 pick = replace(pick, sureness=_sureness(item, message))
                 if not (pick.rank in _LATE and message.audience == "broadcast" and not _is_confirmed(item)):
-                    ranked.append((priority(pick, self._weight(item)), pick))
+                    ranked.append((priority(pick, item.weight), pick))
         for (is_doubtful, *_), pick in sorted(ranked, key=lambda each: each[0]):
             if self.is_full:
                 break

@@ -65,6 +65,7 @@ def review(situation: Situation, entry: int) -> Finding:
         for line in lines
         if line.concept
         and line.concept in due
+        and not line.concept.demoted
         # What was written in the last day is still in the user's mind, or on top of their inbox.
         and now - line.message.timestamp > DAY
         and not (line.message.history or tasks.told_by_user_tasks(line.message.id, now - DAY))

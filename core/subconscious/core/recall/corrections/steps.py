@@ -10,8 +10,10 @@ from subconscious.core.domain.insight import Feedback, Thread, notice_key
 from subconscious.core.domain.reports.change import Action, ActionKind, Change
 from subconscious.core.domain.search import Filter
 from subconscious.core.domain.thread_lifecycle import Ending, end
+from subconscious.core.recall.learning.service import Learning
 from subconscious.core.recall.preconscious import write_buffer_file
 from subconscious.core.runtime.context import Context
+from subconscious.core.store.learning import LearningStore
 from subconscious.core.store.memory.actions import ActionStore
 from subconscious.core.store.memory.corrections import Corrections
 from subconscious.core.store.memory.edits import Edits, EditStore
@@ -71,7 +73,10 @@ def acting(
 ) -> Iterator[Step]:
     """If the block raises, nothing is changed or recorded."""
     with context.store.db.transaction():
-        yield Step(context, ActionStore(context.store.db).add(kind, context.now(), who, before), kind)
+        action_id = ActionStore(context.store.db).add(kind, context.now(), who, before)
+        yield Step(context, action_id, kind)
+        LearningStore(context.store.db).record(action_id)
+    Learning(context).refresh()
     write_buffer_file(context)
 
 
@@ -90,6 +95,7 @@ def undo(context: Context, action_id: int | None) -> Change:
         elif action.kind == "unmute":
             MuteStore(db).add(**actions.mute_before(action.id))
         _put_back_items(context, action)
+    Learning(context).refresh()
     write_buffer_file(context)
     said = f"Undid {action.kind.replace('_', ' ')}{f' {action.who}' if action.who else ''}."
     return Change(action.id, action.kind, said, _loaded(context, action.concept_ids))

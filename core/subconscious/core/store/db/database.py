@@ -21,7 +21,18 @@ CommitHook = Callable[[Collection[str]], AbstractContextManager[None]]
 BUSY_TIMEOUT_MS = 60_000
 # The tables that hold what no source can bring back: what the user chose, what agents noted, and what was sent.
 WATCHED_TABLES = frozenset(
-    {"sources", "tasks", "approvals", "corrections", "verdicts", "remembered", "imports", "mutes", "task_examples"}
+    {
+        "sources",
+        "tasks",
+        "task_examples",
+        "approvals",
+        "corrections",
+        "lessons",
+        "verdicts",
+        "remembered",
+        "imports",
+        "mutes",
+    }
 )
 # The messages of plain SQL errors that really mean a damaged file.
 _UNREADABLE = ("unsupported file format", "invalid fts5 file format", "vtable constructor failed")

@@ -22,8 +22,10 @@ from subconscious.core.store.db.filters import (
 from subconscious.core.text.words import one_line
 
 _SENDER = "m.sender_address, m.metadata ->> 'doubt' AS doubt"
-_SELECT = f"""SELECT c.*, {_SENDER}, m.timestamp, m.subject, m.source_type, s.name AS source
-             FROM concepts c JOIN messages m ON m.id = c.message_id JOIN sources s ON s.id = m.source_id"""
+_SELECT = f"""SELECT c.*, {_SENDER}, m.timestamp, m.subject, m.source_type, s.name AS source,
+                 l.weight, l.demoted, l.lifted
+             FROM concepts c JOIN messages m ON m.id = c.message_id JOIN sources s ON s.id = m.source_id
+                 LEFT JOIN leanings l ON l.concept_id = c.id"""
 
 _ALL = Filter(hidden=True)
 _UNPHRASED = "NOT c.phrased AND c.edits -> 'body' IS NULL"
@@ -58,6 +60,9 @@ def _concept(row: Row, rows: list[Row]) -> Concept:
         is_tracked="tracked" in edits,
         is_vouched_for=bool(edits),
         until_reply="reply_after" in edits,
+        weight=row["weight"] or 1.0,
+        demoted=row["demoted"],
+        lifted=bool(row["lifted"]),
         metadata=metadata,
         warning=next(filter(None, warnings), None),
         receipts=tuple(receipt for receipt, each in zip(receipts, rows, strict=True) if each["role"] != "context"),

@@ -24,15 +24,18 @@ Load = Callable[[Collection[int]], Mapping[int, Concept]]
 
 _USERS = f"c.kind = 'action_item' AND (c.owner = '{ME}' OR c.counterpart = '{ME}')"
 # Each index's condition, word for word. Otherwise SQLite would read every concept to check it.
+OPEN = f"c.status = 'open' AND (c.kind = 'deadline' OR ({_USERS}))"
 _INDEXES = {
-    "concepts_open": f"c.status = 'open' AND (c.kind = 'deadline' OR ({_USERS}))",
+    "concepts_open": OPEN,
     "concepts_probably_done": f"c.status = 'probably_done' AND {_USERS}",
 }
 _NOT_SNOOZED = "(c.snoozed_until IS NULL OR unixepoch(c.snoozed_until) <= :now)"
 # This matches `Concept.has_lapsed`.
 _LAPSED = f"coalesce(moment AND due_at < :now AND id NOT IN ({EDITED} AND edits -> 'due' IS NOT NULL), 0)"
 # This matches `Concept.is_unsure`.
-_UNSURE = f"coalesce(unsure AND touched_at <= at AND snoozed_until IS NULL AND id NOT IN ({EDITED}), 0)"
+_DEMOTED = "id IN (SELECT concept_id FROM leanings WHERE demoted IS NOT NULL)"
+_DOUBTED = f"({_DEMOTED} OR (unsure AND id NOT IN (SELECT concept_id FROM leanings WHERE lifted)))"
+_UNSURE = f"coalesce({_DOUBTED} AND touched_at <= at AND snoozed_until IS NULL AND id NOT IN ({EDITED}), 0)"
 _RECENTLY_ACTIVE = "(touched_at >= :quiet OR coalesce(due_at >= :quiet OR unixepoch(snoozed_until) >= :quiet, 0))"
 # An item that the user owes by a date, or has edited or added, stays in the main lists until it is settled.
 _CURRENT = f"({_RECENTLY_ACTIVE} OR (owner IS '{ME}' AND due IS NOT NULL AND NOT {_UNSURE}) OR id IN ({EDITED}))"

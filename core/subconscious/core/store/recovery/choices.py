@@ -1,8 +1,8 @@
 """Saves what no source can bring back next to the backups. `Store` calls it on commit, and a restore reads it.
 
 A backup is up to a day old. Without these files, restoring it would share a source again, revive a grant,
-send a mail twice, or lose a correction, a mute, a typed item or an agent's note. Apart from those notes and what
-the user typed, they hold no text of a message.
+send a mail twice, or lose a correction, a mute, a lesson, a typed item or an agent's note. Apart from those notes
+and what the user typed, they hold no text of a message.
 """
 
 import json
@@ -46,6 +46,8 @@ _LISTS = {
     "mutes": "SELECT who, pattern, since FROM mutes ORDER BY id DESC",
     "task_examples": """SELECT task_id, source_type, remote_id, variant, wanted, span_start, span_end, timestamp
                         FROM task_examples ORDER BY id DESC""",
+    "lessons": f"""SELECT key, action_id, kind, at FROM lessons
+                   WHERE key IS NULL OR id IN (SELECT id FROM lessons {_NEWEST}) ORDER BY id DESC""",
     "verdicts": f"SELECT anchor, at, feedback, ended_reason FROM verdicts {_NEWEST}",
     "remembered": f"SELECT source_id, remote_id, timestamp, body FROM messages WHERE id IN remembered {_NEWEST}",
     "imports": f"SELECT source_id, path, last_message FROM imports {_NEWEST}",
