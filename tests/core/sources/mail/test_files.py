@@ -30,10 +30,11 @@ def test_every_format_gives_the_same_item(tmp_path):
         write(tmp_path / "saved.txt", b"\xef\xbb\xbf" + raw),
         write(tmp_path / "Inbox", mbox(raw)),
         write(tmp_path / "unescaped", mbox(raw).replace(b">From", b"From").replace(b"\n", b"\r\n")),
+        write(tmp_path / "Old Mac", mbox(raw).replace(b"\n", b"\r")),
         tmp_path / "box",
     ]
     items = [item for path in paths for item in read(path)[0]]
-    assert len(items) == 4
+    assert len(items) == 5
     assert len({(item.remote_id, item.variant, item.body) for item in items}) == 1
 
 

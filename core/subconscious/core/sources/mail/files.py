@@ -4,7 +4,7 @@ import io
 import re
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
 from pathlib import Path, PurePath
@@ -37,6 +37,8 @@ _DELETED = {
     b"x-mozilla-status": re.compile(rb"\w{3}[89a-f]"),
     b"x-mozilla-status2": re.compile(rb"\w\w[2367abef]\w{5}"),
 }
+# Old Mac programs end each line with a carriage return alone.
+_RETURN_ONLY = re.compile(rb"\s*+[^\r\n]*\r(?!\r*\n)")
 # Outlook's messages share their container with old Word and Excel files.
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 _OUTLOOK_PROPERTY = "__substg1.0_".encode("utf-16-le")
@@ -54,6 +56,19 @@ class MailFile:
     place: str = ""
 
 
+class _ReturnsAsNewlines(io.RawIOBase):
+    def __init__(self, stream: "io.BufferedReader[Any]") -> None:
+        self._stream = stream
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._stream.read(len(buffer)).replace(b"\r", b"\n")
+        buffer[: len(data)] = data
+        return len(data)
+
+
 def recognises(path: Path) -> bool:
     try:
         if path.is_dir():
@@ -69,6 +84,7 @@ def recognises(path: Path) -> bool:
 def holds_mail(head: bytes, suffix: str) -> bool:
     if head.startswith(_COMPOUND_FILE):
         return suffix == ".msg" or (not suffix and _OUTLOOK_PROPERTY in head)
+    head = head.replace(b"\r", b"\n") if _RETURN_ONLY.match(head) else head
     length = emlx.LENGTH_LINE.match(head)
     return _starts_a_mail(head[length.end() if length else 0 :], suffix)
 
@@ -103,6 +119,9 @@ def mails(file: MailFile, config: SourceConfig) -> Iterator[Item | str]:
     """Yield the file's wanted mails, and a problem for each that can't be read."""
     # Apple Mail exports a mailbox as Work.mbox/mbox.
     place = file.place or (emlx.mailbox_of(file.path) if file.path.name == "mbox" else "") or file.path.name
+    head = file.stream.peek(HEAD_BYTES)
+    if _RETURN_ONLY.match(head) and not head.startswith(_COMPOUND_FILE):
+        file = replace(file, stream=io.BufferedReader(_ReturnsAsNewlines(file.stream), HEAD_BYTES))
     if not mbox.is_mbox(file.stream):
         try:
             yield from _single_mail(file, place, config)
