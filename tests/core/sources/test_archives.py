@@ -59,6 +59,13 @@ def test_a_mailbox_larger_than_a_block_and_then_cut(tmp_path, name):
     assert "damaged" in read(tmp_path).problems[0]
 
 
+@every_kind
+def test_an_archive_that_is_cut_at_its_start_is_named(tmp_path, name):
+    path = pack(tmp_path / name, {"a.png": b"\0" * 600, "All.mbox": mbox(mail())})
+    write(path, path.read_bytes()[: 600 if name == "a.tar" else 60])
+    assert f"{name}: It is" in collect(FolderCollector, tmp_path).problems[0]
+
+
 def test_a_packed_mailbox(tmp_path):
     write(tmp_path / "list.mbox.gz", gzip.compress(mbox(mail())))
     assert len(read(tmp_path).items) == 1

@@ -137,14 +137,18 @@ def _problem(member: _Member, error: Exception) -> str:
 
 
 def _has(path: Path, wanted: Callable[[_Member], bool]) -> bool:
-    with suppress(*_DAMAGED, SourceError), closing(_members(path, checked=False)) as members:
-        is_zip, unpacked = _kind(path) == "zip", 0
-        for member in islice(members, None if is_zip else TAR_SAMPLE_FILES):
-            if wanted(member):
-                return True
-            # Getting past a file in a tar means unpacking it.
-            if not is_zip and (unpacked := unpacked + member.size) > MAX_FILE_BYTES:
-                break
+    is_zip, unpacked = _kind(path) == "zip", 0
+    try:
+        with suppress(SourceError), closing(_members(path, checked=False)) as members:
+            for member in islice(members, None if is_zip else TAR_SAMPLE_FILES):
+                if wanted(member):
+                    return True
+                # Getting past a file in a tar means unpacking it.
+                if not is_zip and (unpacked := unpacked + member.size) > MAX_FILE_BYTES:
+                    break
+    except _DAMAGED:
+        # It may have held mail, so it is named. The WhatsApp reader does that for a zip.
+        return not is_zip
     return False
 
 
@@ -158,7 +162,8 @@ def _kind(path: Path) -> str:
     if packed := head.startswith(_GZIP):
         with suppress(*_DAMAGED), gzip.open(path) as unpacked:
             head = unpacked.read(tarfile.BLOCKSIZE)
-    return "tar" if head[257:262] == b"ustar" else "gzip" if packed else ""
+    is_tar = head[257:262] == b"ustar" or (packed and path.name.lower().endswith((".tgz", ".tar.gz")))
+    return "tar" if is_tar else "gzip" if packed else ""
 
 
 def _members(path: Path, *, checked: bool) -> Generator[_Member, None, None]:
