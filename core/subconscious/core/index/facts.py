@@ -20,6 +20,7 @@ from subconscious.models.reader.schema import Claim, ClaimKind, LineLabel, State
 MAX_FACTS = 10
 # A sentence must be this likely to state a fact to be given its neighbour's date.
 SURE = 0.6
+MIN_WORDS = 3
 # How long a fact without a date stays true, as far as anyone relies on it.
 LIFE = timedelta(days=45)
 # A decision stands for longer, and what has ended is still gone after its date.
@@ -78,7 +79,7 @@ def _fact(context: Context, sentences: Sequence[Sentence], number: int, claim: C
         beside = next(filter(None, periods), None)
         # "Thursday works. Let's say 9 to 12."
         period = beside and find_period(text, authorship.written, order, beside.first)
-    quantities = find_quantities(text)
+    quantities = find_quantities(text) if _is_worded(text) else []
     return FactDraft(
         quote=text,
         kind=claim.kind,
@@ -91,6 +92,12 @@ def _fact(context: Context, sentences: Sequence[Sentence], number: int, claim: C
         forwarded=authorship.forwarded,
         expires=_expiry(context, claim.kind, authorship.written, period or beside),
     )
+
+
+def _is_worded(text: str) -> bool:
+    """A score, a sum or a row of a table doesn't say what its figures are."""
+    words = [any(map(str.isalpha, each)) for each in text.split()]
+    return sum(words) >= MIN_WORDS and 3 * sum(words) >= 2 * len(words) - 1
 
 
 def _neighbours(sentences: Sequence[Sentence], number: int) -> Iterator[str]:

@@ -15,6 +15,8 @@ ROUNDED, ROUGH = 0.025, 0.12
 # Counts of things that go by different names ("guests", "people") are compared if they are within this factor.
 # Further apart, one is likely a pack of the other.
 SAME_SCALE = 2.5
+# Any two figures that are further apart than a slipped digit are for different things.
+SLIP = 12
 
 _SCALES = {"k": 1e3, "thousand": 1e3, "grand": 1e3, "million": 1e6, "bn": 1e9, "billion": 1e9, "dozen": 12}
 _MONEY_SCALES = _SCALES | {"m": 1e6, "mm": 1e6}
@@ -99,9 +101,9 @@ def are_comparable(first: Quantity, second: Quantity) -> bool:
         return False
     if first.per and second.per and "each" not in (first.per, second.per) and first.per != second.per:
         return _hours(first.per) > 0 and _hours(second.per) > 0
-    renamed = first.dimension == "count" and first.unit != second.unit and first.unit and second.unit
+    renamed = first.dimension == "count" and not (first.unit and first.unit == second.unit)
     smaller, larger = sorted((first.high, second.high))
-    return not (renamed or bool(first.per) != bool(second.per)) or larger <= SAME_SCALE * smaller
+    return larger <= smaller * (SAME_SCALE if renamed or bool(first.per) != bool(second.per) else SLIP)
 
 
 def agree(first: Quantity, second: Quantity) -> bool:

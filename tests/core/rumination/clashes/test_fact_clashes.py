@@ -47,6 +47,7 @@ def test_two_quantities_cite_both_sides_and_say_what_to_do(desk):
         ("quantity", "We expect forty guests.", "It is 55 people, up from 40.", 0),
         ("quantity", "Order 7714 is for 20 binders.", "Order 7790 is for 55 binders.", 0),
         ("quantity", "We need 20 binders on 16 March.", "We need 55 binders on 23 March.", 0),
+        ("quantity", "tb +9.5 for 250", "tb +5.5 for 200", 0),
         ("when", "The retreat is on 10 April.", "The retreat is on the 10th.", 0),
         ("when", "The retreat is on 10 April.", "The retreat is on 17 April.", 1),
         ("when", "The retreat is next week.", "The retreat is on 18 March.", 0),

@@ -136,7 +136,7 @@ class _Absence:
             yield self._clash(
                 Side([line]),
                 when.last,
-                f"a plan for {wording.period(when, scene.zone)} names them",
+                f"is needed on {wording.period(when, scene.zone)}",
                 self._advice(),
                 doubt=None if chance >= NEEDED else Doubt("needs", line, self._side.lines[0], chance),
                 quotes=True,

@@ -1,6 +1,6 @@
 """Decides which related facts clash, from their values and from who said what to whom. `watch` calls it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
 from datetime import datetime, timedelta
 
 from subconscious.core.domain.event.occurrence import moment_in
@@ -52,7 +52,17 @@ def _relation(link: FactLink) -> Relation:
     return "waits" if link.relation == "ends" and "changes" not in kinds else link.relation
 
 
-class Conflict:
+def conflicts(scene: Scene, links: Iterable[FactLink]) -> Iterator[tuple[Clash, list[Line | None]]]:
+    """Yield each clash that is still ahead, with whatever has changed a side of it. It may call the reader."""
+    for link in links:
+        is_ahead = any(each.period and each.period.last >= scene.now.date() for each in link[:2])
+        if is_ahead or link.later.written + UNDATED_LIFE > scene.now:
+            conflict = _Conflict(scene, link)
+            if clash := conflict.clash():
+                yield clash, conflict.changes()
+
+
+class _Conflict:
     """Two facts that the reader found related."""
 
     def __init__(self, scene: Scene, link: FactLink) -> None:
@@ -63,7 +73,6 @@ class Conflict:
         self._promise: tuple[Fact, Collection[str]] | None = None
 
     def clash(self) -> Clash | None:
-        """Return their clash if they have one that is still ahead, whether or not a side has changed since."""
         if self._belief < DOUBTFUL or sum(map(self._is_absence, self._facts)) == 1:
             return None
         rules = {"same": self._same, "corrects": self._slipped, "undoes": self._undone, "ends": self._ended}
@@ -71,7 +80,6 @@ class Conflict:
         return clash if clash and clash.until > self._scene.now and self._scene.are_trusted(*clash.sides) else None
 
     def changes(self) -> list[Line | None]:
-        """Return what has settled the clash. It may call the reader."""
         promise, told = self._promise or (None, ())
         cited = {each.message_id for each in self._facts}
         return [
@@ -122,7 +130,8 @@ class Conflict:
             return None
         lines = list(map(self._scene.line_of, self._facts))
         in_thread = is_one_discussion(*lines)
-        is_repeated_back = found.attribute == "quantities" and self._earlier.author != self._later.author
+        is_one_voice = self._earlier.author == self._later.author
+        is_repeated_back = found.attribute == "quantities" and not is_one_voice
         if in_thread and not (is_repeated_back and self._belief >= SURE):
             # Offers and proposals replace one another.
             return None
@@ -141,7 +150,8 @@ class Conflict:
             at=moment_in(first, self._scene.zone) if first else None,
             until=self._scene.end_of(last) if last else self._later.written + UNDATED_LIFE,
             about=self._facts,
-            doubtful=found.aside,
+            # Someone who tells the same people of a second date may be announcing the next in a series.
+            doubtful=found.aside or (found.attribute == "dates" and is_one_voice and not self._told(*self._facts)),
         )
 
     def _too_late(self, plan: Fact, ready: Fact) -> Clash | None:
@@ -191,11 +201,11 @@ class Conflict:
         ending, plan = sorted(self._facts, key=lambda each: (each.kind != "ends", each.kind != "changes"))
         if plan.period is None or plan.kind == "ends" or is_one_discussion(*map(scene.line_of, self._facts)):
             return None
-        if (gone := unavailable(ending, plan.period)) is None:
+        if not (gone := unavailable(ending)).covers(plan.period):
             return None
         when, thing = wording.period(plan.period, scene.zone), ending.thing and wording.short(ending.thing)
         if gone.last:
-            state, advice = f"can't be had {wording.days(gone.first, gone.last)}", "Move the plan"
+            state, advice = f"is unavailable {wording.days(gone.first, gone.last)}", "Move the plan"
         else:
             state = f"ends on {day_name(ending.period.last)}" if ending.period else "is ending"
             advice = "Renew it, bring the plan forward"

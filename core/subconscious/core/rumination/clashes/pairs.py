@@ -4,6 +4,7 @@ import heapq
 import math
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
+from functools import cache
 
 from subconscious.core.domain.facts.fact import Fact, FactLink
 from subconscious.core.domain.job import Run
@@ -40,6 +41,7 @@ class Pairs:
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
         self._store = FactStore(scene.context.store.db)
+        self._unavailable = cache(unavailable)
 
     def relate_new(self, run: Run) -> None:
         """Relate each new fact to those that it could clash with. Raises `ModelError` if the reader fails."""
@@ -87,10 +89,9 @@ class Pairs:
         return found is not None and (found.attribute != "dates" or is_ahead)
 
     def _is_ended(self, ending: Fact, plan: Fact) -> bool:
-        is_plan = plan.kind in ("plan", "when", "ready") and self._is_ahead(plan)
-        return bool(
-            ending.kind == "ends" and ending.period and is_plan and plan.period and unavailable(ending, plan.period)
-        )
+        if not (ending.kind == "ends" and ending.period and plan.kind in ("plan", "when", "ready") and plan.period):
+            return False
+        return self._is_ahead(plan) and self._unavailable(ending).covers(plan.period)
 
     def _is_ahead(self, fact: Fact) -> bool:
         return fact.period is not None and fact.period.last >= self._scene.now.date()

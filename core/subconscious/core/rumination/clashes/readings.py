@@ -2,7 +2,7 @@
 
 import re
 from datetime import date
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,11 +27,21 @@ class Unavailable(NamedTuple):
     # That the sentence means this.
     chance: float
 
+    def covers(self, plan: Period) -> bool:
+        return self.first <= plan.last and plan.first <= (self.last or date.max)
 
-def unavailable(ending: Fact, plan: Period) -> Unavailable | None:
-    """Return when a thing can't be had, if the plan falls then: after the sentence's date, during it or until it."""
-    gone = _likeliest(ending)
-    return gone if gone.first <= plan.last and plan.first <= (gone.last or date.max) else None
+
+def unavailable(ending: Fact) -> Unavailable:
+    """Return when a thing can't be had: after the sentence's date, during it or until it."""
+    if (period := ending.period) is None:
+        return Unavailable(ending.written.date(), None, 0.5)
+    chances = _chances("endings", _dated(ending))
+    readings = [
+        Unavailable(period.last + DAY, None, chances["after"]),
+        Unavailable(period.first, period.last, chances["during"]),
+        Unavailable(ending.written.date(), period.first - DAY, chances["until"]),
+    ]
+    return max(readings, key=lambda each: each.chance)
 
 
 def chance_needed(plan: Fact, name: str) -> float:
@@ -60,19 +70,6 @@ def features(text: str) -> list[str]:
 
 def weights_of(model: str) -> Path:
     return WEIGHTS / f"clash_{model}.linear"
-
-
-@lru_cache(maxsize=256)
-def _likeliest(ending: Fact) -> Unavailable:
-    if (period := ending.period) is None:
-        return Unavailable(ending.written.date(), None, 0.5)
-    chances = _chances("endings", _dated(ending))
-    readings = [
-        Unavailable(period.last + DAY, None, chances["after"]),
-        Unavailable(period.first, period.last, chances["during"]),
-        Unavailable(ending.written.date(), period.first - DAY, chances["until"]),
-    ]
-    return max(readings, key=lambda each: each.chance)
 
 
 def _dated(fact: Fact) -> str:

@@ -11,7 +11,7 @@ from subconscious.core.rumination.candidate import Candidate, distinct
 from subconscious.core.rumination.clashes.absences import absences
 from subconscious.core.rumination.clashes.changes import changes_to_events, latest_word
 from subconscious.core.rumination.clashes.clash import Clash
-from subconscious.core.rumination.clashes.conflicts import Conflict
+from subconscious.core.rumination.clashes.conflicts import conflicts
 from subconscious.core.rumination.clashes.entries import keep_entry_facts
 from subconscious.core.rumination.clashes.judge import Judge
 from subconscious.core.rumination.clashes.overlaps import overlaps
@@ -92,10 +92,7 @@ class ClashWatch:
         events = [*scene.events, *planned_events(scene)]
         for each in (*overlaps(scene, events), *absences(scene, events)):
             yield each, changes_to_events(scene, each)
-        for link in self._facts.links(scene.now):
-            conflict = Conflict(scene, link)
-            if clash := conflict.clash():
-                yield clash, conflict.changes()
+        yield from conflicts(scene, self._facts.links(scene.now))
 
     def _write(self, candidates: Sequence[Candidate], near_only: bool) -> None:
         recorder = CycleRecorder(self._context, self._scene.now, Cursor(), self.tally)

@@ -32,7 +32,8 @@ def said(line: Line) -> str:
         verb = f"told {name(message.recipients[0].label)}"
     else:
         verb = f"wrote in {plain_name(message.place)}" if message.group and message.traits.chat else "wrote"
-    return f"On {day_name(line.day)} {name(line.author)} {verb}: {quoted(line.text, QUOTE_CHARACTERS)}"
+    quotation = quoted(line.text, QUOTE_CHARACTERS)
+    return f"On {day_name(line.day)} {name(line.author)} {verb}: {quotation}{'' if quotation[-2] in '.!?…' else '.'}"
 
 
 def days(first: date, last: date) -> str:
