@@ -1,7 +1,7 @@
 """Decides which related facts clash, from their values and from who said what to whom. `watch` calls it."""
 
-from collections.abc import Collection, Iterable, Iterator
-from datetime import datetime, timedelta
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from datetime import date, datetime, timedelta
 
 from subconscious.core.domain.event.occurrence import moment_in
 from subconscious.core.domain.facts.fact import Fact, FactLink
@@ -30,13 +30,13 @@ SURE, DOUBTFUL = 0.75, 0.3
 MOST_DOUBTFUL = 0.7
 # It must be this likely that an ending's date means what it is taken to.
 CLEAR_ENDING = 0.6
+# What is said to more people than this is no promise to any of them.
+FEW = 3
 
-_QUESTIONS: dict[Relation, Question] = {
-    "same": "same",
-    "corrects": "same",
-    "undoes": "undoes",
-    "ends": "needs",
-    "waits": "needs",
+_PATTERNS: dict[Question, str] = {
+    "same": "two versions of one fact",
+    "undoes": "a decision undone",
+    "needs": "a plan or a promise that can't hold",
 }
 
 
@@ -92,37 +92,33 @@ class _Conflict:
         found = difference(*self._facts, self._scene.zone)
         if found is None or self._are_two_orders() or any(map(self._is_routine, self._facts)):
             return None
-        ordered = by_date(*self._facts)
-        if found.attribute == "dates" and ordered and "ready" in (each.kind for each in ordered):
-            if ordered[0].kind != "ready" and ordered[0].author != ME:
-                # It is wanted by one day and will be ready on a later one.
-                return self._too_late(*ordered)
-            if self._told(*ordered) and self._speaks_for_user(ordered[0]):
-                return self._too_late(*ordered)
-            if self._speaks_for_user(ordered[1]) or ordered[1].kind != "ready":
-                # It will be ready before the day that was promised or asked for.
-                return None
-        return self._versions(found)
+        ordered = by_date(*self._facts) if found.attribute == "dates" else None
+        if ordered is None or "ready" not in (each.kind for each in ordered):
+            return self._versions(found)
+        sooner, later = ordered
+        if self._is_promise(sooner, later) or (sooner.kind != "ready" and sooner.author != ME):
+            return self._too_late(sooner, later)
+        # Work may well be ready before the day that was promised or asked for.
+        is_slack = later.kind != "ready" or later.author == ME or self._is_for_another(later)
+        return None if is_slack else self._versions(found)
 
     def _slipped(self) -> Clash | None:
         """A new date is an open correction, except to someone who was promised the old one and hasn't heard."""
         promise, news = self._facts
-        if (
-            by_date(*self._facts) != self._facts
-            or promise.author == news.author
-            or "ready" not in (promise.kind, news.kind)
-        ):
-            return None
-        return self._too_late(promise, news) if self._told(promise, news) and self._speaks_for_user(promise) else None
+        is_delay = by_date(promise, news) == self._facts and "ready" in (promise.kind, news.kind)
+        is_unheard = promise.author != news.author and self._is_promise(promise, news)
+        return self._too_late(promise, news) if is_delay and is_unheard else None
 
     def _waiting(self) -> Clash | None:
-        if (ordered := by_date(*self._facts)) is None or ordered[1].kind not in ("ready", "when"):
+        if (ordered := by_date(*self._facts)) is None:
             return None
         plan, ready = ordered
-        if plan.kind == "ready" and not (self._told(plan, ready) and self._speaks_for_user(plan)):
-            # The earlier date is more likely that of the work which the other waits for.
-            return None
-        return self._too_late(plan, ready) if ready.kind == "ready" or plan.kind == "ready" else None
+        if plan.kind != "ready":
+            return self._too_late(plan, ready) if ready.kind == "ready" else None
+        if self._is_promise(plan, ready):
+            return self._too_late(plan, ready) if ready.kind in ("ready", "when") else None
+        # Of two pieces of work, it isn't known which waits for the other, unless the later was promised.
+        return self._too_late(plan, ready, doubtful=True) if ready.kind == "ready" and ready.author != ME else None
 
     def _versions(self, found: Difference) -> Clash | None:
         if self._later.entry:
@@ -143,7 +139,7 @@ class _Conflict:
         others = list(dict.fromkeys(wording.name(each.author) for each in self._facts if each.author != ME))
         thing = self._thing()
         return self._clash(
-            "two versions of one fact",
+            "same",
             f"Two {found.attribute}{thing}",
             f"There are two {found.attribute}{thing}: {found.first} and {found.second}.",
             f"Check with {' and '.join(others)} which is right." if others else "Say which of them is right.",
@@ -154,7 +150,7 @@ class _Conflict:
             doubtful=found.aside or (found.attribute == "dates" and is_one_voice and not self._told(*self._facts)),
         )
 
-    def _too_late(self, plan: Fact, ready: Fact) -> Clash | None:
+    def _too_late(self, plan: Fact, ready: Fact, doubtful: bool = False) -> Clash | None:
         scene, told = self._scene, self._told(plan, ready)
         assert plan.period and ready.period
         is_aware = plan.author == ready.author and is_one_discussion(scene.line_of(plan), scene.line_of(ready))
@@ -165,7 +161,7 @@ class _Conflict:
         hurry = (
             "bring the work forward" if ready.author == ME else f"ask {wording.name(ready.author)} for an earlier one"
         )
-        if told and plan.kind != "plan" and self._speaks_for_user(plan):
+        if plan.kind != "plan" and self._is_promise(plan, ready):
             self._promise, party = (plan, told.keys()), wording.name(next(iter(told.values())))
             title = f"The date that {party} was given can't hold"
             lead = f"{party} was told {first}{self._thing()}, but {doer} {second}."
@@ -175,18 +171,19 @@ class _Conflict:
             lead = f"Something planned for {first} needs what {doer} only on {second}."
             advice = f"Move the plan to a later date, or {hurry}."
         at, until = moment_in(plan.period.first, scene.zone), scene.end_of(plan.period.last)
-        return self._clash("a promise that can't hold", title, lead, advice, at=at, until=until, about=[plan])
+        return self._clash("needs", title, lead, advice, at=at, until=until, about=[plan], doubtful=doubtful)
 
     def _undone(self) -> Clash | None:
         scene, decision, change = self._scene, *self._facts
         if is_one_discussion(scene.line_of(decision), scene.line_of(change)):
             return None
-        if decision.period and decision.period.last < (change.period.first if change.period else change.written.date()):
-            # It was to be kept only until then.
+        # A date ahead is how long it was to be kept. A weekday is as likely a name, as in "the Friday call".
+        limit = decision.period.last if decision.period and decision.period.unsaid != "week" else date.max
+        if limit < (change.period.first if change.period else change.written.date()):
             return None
         who = wording.name(change.author)
         return self._clash(
-            "a decision undone",
+            "undoes",
             f"A decision{self._thing('on')} is being undone",
             f"A later message goes against a decision{self._thing('on')}.",
             "Check that you meant to change it." if change.author == ME else f"Ask {who} whether they knew of it.",
@@ -211,7 +208,7 @@ class _Conflict:
             advice = "Renew it, bring the plan forward"
         sooner = min(plan.period.first, gone.first)
         return self._clash(
-            "a plan rests on something that ends",
+            "needs",
             f"A plan for {when} needs {thing or 'something that ends'}",
             f"A plan for {when} needs {thing + ', which' if thing else 'something that'} {state}.",
             f"{advice} or find an alternative.",
@@ -223,24 +220,22 @@ class _Conflict:
 
     def _clash(
         self,
-        pattern: str,
+        question: Question,
         title: str,
         lead: str,
         advice: str,
         *,
         at: datetime | None,
         until: datetime,
-        about: Collection[Fact],
+        about: Sequence[Fact],
         doubtful: bool = False,
     ) -> Clash:
         lines = list(map(self._scene.line_of, self._facts))
-        first = next(iter(about))
-        question = _QUESTIONS[self._relation]
-        # A plan is asked about first.
-        asked = lines[::-1] if question == "needs" and first is self._later else lines
+        # The plan is asked about first.
+        asked = lines[::-1] if about[0] is self._later else lines
         doubtful |= self._belief < SURE or any(each.forwarded for each in self._facts)
         return Clash(
-            pattern=pattern,
+            pattern=_PATTERNS[question],
             sides=(Side(lines[:1]), Side(lines[1:])),
             title=title,
             text=" ".join([lead, *map(wording.said, lines), advice]),
@@ -257,11 +252,15 @@ class _Conflict:
         readers = {} if fact.forwarded else scene.readers(message)
         return {key: name for key, name in readers.items() if key not in aware and name != fact.author}
 
-    def _speaks_for_user(self, fact: Fact) -> bool:
-        """Whether the user said it, or someone said it to a third party in their sight."""
+    def _is_promise(self, fact: Fact, news: Fact) -> bool:
+        """Whether the user said it, or someone did in their sight, to a few people who haven't had the news."""
         message = self._scene.message(fact.message_id)
-        third_party = any(not self._scene.identity.is_me(each) for each in message.recipients)
-        return fact.author == ME or (third_party and not message.to_me and not message.automated)
+        is_direct = not (message.automated or message.group) and len(message.recipients) <= FEW
+        return (fact.author == ME or is_direct) and bool(self._told(fact, news))
+
+    def _is_for_another(self, fact: Fact) -> bool:
+        message = self._scene.message(fact.message_id)
+        return bool(message.recipients) and not (message.to_me or message.automated)
 
     def _is_absence(self, fact: Fact) -> bool:
         """`absences` knows whose it is, which the reader doesn't. A trip is a plan too, and may need a passport."""
