@@ -36,7 +36,7 @@ _FUSION = {
     Role.Link: _TONES["accent"],
     **dict.fromkeys((Role.Text, Role.WindowText, Role.ButtonText), ("#1e1e24", "#ebebf0")),
 }
-_OUTLINED = ("QLineEdit", "QAbstractSpinBox", "QCheckBox", "QRadioButton", "QPlainTextEdit", "QListWidget", "QMenu")
+_OUTLINED = ("QLineEdit", "QAbstractSpinBox", "QCheckBox", "QRadioButton", "QPlainTextEdit", "QListWidget")
 
 
 def set_appearance(name: str) -> None:
@@ -57,6 +57,9 @@ def set_appearance(name: str) -> None:
         palette.setColor(Role.Window, QColor("#80808c"))
     for kind in _OUTLINED:
         QApplication.setPalette(palette, kind)  # type: ignore[arg-type]  # the stub asks for bytes
+    # A menu would otherwise have the colour of the page under it.
+    palette.setColor(Role.Base, QColor(_FUSION[Role.Button if dark else Role.Window][dark]).darker(108))
+    QApplication.setPalette(palette, "QMenu")  # type: ignore[arg-type]
 
 
 def colour(tone: Tone) -> QColor:

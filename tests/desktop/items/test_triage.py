@@ -5,7 +5,7 @@ from datetime import date
 from pathlib import Path
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLineEdit, QMenuBar
 
@@ -269,6 +269,15 @@ def test_a_key_works_in_the_open_menu(desk, inbox, page, qtbot):
     qtbot.keyClick(QApplication.activePopupWidget(), Qt.Key.Key_W)
     desk.settle()
     assert inbox.items()[0].snoozed_until.date() == date(2026, 3, 16)
+
+
+def test_a_right_click_that_outruns_the_pane_opens_that_rows_menu(desk, inbox, page, qtbot):
+    qtbot.keyClick(page.list, Qt.Key.Key_Down)
+    page.list.customContextMenuRequested.emit(QPoint())
+    desk.until(QApplication.activePopupWidget)
+    qtbot.keyClick(QApplication.activePopupWidget(), Qt.Key.Key_D)
+    desk.settle()
+    assert statuses(inbox) == ["open", "done", "open"]
 
 
 def test_the_guide_has_the_key_of_every_action_without_a_button():

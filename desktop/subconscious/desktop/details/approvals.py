@@ -59,7 +59,7 @@ def approval_facts(card: Approval, now: datetime) -> list[Block]:
             ("To", one_line(card.destination)),
             ("Through", card.account),
             ("Task", None if card.reply else card.task_title),
-            ("Written by", ("The local model" if card.reply.by_model else "A template") if card.reply else None),
+            ("Drafted by", ("The local model" if card.reply.by_model else "A template") if card.reply else None),
             ("Expires", capital(moment(card.expires, now)) if card.open else None),
         ),
     ]

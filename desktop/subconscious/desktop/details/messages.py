@@ -113,8 +113,8 @@ def open_original_action(message: Message | None, page: str = "") -> list[Action
 
 def quoted(message: Message, text: str, now: datetime, label: str = "") -> Block:
     """Builds a quote whose caption links to the message."""
-    written = "" if message.traits.calendar else moment(message.timestamp, now)
-    caption = joined(label, sender_name(message), message.source, written)
+    origin = (sender_name(message), message.source, moment(message.timestamp, now))
+    caption = joined(label, *(("In your calendar",) if message.traits.calendar else origin))
     return Block("quote", printable(text), caption, link=Ref("message", message.id), message_id=message.id)
 
 

@@ -1,6 +1,6 @@
 """Shows the selected item in full, with its actions. Every `ListPage` has one beside its list."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import dropwhile
 
@@ -30,7 +30,9 @@ class DetailPane(QWidget):
         self._history: list[Ref] = []
         self._shown: Ref | None = None
         self._detail = Detail([])
-        self._held, self._waiting_key = False, ""
+        self._held = False
+        # A key or a click that came while the pane was loading.
+        self._deferred: Callable[[], None] | None = None
         self.document = Document("Details")
         self.document.setTextInteractionFlags(
             self.document.textInteractionFlags() | Qt.TextInteractionFlag.TextSelectableByKeyboard
@@ -68,7 +70,7 @@ class DetailPane(QWidget):
         return self._detail.actions
 
     def display(self, ref: Ref | None) -> None:
-        self._history, self._waiting_key = [ref] if ref else [], ""
+        self._history, self._deferred = [ref] if ref else [], None
         self.reload()
 
     def follow(self, ref: Ref) -> None:
@@ -109,7 +111,7 @@ class DetailPane(QWidget):
     def press(self, key: str) -> None:
         """Runs the key's action. A key pressed while loading is deferred, so it never acts on the previous item."""
         if self._held or self._shown != self.ref:
-            self._waiting_key = key
+            self._deferred = partial(self.press, key)
         elif key == Command.MORE.key:
             self.open_menu(self._place_of(key), above=True)
         elif action := next((action for action in self.offered if action.key == key), None):
@@ -124,10 +126,13 @@ class DetailPane(QWidget):
             action.run(self._window)
 
     def open_menu(self, place: QPoint, above: bool = False) -> None:
+        if self._shown != self.ref:
+            self._deferred = partial(self.open_menu, place, above)
+            return
         menu = ActionMenu("Actions", self, self.run)
         if self.document.textCursor().hasSelection():
             menu.offer([Action("Copy", lambda _: self.document.copy(), "Ctrl+C")])
-        menu.offer(self.offered if self._shown == self.ref else ())
+        menu.offer(self.offered)
         menu.deleteLater() if menu.isEmpty() else menu.pop_up(place, above)
 
     def _place_of(self, key: str) -> QPoint:
@@ -142,9 +147,9 @@ class DetailPane(QWidget):
             self._release_focus(self._bar)
         self._shown, self._detail, self._held = ref, detail, False
         self._draw(keep_place=not moved)
-        key, self._waiting_key = self._waiting_key, ""
-        if key:
-            self.press(key)
+        deferred, self._deferred = self._deferred, None
+        if deferred:
+            deferred()
 
     def _draw(self, keep_place: bool = False) -> None:
         blocks = self._detail.blocks

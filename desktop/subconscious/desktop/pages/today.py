@@ -6,6 +6,7 @@ from datetime import datetime
 from functools import partial
 
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSizePolicy
 
 from subconscious.core.app import App
 from subconscious.core.domain.concept import Concept
@@ -22,7 +23,7 @@ from subconscious.desktop.formatting import joined
 from subconscious.desktop.pages.page import ListPage, explain_empty
 from subconscious.desktop.theme import Tone
 from subconscious.desktop.widgets.actions import KeyButton
-from subconscious.desktop.widgets.controls import STRETCH, Switcher, row
+from subconscious.desktop.widgets.controls import Label, Switcher, row
 from subconscious.desktop.widgets.row_list import PAGE
 
 NEEDS_YOU = "Needs You"
@@ -67,7 +68,11 @@ class TodayPage(ListPage):
         self.switcher.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._count({})
         self.switcher.currentChanged.connect(self.start_over)
-        self.header.addLayout(row(self.switcher, STRETCH))
+        keys = Label("← →", "muted", 0.9, wrap=False)
+        keys.setAccessibleName("The Left and Right keys switch between the lists")
+        keys.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.header.addLayout(tabs := row(self.switcher, keys))
+        tabs.setStretch(1, 1)
 
     def query(self) -> Callable[[App], Listing]:
         name = _TABS[self.switcher.currentIndex()]
@@ -91,6 +96,7 @@ class TodayPage(ListPage):
 
     def fill(self, listing: Listing) -> None:
         self._count(listing.counts)
+        self.list.setAccessibleName(_TABS[self.switcher.currentIndex()])
         super().fill(listing)
 
     def _count(self, counts: Mapping[str, int]) -> None:
