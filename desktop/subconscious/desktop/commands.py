@@ -34,6 +34,7 @@ class Command(Enum):
     NUDGE = "Nudge", "R"
     # For where Reopen has the key.
     REPLY_ANYWAY = "Reply", "Shift+R", True
+    KEEP = "Keep", "K"
     SNOOZE = "Snooze", "S"
     NEXT_WEEK = "Snooze to Next Week", "W", True
     SNOOZE_UNTIL = "Snooze Until…", "Shift+S", True

@@ -1,9 +1,10 @@
-"""Verdicts on insights, and examples for tasks, in the window."""
+"""Verdicts on insights, examples for tasks, and what is learned from corrections, in the window."""
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMessageBox
 
+from subconscious.core.domain.message import Party
 from subconscious.desktop.content import Ref
 from tests.support.calendars import Diary, calendar, vevent
 
@@ -75,3 +76,28 @@ def test_not_this_asks_which_message_of_a_result(desk, app, world, task):
     assert examples(app, task) == [(entry.messages[1], False, "")]
     desk.undo()
     assert examples(app, task) == []
+
+
+def test_what_was_learned_is_explained_overruled_and_reset(desk, app, world):
+    app.set_setting("inference", False)
+    world.receive("Please: piano?")
+    for thing in ("van", "gate", "lease", "roof", "badge", "boiler"):
+        world.receive(f"Please: {thing}?", sender=Party("Nils Berg", "nils@example.org"), subject=thing)
+        world.advance(minutes=5)
+    world.index()
+    first, *noisy, last = world.items()
+    app.corrections.set_status([first.id], "done")
+    app.corrections.set_status([each.id for each in noisy], "dismissed")
+    reason = "You dismissed 5 of 5 items from Nils Berg."
+    desk.start().page("Today")
+    desk.show_list("Maybe")
+    assert desk.rows()[0].detail.startswith(reason) and reason in desk.details()
+    desk.press("K")
+    assert "You Owe 1" in desk.tabs()
+    desk.undo()
+    desk.page("Settings").switcher.setCurrentIndex(4)
+    desk.until(lambda: desk.says(reason))
+    desk.click("Reset…")
+    desk.click("Reset", desk.dialog(QMessageBox))
+    desk.until(lambda: not desk.says(reason))
+    assert not app.memory.concept(last.id).demoted and not desk.button("Reset…").isEnabled()

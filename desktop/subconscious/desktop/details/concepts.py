@@ -50,6 +50,7 @@ _RECEIPTS = {
 
 def concept_row(concept: Concept, now: datetime) -> Row:
     note, tone = _status_label(concept, now)
+    why = concept.demoted if concept.is_unsure and concept.status == "open" else None
     amount = "" if _amount(concept) in concept.body else _amount(concept)
     return Row(
         one_line(concept.body, TITLE_CHARACTERS),
@@ -57,7 +58,7 @@ def concept_row(concept: Concept, now: datetime) -> Row:
         "done" if concept.status in ("done", "probably_done") else _icon(concept),
         note=joined(CHECK_SENDER, note) if concept.warning else note,
         tone="bad" if concept.warning else tone,
-        detail=one_line(joined(amount, _parties(concept), _subject(concept), concept.source)),
+        detail=one_line(joined(why, amount, _parties(concept), _subject(concept), concept.source)),
         side=stamp(concept.timestamp, now),
         faint=concept.status != "open" or concept.has_lapsed(now),
     )
@@ -99,7 +100,7 @@ def concept_detail(app: App, ref: Ref) -> Detail:
         ("In the file", one_line(concept.metadata.get("attachment") or "", TITLE_CHARACTERS)),
     )
     if concept.is_unsure and concept.status == "open":
-        blocks += section("Why it is only a maybe", [Block("text", _doubt(message))])
+        blocks += section("Why it is only a maybe", [Block("text", concept.demoted or _doubt(message))])
     reply = closing_receipt(concept)
     blocks += section(QUESTION, evidence(app, [(reply.message_id, reply.quote, "")] if reply else []))
     blocks += section(

@@ -22,10 +22,17 @@ def item_actions(app: App, items: Sequence[Concept], now: datetime) -> list[Acti
     away = [each for each in items if each.status != "open" or each.is_snoozed(now)]
     awake = [each for each in ahead if not each.is_snoozed(now)]
     answerable = [each for each in ahead if not (each.is_own or each.until_reply)]
+    demoted = [each for each in awake if each.demoted and each.is_unsure]
     asked = all(each.status == "probably_done" for each in items)
     actions = [
         *_on(jobs, Command.DONE, lambda app, ids: app.corrections.set_status(ids, "done"), "Yes, Done" * asked),
         *_on(away, Command.REOPEN, lambda app, ids: app.corrections.set_status(ids, "open"), "No, Reopen" * asked),
+        *_on(
+            demoted,
+            Command.KEEP,
+            lambda app, ids: app.corrections.set_status(ids, "open"),
+            in_full="Keep as a Real Item",
+        ),
         *(_reply_action(app, items[0], can_reopen=bool(away)) if len(items) == 1 else []),
         *_on(awake, Command.SNOOZE, lambda app, ids: app.corrections.snooze(ids), in_full="Snooze to Tomorrow"),
         *_on(awake, Command.NEXT_WEEK, lambda app, ids: app.corrections.snooze(ids, "next Monday")),

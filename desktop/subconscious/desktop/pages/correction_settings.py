@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from subconscious.core.app import one_line
 from subconscious.core.domain.reports.change import Mute
+from subconscious.core.domain.reports.learned import Learned
 from subconscious.desktop.content import Navigator
 from subconscious.desktop.formatting import day
 from subconscious.desktop.widgets.controls import Label, Outcome, button, clear, column
@@ -25,14 +26,39 @@ class CorrectionSettings(QWidget):
         meaning = "Its messages stay searchable, but make no items."
         self._adding = Line("Mute", meaning, self.who, button("Mute", self._mute))
         self._muted, self._outcome = column(spacing=9), Outcome()
+        self._learned: Learned | None = None
+        self._reset, self._lessons = button("Reset…", self._ask_to_reset), column(spacing=9)
+        self._reset.setAccessibleName("Reset what was learned")
+        self._summary = Line("What it has learned", "", self._reset)
+        learned = group("Learning", column(self._summary, self._lessons, spacing=9))
         note = Label("", "muted")
-        self.setLayout(column(note, self._outcome, group("Muted", self._adding, self._muted), spacing=18))
+        self.setLayout(column(note, self._outcome, learned, group("Muted", self._adding, self._muted), spacing=18))
         note.show_text("This tab is about the sample week." * window.showing_sample)
 
     def reload(self) -> None:
-        self._session.background.read(self, self._session.app.corrections.mutes, self._fill, self._outcome.fail)
+        app, background = self._session.app, self._session.background
+        background.read(self, app.corrections.mutes, self._list_mutes, self._outcome.fail)
+        background.read(self._summary, app.learning.summary, self._list_lessons, self._outcome.fail)
 
-    def _fill(self, mutes: list[Mute]) -> None:
+    def _list_lessons(self, learned: Learned) -> None:
+        if learned == self._learned:
+            return
+        self._learned = learned
+        self._summary.meaning.show_text(learned.said)
+        self._reset.setEnabled(bool(learned.corrections or learned.lessons))
+        clear(self._lessons)
+        for lesson in learned.lessons:
+            self._lessons.addWidget(Label(f"{'↑' if lesson.direction == 'more' else '↓'}  {one_line(lesson.text)}"))
+
+    def _ask_to_reset(self) -> None:
+        def reset() -> None:
+            self.who.setFocus()
+            self._window.perform(lambda app: app.learning.reset(), "What was learned is forgotten.")
+
+        detail = "Your items, edits and mutes stay as they are. This can't be undone."
+        self._window.confirm("Forget what was learned from your corrections?", detail, {"Reset": reset})
+
+    def _list_mutes(self, mutes: list[Mute]) -> None:
         self._outcome.show_text("")
         if mutes == self._mutes:
             return
