@@ -78,13 +78,15 @@ class Command(Enum):
     COPY_TEXT = WAY_LABELS["copy"], "Ctrl+Shift+C"
     DISCARD = "Discard", "Ctrl+Shift+D"
 
-    def __init__(self, label: str, key: str, tucked: bool = False) -> None:
-        self.label, self.key, self.tucked = label, key, tucked
+    def __init__(self, text: str, key: str, tucked: bool = False) -> None:
+        self.label = text
+        self.key = key
+        self.tucked = tucked
 
     def does(self, run: Callable[[Navigator], object], label: str = "", *, in_full: str = "") -> Action:
         return Action(label or self.label, run, self.key, self.tucked, in_full)
 
     def offers(self, choices: Sequence[Action]) -> list[Action]:
         """Returns an action that opens a menu of the choices, or no action if there are none."""
-        label = f"{self.label.rstrip('…')}…"
-        return [Action(label, lambda _: None, self.key, self.tucked, choices=tuple(choices))] if choices else []
+        asking = f"{self.label.rstrip('…')}…"
+        return [Action(asking, lambda _: None, self.key, self.tucked, choices=tuple(choices))] if choices else []

@@ -229,7 +229,7 @@ class MainWindow(QWidget):
 
     def add_task(self) -> None:
         dialog = AddTaskDialog(self, self.session)
-        dialog.accepted.connect(lambda: dialog.added and self.reveal(Ref("task", dialog.added)))
+        dialog.accepted.connect(lambda: self.reveal(Ref("task", dialog.added)) if dialog.added else None)
         dialog.open()
 
     def add_source(self) -> None:

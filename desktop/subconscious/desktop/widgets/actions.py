@@ -6,8 +6,8 @@ from functools import partial
 from itertools import pairwise
 
 from PySide6.QtCore import QPoint, QSize, Qt, Signal
-from PySide6.QtGui import QAction, QFontMetrics, QKeyEvent, QKeySequence, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QMenu, QPushButton, QSizePolicy, QStyle, QStyleOptionButton, QStylePainter, QWidget
+from PySide6.QtGui import QAction, QFontMetrics, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QMenu, QPushButton, QSizePolicy, QStyle, QStyleOptionButton, QWidget
 
 from subconscious.desktop import theme
 from subconscious.desktop.commands import Command
@@ -63,11 +63,11 @@ class KeyButton(QPushButton):
         box = self.rect().adjusted(PADDING, 0, 2 - PADDING, 0)
         spare = (box.height() - QFontMetrics(self._small).height() - 2) // 2
         cap = box.adjusted(box.width() - self._cap_width(), spare, 0, -spare)
-        with QStylePainter(self) as painter:
-            painter.drawControl(QStyle.ControlElement.CE_PushButton, option)
+        with QPainter(self) as painter:
+            self.style().drawControl(QStyle.ControlElement.CE_PushButton, option, painter, self)
             painter.setPen(self.palette().buttonText().color())
             painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, self._label)
-            painter.setRenderHint(QStylePainter.RenderHint.Antialiasing)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(theme.tint("plain", 0.11, theme.Role.Button))
             painter.drawRoundedRect(cap, 3, 3)

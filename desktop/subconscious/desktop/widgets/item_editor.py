@@ -43,7 +43,7 @@ class ItemEditor(QWidget):
 
     def edit(self, items: Sequence[Concept]) -> None:
         now, one = self._session.app.now(), len(items) == 1
-        values = {
+        values: dict[str, set[str]] = {
             "body": {each.body for each in items},
             "due": {_typed(each.due, now) for each in items},
             "owner": {each.owner or "" for each in items},

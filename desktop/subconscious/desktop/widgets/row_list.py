@@ -175,7 +175,8 @@ class RowList(QTableView):
 
     def _selected(self) -> list[int]:
         """Qt's own list of selected rows would ask the model about each one."""
-        spans = self.selectionModel().selection()
+        selection = self.selectionModel().selection()
+        spans = map(selection.at, range(selection.count()))
         numbers = {number for span in spans for number in range(span.top(), span.bottom() + 1)}
         return sorted(number for number in numbers if (row := self.rows.rows.get(number)) is None or row.ref)
 
