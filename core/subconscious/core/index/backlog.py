@@ -177,7 +177,7 @@ class Backlog:
     def _save(self, message: Message, sentences: list[Sentence], labels: MessageLabels) -> None:
         context, identity = self._context, self._context.identity
         audience = audience_with_documents(context, message, self._audience(message, labels))
-        labelled = list(zip(_sentences_to_read(message, sentences), labels.lines, strict=True))
+        labelled = all_read = list(zip(_sentences_to_read(message, sentences), labels.lines, strict=True))
         if message.bulk and audience != "notice":
             labelled = labelled[: _bulk_limit(message)]
         marks = {each.text: label.marks for each, label in labelled if label.marks and not each.authorship.forwarded}
@@ -209,7 +209,7 @@ class Backlog:
             said = [each.text for each in original if not (each.authorship.forwarded or each.is_subject)]
             plan = plan_for(context, read, with_document_items(context, read, Reading(said, drafts), known))
         spoken = [] if own_output else self._events(read, plan)
-        facts = [] if own_output else stated_facts(context, read, labelled, spoken)
+        facts = [] if own_output else stated_facts(context, read, all_read, spoken)
         with self._store.db.transaction():
             if not self._store.messages.is_unchanged(message):
                 return

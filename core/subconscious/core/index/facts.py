@@ -74,12 +74,12 @@ def _claims(
 def _fact(context: Context, sentences: Sequence[Sentence], number: int, claim: Claim) -> FactDraft:
     text, authorship, order = sentences[number].text, sentences[number].authorship, context.settings.due_order
     period, beside = find_period(text, authorship.written, order), None
-    if period is None and claim.kind in ("plan", "when", "ready", "changes") and claim.confidence >= SURE:
+    if period is None and claim.kind in ("plan", "when", "ready", "keeps", "changes") and claim.confidence >= SURE:
         periods = (find_period(each, authorship.written, order) for each in _neighbours(sentences, number))
         beside = next(filter(None, periods), None)
         # "Thursday works. Let's say 9 to 12."
         period = beside and find_period(text, authorship.written, order, beside.first)
-    quantities = find_quantities(text) if _is_worded(text) else []
+    quantities = find_quantities(text) if _is_worded(text) and not (beside and period) else []
     return FactDraft(
         quote=text,
         kind=claim.kind,

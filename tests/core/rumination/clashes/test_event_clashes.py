@@ -214,6 +214,14 @@ def test_an_hour_that_the_agenda_missed_counts_if_it_is_the_users(desk, text, cl
     assert len(desk.clashes) == clashes
 
 
+@pytest.mark.parametrize(("hours", "clashes"), [("Let's do 9 to 12 in my room.", 1), ("We are 9 to 12 people.", 0)])
+def test_the_day_and_the_hours_may_stand_in_two_sentences(desk, hours, clashes):
+    review(desk)
+    desk.worker.claims[hours] = "when: it"
+    desk.says(None, f"Monday the 16th works. {hours}")
+    assert len(desk.clashes) == clashes
+
+
 def test_an_absence_that_the_agenda_missed_counts(desk):
     desk.says(OMAR, "Your vacation from 16 March to 20 March is approved.", "ends: vacation")
     desk.says(DANA, "Please sign the lease by 17 March.")

@@ -50,6 +50,7 @@ def test_two_quantities_cite_both_sides_and_say_what_to_do(desk):
         ("quantity", "tb +9.5 for 250", "tb +5.5 for 200", 0),
         ("when", "The retreat is on 10 April.", "The retreat is on the 10th.", 0),
         ("when", "The retreat is on 10 April.", "The retreat is on 17 April.", 1),
+        ("when", "The review is on 17 April.", "Good review this morning.", 0),
         ("when", "The retreat is next week.", "The retreat is on 18 March.", 0),
         ("when", "Dinner is on 12 March at 6:30 pm.", "Dinner is on Thursday at 8:30 pm.", 1),
     ],

@@ -26,8 +26,10 @@ ROUTINE_MESSAGES = 3
 SAME_THING = 0.85
 # How likely the relation must be for code alone to raise a clash, and for the language model to be asked.
 SURE, DOUBTFUL = 0.75, 0.3
-# The highest chance that a doubtful clash starts with, however likely the relation is.
-MOST_DOUBTFUL = 0.7
+# The model is also asked about two facts that are this near in meaning, if the reader didn't rule them out.
+CLOSE = 0.4
+# The chance that a doubtful clash starts with is kept between these, so that the model's answer can decide.
+LEAST_CHANCE, MOST_CHANCE = 0.3, 0.7
 # It must be this likely that an ending's date means what it is taken to.
 CLEAR_ENDING = 0.6
 # What is said to more people than this is no promise to any of them.
@@ -45,11 +47,11 @@ def _relation(link: FactLink) -> Relation:
     kinds = link.earlier.kind, link.later.kind
     if link.relation == "corrects":
         return "corrects"
-    if kinds[0] == "keeps" and (link.relation != "ends" or kinds[1] != "ends"):
+    if kinds[0] == "keeps":
         return "undoes" if link.relation in ("undoes", "ends") else link.relation
-    if kinds.count("ends") == 1 and link.relation != "undoes":
+    if kinds.count("ends") == 1 and link.relation == "same":
         return "ends"
-    return "waits" if link.relation == "ends" and "changes" not in kinds else link.relation
+    return "waits" if link.relation == "ends" and {"ends", "changes"}.isdisjoint(kinds) else link.relation
 
 
 def conflicts(scene: Scene, links: Iterable[FactLink]) -> Iterator[tuple[Clash, list[Line | None]]]:
@@ -73,7 +75,10 @@ class _Conflict:
         self._promise: tuple[Fact, Collection[str]] | None = None
 
     def clash(self) -> Clash | None:
-        if self._belief < DOUBTFUL or sum(map(self._is_absence, self._facts)) == 1:
+        if self._belief < DOUBTFUL and closeness(*self._facts) < CLOSE:
+            return None
+        absent = {each.author if self._is_absence(each) else None for each in self._facts}
+        if len(absent) > 1:
             return None
         rules = {"same": self._same, "corrects": self._slipped, "undoes": self._undone, "ends": self._ended}
         clash = rules.get(self._relation, self._waiting)()
@@ -116,7 +121,8 @@ class _Conflict:
         if plan.kind != "ready":
             return self._too_late(plan, ready) if ready.kind == "ready" else None
         if self._is_promise(plan, ready):
-            return self._too_late(plan, ready) if ready.kind in ("ready", "when") else None
+            # A later plan may be waiting for what was promised, and not the other way round.
+            return self._too_late(plan, ready) if ready.kind != "plan" else None
         # Of two pieces of work, it isn't known which waits for the other, unless the later was promised.
         return self._too_late(plan, ready, doubtful=True) if ready.kind == "ready" and ready.author != ME else None
 
@@ -136,7 +142,11 @@ class _Conflict:
             return None
         first = min((each.first for each in periods), default=None)
         last = min((each.last for each in periods), default=None)
-        others = list(dict.fromkeys(wording.name(each.author) for each in self._facts if each.author != ME))
+        others = list(
+            dict.fromkeys(
+                wording.name(each.author) for each in lines if each.author != ME and not each.message.traits.calendar
+            )
+        )
         thing = self._thing()
         return self._clash(
             "same",
@@ -168,7 +178,7 @@ class _Conflict:
             advice = f"Give {party} a new date, or {hurry}."
         else:
             title = f"A plan for {first} comes too early"
-            lead = f"Something planned for {first} needs what {doer} only on {second}."
+            lead = f"A plan for {first} needs what {doer} only on {second}."
             advice = f"Move the plan to a later date, or {hurry}."
         at, until = moment_in(plan.period.first, scene.zone), scene.end_of(plan.period.last)
         return self._clash("needs", title, lead, advice, at=at, until=until, about=[plan], doubtful=doubtful)
@@ -177,8 +187,9 @@ class _Conflict:
         scene, decision, change = self._scene, *self._facts
         if is_one_discussion(scene.line_of(decision), scene.line_of(change)):
             return None
+        period = decision.period
         # A date ahead is how long it was to be kept. A weekday is as likely a name, as in "the Friday call".
-        limit = decision.period.last if decision.period and decision.period.unsaid != "week" else date.max
+        limit = period.last if period and period.unsaid != "week" and not decision.borrowed else date.max
         if limit < (change.period.first if change.period else change.written.date()):
             return None
         who = wording.name(change.author)
@@ -233,6 +244,7 @@ class _Conflict:
         lines = list(map(self._scene.line_of, self._facts))
         # The plan is asked about first.
         asked = lines[::-1] if about[0] is self._later else lines
+        chance = min(max(self._belief, LEAST_CHANCE), MOST_CHANCE)
         doubtful |= self._belief < SURE or any(each.forwarded for each in self._facts)
         return Clash(
             pattern=_PATTERNS[question],
@@ -242,7 +254,7 @@ class _Conflict:
             at=at,
             until=until,
             about=list(map(self._scene.line_of, about)),
-            doubt=Doubt(question, asked[0], asked[1], min(self._belief, MOST_DOUBTFUL)) if doubtful else None,
+            doubt=Doubt(question, asked[0], asked[1], chance) if doubtful else None,
         )
 
     def _told(self, fact: Fact, news: Fact) -> dict[str, str]:

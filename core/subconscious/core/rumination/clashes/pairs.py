@@ -17,7 +17,7 @@ from subconscious.core.store.rumination.facts import FactStore
 from subconscious.core.text.dates.spans import without_dates
 from subconscious.core.text.subjects import split_subject
 from subconscious.core.text.words import key_words
-from subconscious.models.reader.schema import cosine
+from subconscious.models.reader.schema import RELATIONS, cosine
 
 # The rest of a large import waits for the next index run.
 FACTS_AT_ONCE = 300
@@ -33,6 +33,8 @@ READ_WITH_ENDINGS = 6
 PER_MESSAGE = 2
 # Added to the cosine of two facts whose messages share a person.
 SHARED_PERSON = 0.05
+# A pair that the reader gives a lower chance is unrelated, whatever else is known.
+MAYBE_RELATED = 0.2
 # The terms of `belief`, in log-odds.
 PRIOR, BY_MEANING, BY_NAME, NEAR_ENOUGH = -2.6, 4.0, 0.9, 0.5
 
@@ -89,7 +91,9 @@ class Pairs:
         return found is not None and (found.attribute != "dates" or is_ahead)
 
     def _is_ended(self, ending: Fact, plan: Fact) -> bool:
-        if not (ending.kind == "ends" and ending.period and plan.kind in ("plan", "when", "ready") and plan.period):
+        if not (
+            ending.kind == "ends" and ending.period and plan.kind in ("plan", "when", "ready", "keeps") and plan.period
+        ):
             return False
         return self._is_ahead(plan) and self._unavailable(ending).covers(plan.period)
 
@@ -100,9 +104,10 @@ class Pairs:
         pairs = [pair for pair in (_in_order(fact, each) for each in others) if not self._store.has_link(*pair)]
         asked = [(statement_of(a, a.subject), statement_of(b, b.subject)) for a, b in pairs]
         for pair, link in zip(pairs, self._scene.context.inference.worker.relate(asked) if asked else (), strict=True):
+            relation = max(RELATIONS[1:], key=link.chances.__getitem__)
             corrects = link.chances["corrects"]
-            chance = corrects if link.relation == "corrects" else 1 - link.chances["unrelated"] - corrects
-            self._store.add_link(FactLink(*pair, link.relation, chance))
+            chance = corrects if relation == "corrects" else 1 - link.chances["unrelated"] - corrects
+            self._store.add_link(FactLink(*pair, relation if chance >= MAYBE_RELATED else "unrelated", chance))
 
 
 def belief(link: FactLink) -> float:

@@ -15,7 +15,7 @@ from subconscious.core.index.spoken.wording import meeting_title, place_of
 from subconscious.core.rumination.clashes.readings import states_absence
 from subconscious.core.rumination.clashes.scene import Scene
 from subconscious.core.text.dates import dates_in
-from subconscious.core.text.dates.spans import DAY, USUAL_LENGTH
+from subconscious.core.text.dates.spans import DAY, USUAL_LENGTH, find_meeting
 from subconscious.core.text.dates.stated import Period
 from subconscious.models.reader.event_words import attendance
 
@@ -50,7 +50,9 @@ def _appointment(scene: Scene, fact: Fact, at: datetime) -> Event | None:
     title = meeting_title(fact.quote, message.subject if message.traits.mail else "", None)
     people = () if message.automated else message.recipients if fact.author == ME else (message.sender,)
     start = at.astimezone(scene.zone)
-    return replace(_event(fact, message, start, start + USUAL_LENGTH), title=title, people=people)
+    span = find_meeting(fact.quote, fact.written, day=at.date())
+    length = span.end - span.start if span and span.start == at else USUAL_LENGTH
+    return replace(_event(fact, message, start, start + length), title=title, people=people)
 
 
 def _absence(scene: Scene, fact: Fact, period: Period) -> Event | None:

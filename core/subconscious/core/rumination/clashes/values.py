@@ -37,7 +37,7 @@ def difference(first: Fact, second: Fact, zone: tzinfo) -> Difference | None:
             attribute: Attribute = "prices" if is_price else "quantities"
             phrases = wording.short(one.phrase), wording.short(other.phrase)
             found.append(Difference(attribute, *phrases, attribute not in stated))
-    has_own_dates = not (first.borrowed or second.borrowed)
+    has_own_dates = all(map(_looks_ahead, (first, second)))
     if has_own_dates and first.period and second.period and not are_same_time(first.period, second.period):
         dates = wording.period(first.period, zone), wording.period(second.period, zone)
         found.append(Difference("dates", *dates, "dates" not in stated))
@@ -51,6 +51,12 @@ def by_date(first: Fact, second: Fact) -> tuple[Fact, Fact] | None:
     ):
         return None
     return (first, second) if first.period.last < second.period.first else (second, first)
+
+
+def _looks_ahead(fact: Fact) -> bool:
+    """With no hour, "this morning" and "today" are as often said of what is over."""
+    period = fact.period
+    return period is not None and not fact.borrowed and (period.at is not None or period.last > fact.written.date())
 
 
 def _unmatched(quantities: Sequence[Quantity], others: Sequence[Quantity]) -> list[Quantity]:

@@ -17,6 +17,7 @@ from subconscious.core.text.dates.due import NOT_THEN, phrase_roles, prepare, si
 from subconscious.core.text.dates.periods import shifted
 from subconscious.core.text.dates.phrases import Phrase, find_phrases
 from subconscious.core.text.dates.vocabulary import SPAN, Context
+from subconscious.core.text.words import key_words
 from subconscious.models.reader.figure_roles import Roles, roles_of
 
 DAY = timedelta(days=1)
@@ -121,7 +122,7 @@ def find_meeting(
     sentence: str, written: datetime, order: DateOrder | None = None, day: date | None = None
 ) -> Span | None:
     """When a meeting is, if the sentence gives it one time. `day` is used for an hour that has no day."""
-    context, lengths = _prepare(sentence, written, order)
+    context, lengths = _prepare(sentence, written, order, day_known=day is not None)
     found = _days_in(context)
     if any(_ALTERNATIVE.search(_between(a, b, context)) for a, b in pairwise(found)):
         return None
@@ -188,14 +189,18 @@ def without_dates(sentence: str, gap: str = "") -> str:
     return " ".join(text.split())
 
 
-def _prepare(sentence: str, written: datetime, order: DateOrder | None) -> tuple[Context, list[timedelta]]:
+def _prepare(
+    sentence: str, written: datetime, order: DateOrder | None, day_known: bool = False
+) -> tuple[Context, list[timedelta]]:
     """Write out the ranges of days, and reduce each range of hours to its start. Also returns those ranges' lengths."""
     text, lengths = prepare(sentence, written, order)[0].typed, []
 
     def start_only(match: re.Match[str]) -> str:
         lead, marked = match["lead"] or "", re.search(r"[:.]\d|[ap]\.?m|noon", match[0], re.IGNORECASE)
         is_day = match["first"].isdigit() and not lead and _DAY_OF_MONTH.search(text, 0, match.start())
-        if is_day or not (marked or lead) or (match["both"] and lead.lower() != "between "):
+        # Once the day is settled, "9 to 12" can only be hours, unless what it counts comes next.
+        is_bare = day_known and not key_words(re.split(r"(?<=\w)\W|[,.;?!]", text[match.end() :])[0])
+        if is_day or not (marked or lead or is_bare) or (match["both"] and lead.lower() != "between "):
             return match[0]
         first, last = _hours(match["first"], match["last"])
         lengths.append(timedelta(minutes=last - first))
