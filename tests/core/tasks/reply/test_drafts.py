@@ -4,9 +4,10 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
-from subconscious.core.base.errors import UserError
+from subconscious.core.base.errors import NotSentError, UserError
 from subconscious.core.domain.message import ForwardedPart, Party
 from subconscious.core.tasks.reply.writer import adds_no_fact
+from subconscious.core.text.words import words_of
 from subconscious.models.language import ModelError
 from tests.support.harness import ALEX, DANA, OMAR
 
@@ -175,6 +176,22 @@ def test_news_in_the_thread_stops_a_nudge_once_and_a_delivery_withdraws_it(app, 
     assert (app.tasks.approval(again.id).status, len(desk.left)) == ("withdrawn", 1)
 
 
+def test_a_draft_that_failed_to_save_is_not_sent_on_a_retry(app, world, desk, awaited):
+    account(world, "home", ALEX.address, smtp_host="smtp.example.org")
+    card = app.replies.draft(awaited.id)
+    desk.faults.append(NotSentError("The mailbox is full."))
+    assert app.replies.send(card.id, "draft").status == "failed"
+    app.tasks.approve(card.id)
+    assert [each.action for each in desk.left] == ["mail.draft"]
+
+
+def test_a_tasks_card_leaves_a_reply_alone(app, world, desk, item_of):
+    card = app.replies.draft(item_of(world.receive(ASK, source_type="imessage")).id)
+    assert card.reply.link == f"sms:{DANA.address}"
+    desk.tick(desk.add("Email me a daily summary"))
+    assert [bool(each.reply) for each in app.tasks.approvals(open_only=True)] == [False, True]
+
+
 def test_only_what_the_user_typed_into_a_draft_is_read(app, world, worker, owed):
     card = app.replies.draft(owed.id)
     worker.verdicts["I have seen this:"] = "delivered"
@@ -208,13 +225,21 @@ def test_the_model_sees_only_the_thread(app, world, worker, awaited):
         "Hi Dana,\n\nIs there any news on the signed lease?\n\nThanks,\nAlex",
         True,
     )
-    assert [each.text for each in worker.language.questions] == [f"Subject: “Lease”\nMessage: “{ASK}”"]
+    [question] = worker.language.questions
+    assert words_of(question.text) == words_of("Subject: Lease. Message: Could you send me the signed lease?")
     assert not app.replies.draft(awaited.id, plain=True).reply.by_model
 
 
 @pytest.mark.parametrize(
     "answer",
-    ["I will sign the lease.", "Sure, the lease is fine.", "Here it is, the lease.", "", ModelError("Crashed.")],
+    [
+        "Thank you for the lease I will sign.",
+        "Thank you for the lease here it is.",
+        "Thank you for the lease, which is fine.",
+        "We cannot sign the lease.",
+        "",
+        ModelError("Crashed."),
+    ],
 )
 def test_the_template_serves_if_the_model_commits_the_user_or_fails(app, worker, owed, answer):
     app.set_setting("inference", True)

@@ -32,7 +32,7 @@ def _approval(row: Row) -> Approval:
 
 
 def _reply(stored: dict[str, Any]) -> Reply:
-    return Reply(**stored | {"ways": tuple(stored["ways"]), "others": tuple(stored["others"])})
+    return Reply(**stored)._replace(ways=tuple(stored["ways"]), others=tuple(stored["others"]))
 
 
 class ApprovalStore(Tables):

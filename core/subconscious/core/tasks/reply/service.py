@@ -113,7 +113,8 @@ class Replies:
 
     def _reminders(self, item: Concept, earlier: list[Approval]) -> list[str]:
         zone = self._context.settings.zone
-        sent = [each.settled for each in earlier if each.status in SENT_OR_SENDING and each.settled][:1]
+        mailed = (each for each in earlier if each.status in SENT_OR_SENDING and each.action != "mail.draft")
+        sent = [each.settled for each in mailed if each.settled][:1]
         reminders = [f"You already wrote about this on {day_name(each.astimezone(zone))}." for each in sent]
         return reminders + ["A reply seems to have settled this."] * (item.status == "probably_done")
 

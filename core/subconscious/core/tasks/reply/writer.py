@@ -15,10 +15,10 @@ from subconscious.core.text.quantities import find_quantities
 from subconscious.core.text.quoting import quoted
 from subconscious.core.text.sentences import sentence_spans
 from subconscious.core.text.subjects import split_subject
-from subconscious.core.text.words import key_words, one_line, words_of
+from subconscious.core.text.words import key_words, one_line, stem, words_of
 from subconscious.models.language import ModelError, Question
 from subconscious.models.reader.language_id import ENGLISH, language_of
-from subconscious.models.reader.schema import Fact, Line, Pair
+from subconscious.models.reader.schema import Effect, Fact, Label, Line, Pair, Role
 
 MAX_TOKENS = 48
 MAX_SUBJECT_CHARACTERS = 80
@@ -42,6 +42,15 @@ _EXAMPLES: dict[Purpose, tuple[tuple[str, str, str], ...]] = {
         ("Spring brochure", "Let me know what you think.", "Thank you for your message about the spring brochure."),
     ),
 }
+# The reader misses some promises. So a draft must also be one clause in the form of its examples, with at most this
+# many words that they and the source lack.
+_FORMS: dict[Purpose, str] = {"nudge": r"[^,;:.?!]+\?", "reply": r"Thank you for [^,;:.?!]+\."}
+_NEW_WORDS: dict[Purpose, int] = {"nudge": 6, "reply": 3}
+# What the reader may find in a draft, and what the draft may do to its item.
+_HARMLESS: dict[Purpose, tuple[set[Label], set[Effect]]] = {
+    "nudge": ({"nothing", "request"}, {"unrelated", "chased"}),
+    "reply": ({"nothing"}, {"unrelated", "progress"}),
+}
 # A figure, an address or a link.
 _LITERAL = re.compile(r"\S*(?:[\d@/]|\w\.\w)[^\s,?!;)”]*(?<![.:])")
 _CAPITALISED = re.compile(r"(?<=\W)[A-Z]\w+")
@@ -56,14 +65,15 @@ def model_body(context: Context, item: Concept, message: Message, purpose: Purpo
     question = Question(
         instructions=_INSTRUCTIONS[purpose],
         examples=tuple((_asked(*shown), answer) for *shown, answer in _EXAMPLES[purpose]),
-        text=_asked(subject, item.quote),
+        text=_asked(without_dates(subject), without_dates(item.quote)),
         max_tokens=MAX_TOKENS,
         timeout_seconds=TIMEOUT_SECONDS,
     )
     try:
         answer = context.inference.local(Run(manual=True)).ask(question, [message.id])
         body = one_line(answer.text).strip('"“”')
-        sound = not answer.cut_off and adds_no_fact(body, f"{subject}\n{item.quote}")
+        source = f"{subject}\n{item.quote}"
+        sound = not answer.cut_off and adds_no_fact(body, source) and _stays_close(body, source, purpose)
         return body if sound and _commits_to_nothing(context, body, item, message, purpose) else None
     except ModelResting:
         return None
@@ -90,17 +100,23 @@ def adds_no_fact(body: str, source: str) -> bool:
     )
 
 
+def _stays_close(body: str, source: str, purpose: Purpose) -> bool:
+    known = " ".join([source, *(answer for *_, answer in _EXAMPLES[purpose])])
+    new = set(map(stem, words_of(body))) - set(map(stem, words_of(known)))
+    return len(new) <= _NEW_WORDS[purpose] and bool(re.fullmatch(_FORMS[purpose], body))
+
+
 def _commits_to_nothing(context: Context, body: str, item: Concept, message: Message, purpose: Purpose) -> bool:
     """Whether the reader finds no promise or decision in it, and nothing that would accept, move or close the item."""
-    worker, is_nudge = context.inference.worker, purpose == "nudge"
+    worker, (harmless_labels, harmless_effects) = context.inference.worker, _HARMLESS[purpose]
     sentences = [body[start:end] for start, end in sentence_spans(body)]
     facts: list[Fact] = ["from_me", "reply"]
     [labels] = worker.read([[Line(each, facts) for each in sentences]])
-    if any(each.label not in ("nothing", "request" if is_nudge else "nothing") for each in labels.lines):
+    if any(each.label not in harmless_labels for each in labels.lines):
         return False
-    label = item.metadata.get("label", "request")
-    [verdict] = worker.compare([Pair(label, item.quote, message.subject, sentences, "asker" if is_nudge else "doer")])
-    return verdict.effect in ("unrelated", "chased" if is_nudge else "unrelated")
+    role: Role = "asker" if purpose == "nudge" else "doer"
+    pair = Pair(item.metadata.get("label", "request"), item.quote, message.subject, sentences, role)
+    return worker.compare([pair])[0].effect in harmless_effects
 
 
 def _asked(subject: str, quote: str) -> str:

@@ -56,7 +56,13 @@ ANSWERED = "You have answered it yourself."
 
 # The state key for whether the older cards were checked. `submit` warns on every later card.
 _CHECKED = "cards_checked_for_secrets"
-_VERBS = {"slack.post": "Post to", "mail.draft": "Save a draft to", "mail.send": "Mail", "mail.forward": "Forward to"}
+_VERBS: dict[Action, str] = {
+    "slack.post": "Post to",
+    "mail.draft": "Save a draft to",
+    "mail.send": "Mail",
+    "mail.forward": "Forward to",
+    "text.copy": "Copy a message for",
+}
 
 
 def describe(write: Write) -> str:
@@ -139,7 +145,7 @@ class Gate:
             self._warn_once(self._open_card(approval_id))
             with self._store.db.transaction():
                 card = self._open_card(approval_id)
-                edits = _checked_edits(card, subject, text, to) | {"action": _action(card, way)}
+                edits = _checked_edits(card, subject, text, to) | _chosen_way(card, way)
                 same = self._approvals.with_key(self._approvals.key(card.id))
                 if any(each.status in SENT_OR_SENDING for each in same):
                     raise UserError(f"The same was already sent, so card {card.id} was not.", "Skip it.")
@@ -390,17 +396,19 @@ def _is_open_or_skipped(card: Approval) -> bool:
     return card.open or card.status == "skipped"
 
 
-def _action(card: Approval, way: Way | None) -> Action:
-    """Return the action that carries a card out in that way. Only a reply offers a choice."""
+def _chosen_way(card: Approval, way: Way | None) -> dict[str, Any]:
+    """Only a reply offers a choice. It becomes the default, so a draft that fails to save is not sent on a retry."""
     if card.reply is None:
-        return card.action
+        return {}
     way = way or card.reply.ways[0]
     if way not in card.reply.ways or way not in ("send", "draft"):
         offered = ", ".join(f"{WAY_LABELS[each]} (--as {each})" for each in card.reply.ways)
         raise UserError(
             f"No connected account can {'save' if way == 'draft' else 'send'} card {card.id}.", f"It offers {offered}."
         )
-    return card.action if card.action == "slack.post" else "mail.draft" if way == "draft" else "mail.send"
+    action = card.action if card.action == "slack.post" else "mail.draft" if way == "draft" else "mail.send"
+    ways = tuple(dict.fromkeys((way, *card.reply.ways)))
+    return {"action": action, "reply": card.reply._replace(ways=ways)._asdict()}
 
 
 def _checked_edits(card: Approval, subject: str | None, text: str | None, to: str | None) -> dict[str, Any]:
