@@ -9,6 +9,7 @@ from subconscious.models.reader.runtime import Floats, Reader, sigmoid, softmax
 from subconscious.models.reader.schema import AUDIENCES, CLOSING_EFFECTS, EFFECTS, LABELS, MARKS
 from training.data.cases import Labelled
 from training.data.pair_targets import PairTarget
+from training.facts.relation_targets import RelationTarget
 
 Flags = NDArray[np.bool_]
 Settings = dict[str, dict[str, float]]
@@ -27,6 +28,9 @@ MISS_COSTS = {"retract": 6, "urgent": 2, "notice": 0.4}
 ACTION_THRESHOLD = 0.3
 # F1 is about the same from 0.08 to 0.3 for deadlines and concerns, and at the low end half of the concerns are false.
 LOWEST_LABEL_THRESHOLD = 0.18
+# Real pairs are nearly all unrelated, so these were chosen by how many of the dev inboxes' shortlisted pairs pass:
+# about one in a thousand for sure, and three in a hundred for the language model to judge.
+RELATION_THRESHOLDS = {"sure_relation": 0.8, "doubtful_relation": 0.25}
 
 
 def temperature(scores: Floats, truth: Sequence[int]) -> float:
@@ -120,3 +124,15 @@ def calibrate_pairs(reader: Reader, written: Sequence[PairTarget], real: Sequenc
         report(f"{name}, in real mail,", *checking, threshold)
     thresholds["same"] = best_threshold("same", sigmoid(same[:, 0]), same[:, 1] > 0)
     return {"temperatures": {"effect": heat}, "thresholds": thresholds}
+
+
+def calibrate_relations(reader: Reader, pairs: Sequence[RelationTarget]) -> Settings:
+    scores = np.stack([reader.relation_scores(each.earlier, each.later) for each in pairs])
+    truth = np.array([each.relation for each in pairs])
+    heat = temperature(scores, truth.tolist())
+    print(f"relations right: {(scores.argmax(1) == truth).mean():.3f}")
+    related = softmax(scores / heat)[:, 1:]
+    chances, right = related.max(1), related.argmax(1) + 1 == truth
+    print(f"calibration error of relations: {calibration_error(chances, right):.3f}")
+    thresholds = {name: report(name, chances, right, each) for name, each in RELATION_THRESHOLDS.items()}
+    return {"temperatures": {"relation": heat}, "thresholds": thresholds}

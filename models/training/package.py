@@ -2,7 +2,8 @@
 
 It averages the last three passes. A fresh run will differ a little from the shipped English weights. They were taught
 the notices afterwards, with a last short pass that repeated the rarer labels, and their sentence encoder is four parts
-those last passes to one part what it was before, which kept more of what it knew.
+those last passes to one part what it was before, which kept more of what it knew. Their pair encoder was
+taught the relations afterwards too, and then had a short pass of mostly replies, which it had begun to forget.
 """
 
 import argparse
@@ -17,13 +18,14 @@ from subconscious.models.reader.encoding import Encoding
 from subconscious.models.reader.multilingual import MULTILINGUAL_FOLDER, MultilingualReader
 from subconscious.models.reader.runtime import WEIGHTS_FOLDER, Reader
 from subconscious.models.reader.schema import Pair
-from training.calibrate import calibrate_pairs, calibrate_sentences
+from training.calibrate import calibrate_pairs, calibrate_relations, calibrate_sentences
 from training.context_model import ContextModel, example, fit_context
 from training.data import corpus
 from training.data.cases import Case, Labelled
 from training.data.pair_targets import pair_targets
 from training.encoders import pair_encoder, sentence_encoder
 from training.export import SentenceOutputs, write_onnx
+from training.facts.relation_targets import dev_targets
 from training.loop import tensors
 from training.manifest import write_manifest
 from training.multilingual_model import MultilingualModel
@@ -121,7 +123,9 @@ def package_pairs(data: Path, work: Path) -> None:
     encoder.project_distances()
     write_encoder(model, WEIGHTS_FOLDER / "pairs.onnx", work / "pairs.json")
     parts = corpus.written_cases("dev"), corpus.real_cases(data, work, "dev")
-    write_pair_thresholds(Reader(torch.get_num_threads()), WEIGHTS_FOLDER, *parts)
+    reader = Reader(torch.get_num_threads())
+    write_pair_thresholds(reader, WEIGHTS_FOLDER, *parts)
+    write_manifest(WEIGHTS_FOLDER, **calibrate_relations(reader, dev_targets(data, work)))
 
 
 def package_multilingual(data: Path, work: Path) -> None:

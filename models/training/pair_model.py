@@ -1,4 +1,4 @@
-"""Teaches the second encoder what a reply does to an item, whether two items are one, and hard sentences' labels.
+"""Teaches the second encoder what replies do, whether two items are one, how facts relate, and hard sentences' labels.
 
 DeBERTa is cut after its tenth layer, where it judges replies best. A linear probe for "this closes the item" had an
 AUC of 0.85 there, 0.76 at its last layer and 0.79 at MiniLM's best.
@@ -12,16 +12,17 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from subconscious.models.reader.encoding import Encoding, Row
-from subconscious.models.reader.schema import EFFECTS, LABELS
+from subconscious.models.reader.schema import EFFECTS, LABELS, RELATIONS
 from training.data.pair_targets import PairTarget
 from training.encoders import WIDTH
+from training.facts.relation_targets import RelationTarget
 from training.loop import tensors
 from training.second_look import LookTarget
 
 RATE, FROZEN_LAYERS = 7e-5, 4
 ROWS_A_BATCH = 20
 
-Batch = list[tuple[Row, PairTarget | LookTarget]]
+Batch = list[tuple[Row, PairTarget | LookTarget | RelationTarget]]
 
 
 class PairModel(nn.Module):
@@ -30,7 +31,8 @@ class PairModel(nn.Module):
         self.encoder = encoder
         self.effect, self.sentence = nn.Linear(2 * WIDTH, len(EFFECTS)), nn.Linear(WIDTH, 2)
         self.label = nn.Linear(2 * WIDTH, len(LABELS))
-        for head in (self.effect, self.sentence, self.label):
+        self.relation = nn.Linear(2 * WIDTH, len(RELATIONS))
+        for head in (self.effect, self.sentence, self.label, self.relation):
             nn.init.zeros_(head.weight)
         self.centre, self.spread = nn.Buffer(torch.zeros(2, WIDTH)), nn.Buffer(torch.ones(2, WIDTH))
 
@@ -46,7 +48,7 @@ class PairModel(nn.Module):
         self.centre, self.spread = torch.cat(samples).mean(0), 2 * torch.cat(samples).std(0)
 
     def forward(self, ids: Tensor, positions: Tensor, types: Tensor, rows: Tensor, pool: Tensor) -> tuple[Tensor, ...]:
-        """The scores of each effect, of each later sentence as the evidence and as the same item, and of each label."""
+        """The scores of effects, of later sentences as the evidence and as the same item, of labels and relations."""
         return self.heads(self.encoder(ids, positions, types, rows), pool)
 
     def heads(self, states: Tensor, pool: Tensor) -> tuple[Tensor, ...]:
@@ -55,14 +57,19 @@ class PairModel(nn.Module):
         evidence = evidence + (pool.sum(2) - 1) * 1e3
         focus = (evidence.softmax(1)[..., None] * vectors).sum(1)
         whole = torch.cat([(states[:, 0] - self.centre[0]) / self.spread[0], focus], 1)
-        return self.effect(whole), evidence, same, self.label(whole)
+        return self.effect(whole), evidence, same, self.label(whole), self.relation(whole)
 
     def loss(self, batch: Batch) -> dict[str, Tensor]:
-        effects, evidence, same, labels = (each.float() for each in self(**tensors([[row] for row, _ in batch])))
-        losses = {name: 0 * effects.sum() for name in ("effect", "evidence", "same", "label")}
+        scores = self(**tensors([[row] for row, _ in batch]))
+        effects, evidence, same, labels, relations = (each.float() for each in scores)
+        losses = {name: 0 * effects.sum() for name in ("effect", "evidence", "same", "label", "relation")}
         for number, (row, target) in enumerate(batch):
             if isinstance(target, LookTarget):
                 losses["label"] += functional.cross_entropy(labels[number], torch.tensor(target.label))
+                continue
+            if isinstance(target, RelationTarget):
+                wanted = torch.tensor(target.relation)
+                losses["relation"] += functional.cross_entropy(relations[number], wanted, label_smoothing=0.02)
                 continue
             if target.effect is not None:
                 wanted = torch.tensor(target.effect)
@@ -77,10 +84,15 @@ class PairModel(nn.Module):
 
 
 def one_pass(
-    encoding: Encoding, pairs: Sequence[PairTarget], looks: Sequence[LookTarget], dice: random.Random
+    encoding: Encoding,
+    pairs: Sequence[PairTarget],
+    looks: Sequence[LookTarget],
+    relations: Sequence[RelationTarget],
+    dice: random.Random,
 ) -> list[Batch]:
     rows: Batch = [(row, each) for each in pairs if (row := encoding.pair(each.pair)).parts]
     rows += [(encoding.second_look(each.before, each.text), each) for each in looks]
+    rows += [(encoding.statements(each.earlier, each.later), each) for each in relations]
     # Inputs of about one length share a batch, so that little is padding.
     rows.sort(key=lambda each: len(each[0].ids) + 4 * dice.random())
     batches = [rows[at : at + ROWS_A_BATCH] for at in range(0, len(rows), ROWS_A_BATCH)]

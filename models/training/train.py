@@ -17,15 +17,18 @@ from training.data import corpus
 from training.data.cases import Case
 from training.data.pair_targets import pair_targets, strangers
 from training.encoders import pair_encoder, sentence_encoder
+from training.facts.relation_targets import relation_targets
 from training.loop import fit
 from training.unpack import load_packaged
 
 # Each pass goes on from the one before, at this share of the rate, and draws its easy examples afresh.
 PASSES = (1.0, 0.9, 0.6, 0.35)
 # The same when the packaged weights are taught more, and the share of the old cases that each pass then repeats.
-ADDING_PASSES = {"sentences": (0.5, 0.3, 0.55, 0.35), "pairs": (0.5, 0.3)}
-REPEATED_SHARE = {"sentences": 0.22, "pairs": 0.12}
+ADDING_PASSES = {"sentences": (0.5, 0.3, 0.55, 0.35), "pairs": (1.0, 0.9, 0.75)}
+REPEATED_SHARE = {"sentences": 0.22, "pairs": 0.08}
 TITLE_SHARE = 0.7
+# Of the written pairs of facts, in each pass.
+RELATION_SHARE = 0.5
 # Alternative replies were written for the pairs, and would crowd out real mail among the sentences.
 ALTERNATIVE_SHARE = 0.12
 # Pairs from real mail are long, and would take most of the time.
@@ -130,7 +133,8 @@ def train_pairs(this: Pass, dice: random.Random) -> None:
     targets += dice.sample([each for each in from_mail if each.effect is None], int(SAME_MESSAGE_PAIRS * this.share))
     targets += strangers(real, STRANGERS, dice)
     looks = hard_sentences(real + fewer_alternatives(written, dice), this, dice)
-    batches = pair_model.one_pass(Encoding(this.vocabulary), targets, looks, dice)
+    relations = relation_targets(this.data, this.work, RELATION_SHARE, dice)
+    batches = pair_model.one_pass(Encoding(this.vocabulary), targets, looks, relations, dice)
     if this.number == 1 and not this.adding:
         model.standardise(batches[:10])
     fit(model, batches, model.loss, this.checkpoint(), pair_model.RATE * this.rate_share, pair_model.FROZEN_LAYERS)
@@ -148,7 +152,7 @@ def train_multilingual(this: Pass, dice: random.Random) -> None:
     titles = [each for each in sentence_model.all_titles(cases) if each.verb == 0 and dice.random() < TITLE_SHARE]
     batches: list[sentence_model.Batch | pair_model.Batch] = [
         *sentence_model.one_pass(encoding, list(sentence_model.sentence_targets(cases, dice)), titles, dice),
-        *pair_model.one_pass(encoding, [each for case in written for each in pair_targets(case)], (), dice),
+        *pair_model.one_pass(encoding, [each for case in written for each in pair_targets(case)], (), (), dice),
     ]
     dice.shuffle(batches)
     rate = multilingual_model.RATE * rate_share

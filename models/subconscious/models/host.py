@@ -12,7 +12,7 @@ import psutil
 
 from subconscious.models import catalogue
 from subconscious.models.language import ModelError, Question
-from subconscious.models.reader.schema import Line, MessageLabels, Pair, Quote, Title, Verdict
+from subconscious.models.reader.schema import Line, Link, MessageLabels, Pair, Quote, Statement, Title, Verdict
 
 if TYPE_CHECKING:
     from subconscious.models.llama.engine import Engine
@@ -77,6 +77,12 @@ class Host:
 
     def title(self, rows: list[list[Any]]) -> list[Title]:
         return [self._reader.title(Quote(*row)) for row in rows]
+
+    def embed(self, rows: list[list[str]]) -> list[str]:
+        return [self._reader.embed(Statement(*row)).hex() for row in rows]
+
+    def relate(self, rows: list[list[list[str]]]) -> list[Link]:
+        return [self._reader.relate(Statement(*earlier), Statement(*later)) for earlier, later in rows]
 
     def count_tokens(self, path: str, text: str) -> int:
         from subconscious.models.llama.vocabulary import Vocabulary, load_model

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from subconscious.models.reader.schema import FACTS, Line, Pair, Quote
+from subconscious.models.reader.schema import FACTS, Line, Pair, Quote, Statement
 
 # What follows in a sentence is not read. Nearly every real one is shorter.
 MAX_CHARACTERS = 600
@@ -22,6 +23,8 @@ CONTEXT_WORDS_EACH = 22
 PIECES_A_WORD = 4
 # Of a pair: the item's quote, each other text beside it, each later sentence and all of those.
 QUOTE_TOKENS, SIDE_TOKENS, LATER_TOKENS, REPLY_TOKENS = 44, 18, 40, 96
+# Of the subject that stands before a statement.
+SUBJECT_TOKENS = 12
 
 WORD = re.compile(r"[$€£#@]?\w+(?:['’./:,&@-]\w+)*%?")
 _PLAIN_QUOTES = str.maketrans("‘’ʼ´“”", "''''\"\"")
@@ -124,9 +127,28 @@ class Encoding:
         row.ids.append(self._close)
         return row
 
+    def statements(self, earlier: Statement, later: Statement) -> Row:
+        """Its one part is the later sentence."""
+        row = Row([self._open, *self._heading(earlier), *self._ids(earlier.text, QUOTE_TOKENS), self._close])
+        row.ids += self._heading(later)
+        row.add(self._ids(later.text, QUOTE_TOKENS) or [self._close])
+        row.ids.append(self._close)
+        return row
+
+    def spans(self, text: str) -> list[tuple[int, int]]:
+        """Where each token of `sentence` stands in the tidied text, but for the two that open and close it."""
+        spans: list[tuple[int, int]] = self._encode(text).offsets
+        return spans[: SENTENCE_TOKENS - 2]
+
+    def _heading(self, statement: Statement) -> list[int]:
+        return [*self._ids(statement.subject, SUBJECT_TOKENS), self._open]
+
     def _ids(self, text: str, limit: int) -> list[int]:
-        ids: list[int] = self._tokenizer.encode(tidy(text).translate(_PLAIN_QUOTES), add_special_tokens=False).ids
+        ids: list[int] = self._encode(text).ids
         return ids[:limit]
+
+    def _encode(self, text: str) -> Any:
+        return self._tokenizer.encode(tidy(text).translate(_PLAIN_QUOTES), add_special_tokens=False)
 
 
 def packed(rows: Sequence[Row]) -> Iterator[list[Row]]:

@@ -6,7 +6,17 @@ from functools import cached_property
 from subconscious.models.reader.encoding import Encoding, Row
 from subconscious.models.reader.language_id import ENGLISH, language_of
 from subconscious.models.reader.runtime import WEIGHTS_FOLDER, Floats, Reader
-from subconscious.models.reader.schema import Line, MessageLabels, Pair, Quote, Title, Verdict
+from subconscious.models.reader.schema import (
+    Line,
+    LineLabel,
+    Link,
+    MessageLabels,
+    Pair,
+    Quote,
+    Statement,
+    Title,
+    Verdict,
+)
 
 MULTILINGUAL_FOLDER = WEIGHTS_FOLDER / "multilingual"
 # The encoder gives this many outputs about sentences and titles, and then those about pairs.
@@ -14,10 +24,13 @@ SENTENCE_OUTPUTS = 3
 
 
 class MultilingualReader(Reader):
-    """One encoder reads both sentences and pairs, so there is no second opinion."""
+    """One encoder reads both sentences and pairs, so there is no second opinion. It has no claims."""
 
     def reconsider(self, lines: Sequence[Line], labels: Floats) -> Floats:
         return labels
+
+    def with_claim(self, label: LineLabel, line: Line, tokens: Floats) -> LineLabel:
+        return label
 
     @cached_property
     def _pairs(self) -> Encoding:
@@ -43,6 +56,12 @@ class Readers:
 
     def title(self, quote: Quote) -> Title:
         return self._reader_for(" ".join([quote.text, *quote.context])).title(quote)
+
+    def embed(self, statement: Statement) -> bytes:
+        return self._english.embed(statement)
+
+    def relate(self, earlier: Statement, later: Statement) -> Link:
+        return self._english.relate(earlier, later)
 
     def _reader_for(self, *texts: str) -> Reader:
         return self._english if all(language_of(text) == ENGLISH for text in texts) else self._multilingual

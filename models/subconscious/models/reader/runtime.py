@@ -18,21 +18,27 @@ from numpy.typing import NDArray
 
 from subconscious.models.language import ModelError
 from subconscious.models.reader.encoding import Encoding, Row, arrays, fact_matrix, packed, pooling, text_before
+from subconscious.models.reader.fact_head import FactHead
 from subconscious.models.reader.notice_gist import with_gist
 from subconscious.models.reader.schema import (
     AUDIENCES,
+    CLAIM_KINDS,
     CLOSING_EFFECTS,
     EFFECTS,
     LABELS,
     MARKS,
     NOTICE_LINES,
+    RELATIONS,
     TIME_MARKS,
     Audience,
+    Claim,
     Line,
     LineLabel,
+    Link,
     MessageLabels,
     Pair,
     Quote,
+    Statement,
     Title,
     Verdict,
 )
@@ -106,6 +112,7 @@ class Reader:
         found = [self.label(*scores) for scores in zip(labels, marks, strict=True)]
         if not is_pitch:
             found = list(map(self.with_time_marks, found, lines, tokens))
+            found = list(map(self.with_claim, found, lines, tokens))
         audience, found = with_gist(self.audience(audiences), lines, found)
         return MessageLabels(audience, found + [LineLabel()] * len(unread))
 
@@ -131,6 +138,18 @@ class Reader:
     def title(self, quote: Quote) -> Title:
         _, overall, by_word = self._run("sentences", [self._sentences.title(quote)])
         return build_title(quote, overall, by_word)
+
+    def embed(self, statement: Statement) -> bytes:
+        return self._fact_head.meaning(statement)
+
+    def relate(self, earlier: Statement, later: Statement) -> Link:
+        scores = self.relation_scores(earlier, later) / self.temperatures["relation"]
+        chances = dict(zip(RELATIONS, softmax(scores).tolist(), strict=True))
+        relation = max(RELATIONS[1:], key=chances.__getitem__)
+        rounded = {name: round(chance, 3) for name, chance in chances.items()}
+        if chances[relation] < self.thresholds["doubtful_relation"]:
+            return Link("unrelated", True, rounded)
+        return Link(relation, chances[relation] >= self.thresholds["sure_relation"], rounded)
 
     def vectors(self, lines: Sequence[Line]) -> Floats:
         """What the encoder makes of each line by itself."""
@@ -165,6 +184,9 @@ class Reader:
         row = self._pairs.pair(pair)
         return self._run("pairs", [row])[:3] if row.parts else [np.zeros(0, np.float32)] * 3
 
+    def relation_scores(self, earlier: Statement, later: Statement) -> Floats:
+        return self._run("pairs", [self._pairs.statements(earlier, later)])[4]
+
     def audience(self, scores: Floats) -> Audience:
         chance = dict(zip(AUDIENCES, softmax(scores / self.temperatures["audience"]), strict=True))
         if chance["pitch"] >= self.thresholds["pitch"]:
@@ -193,6 +215,20 @@ class Reader:
         if meets and "arranges" not in marks and "moment" not in label.marks:
             return label._replace(marks=[*label.marks, "moment", *marks])
         return label._replace(marks=[*label.marks, *marks])
+
+    def with_claim(self, label: LineLabel, line: Line, tokens: Floats) -> LineLabel:
+        if "subject" in line.facts:
+            return label
+        kinds, by_token = self._fact_head.scores(line.text, tokens)
+        confidence = 1 - float(softmax(kinds)[0])
+        if confidence < self.thresholds["claim"]:
+            return label
+        thing = self._fact_head.thing(line.text, by_token)
+        return label._replace(claim=Claim(CLAIM_KINDS[int(kinds[1:].argmax())], thing, round(confidence, 2)))
+
+    @cached_property
+    def _fact_head(self) -> FactHead:
+        return FactHead(self._folder, self._sentences)
 
     @cached_property
     def _pairs(self) -> Encoding:
