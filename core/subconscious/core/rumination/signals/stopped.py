@@ -238,8 +238,8 @@ def _strength(last: Line, rhythm: Rhythm, missed: int) -> int:
 
 def _is_broken_habit(recurrence: _Recurrence, rhythm: Rhythm, missed: int) -> bool:
     message = recurrence.lines[-1].message
-    # People in a group, or in the course of work, come and go.
-    if (recurrence.sender and message.group) or _are_about(recurrence.lines, "everyday"):
+    # People in a group come and go, and so do notes of meals and walks.
+    if message.group if recurrence.sender else _are_about(recurrence.lines, "everyday"):
         return False
     return rhythm.count >= HABIT and rhythm.kept >= 0.9 and missed >= LONG_SILENCE + rhythm.longest_lapse
 
@@ -248,7 +248,7 @@ def _opening(line: Line) -> str:
     message = line.message
     if not message.traits.mail:
         return line.text
-    return f"{message.text[:OPENING_CHARACTERS]} {message.body[-OPENING_CHARACTERS:]}"
+    return f"{message.text[:OPENING_CHARACTERS]} {message.text[OPENING_CHARACTERS:][-OPENING_CHARACTERS:]}"
 
 
 def _mostly(holds: Callable[[Line], bool], lines: list[Line]) -> bool:
