@@ -67,6 +67,9 @@ def _claims(
     booked = {each.quote for each in events if each.start and each.kind == "appointment"}
     for number, (sentence, label) in enumerate(labelled):
         claim = label.claim or (Claim("plan") if sentence.text in booked else None)
+        if claim and claim.kind in ("ends", "when") and "away" in label.marks:
+            # Nothing ends when its writer goes on a trip, but the trip may need something that does.
+            claim = claim._replace(kind="plan")
         if claim and (claim.kind in announced or not is_announcement):
             yield number, claim
 

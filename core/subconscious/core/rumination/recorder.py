@@ -41,11 +41,8 @@ class CycleRecorder:
         earlier = self._threads.anchored(candidate.anchors)
         return earlier.thread_id if earlier and not candidate.rejected else None
 
-    def consider(self, candidate: Candidate, told: bool = False) -> None:
-        """Start a thread for a candidate that has no active one, or log why it was dropped.
-
-        It starts without a notification if the user was just `told` of something that leads them to it.
-        """
+    def consider(self, candidate: Candidate) -> None:
+        """Start a thread for a candidate that has no active one, or log why it was dropped."""
         if not self._is_intact(candidate.cited) or any(line.message.muted for line in candidate.signs):
             return
         earlier = None if candidate.rejected else self._threads.anchored(candidate.anchors)
@@ -64,7 +61,7 @@ class CycleRecorder:
             # The user was already notified of a thread that only faded, or was erased along with one of its quotes.
             lapsed = before and before.ended_reason == "no_new_evidence" and before.notified
             again = before and before.notified and before.signal == "clash" and before.text == candidate.text
-            told |= bool(earlier and (before is None or again or (lapsed and candidate.score <= before.score)))
+            told = bool(earlier and (before is None or again or (lapsed and candidate.score <= before.score)))
             self._start(candidate, told, shown=bool(before and before.state.shown))
 
     def advance(self, thread: Thread, candidate: Candidate | None, mentions: Sequence[Line]) -> None:
@@ -106,6 +103,8 @@ class CycleRecorder:
         elif (candidate.text, candidate.score) != (thread.text, thread.score):
             self._threads.update(thread.id, **_thread_fields(candidate))
             self._context.echoes.record(f"{candidate.title}\n{candidate.text}", self._now)
+        if candidate.concept_id != thread.concept_id:
+            self._threads.update(thread.id, concept_id=candidate.concept_id)
         self._set_state(thread, thread_lifecycle.graduate(state, self._now) if candidate.near else state)
 
     def settle(self, thread: Thread, line: Line | None) -> None:

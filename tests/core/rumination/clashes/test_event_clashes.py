@@ -62,10 +62,11 @@ def test_an_event_that_leaves_the_time_free_is_no_clash(desk, lines):
     assert desk.clashes == []
 
 
+@pytest.mark.parametrize("morning", ["Thursday morning", "the morning of 12 March"])
 @pytest.mark.parametrize(("hours", "clashes"), [("PT3H", 1), ("PT30M", 0)])
-def test_a_morning_clashes_with_what_takes_most_of_it(desk, hours, clashes):
+def test_a_morning_clashes_with_what_takes_most_of_it(desk, morning, hours, clashes):
     review(desk, dtstart="20260312T083000Z", duration=hours)
-    desk.says(DANA, "The workshop is on Thursday morning.", marks=["fixed"])
+    desk.says(DANA, f"The workshop is on {morning}.", marks=["fixed"])
     assert len(desk.clashes) == clashes
 
 
@@ -142,7 +143,21 @@ def test_one_holiday_interrupts_once_for_all_its_jobs(desk):
     desk.says(None, LEAVE, marks=["away"], to=OMAR)
     desk.says(DANA, "Please sign the lease by 17 March.")
     desk.says(DANA, "Could you approve the budget by 19 March?")
-    assert (len(desk.clashes), sorted(desk.notices)) == (2, ["pending", "window"])
+    (thread,) = desk.clashes
+    assert thread.text.endswith("Also in that time: “Could you approve the budget by 19 March?” is due on Thu 19 Mar.")
+    assert (len(thread.evidence), desk.notices) == (3, ["pending"])
+    desk.app.memory.set_status(desk.world.items()[0].id, "done")
+    assert [(each.id, "lease" in each.text) for each in desk.clashes] == [(thread.id, False)]
+    desk.app.rumination.dismiss(thread.id)
+    desk.says(DANA, "Please book the auditors by 18 March.")
+    assert ["budget" in each.text for each in desk.clashes] == [False]
+
+
+def test_what_comes_during_the_users_own_absence_interrupts_nobody(desk):
+    desk.says(None, LEAVE, marks=["away"], to=OMAR)
+    desk.world.advance(days=6)
+    desk.says(DANA, "Please sign the lease by 17 March.")
+    assert desk.clashes == []
 
 
 @pytest.mark.parametrize(("answer", "clashes"), [("ACCEPTED", 1), ("DECLINED", 0)])
@@ -220,6 +235,20 @@ def test_the_day_and_the_hours_may_stand_in_two_sentences(desk, hours, clashes):
     desk.worker.claims[hours] = "when: it"
     desk.says(None, f"Monday the 16th works. {hours}")
     assert len(desk.clashes) == clashes
+
+
+@pytest.mark.parametrize(("day", "clashes"), [(13, 0), (24, 1)])
+def test_a_job_after_its_owners_last_day(desk, day, clashes):
+    desk.says(OMAR, "My last day is 13 March.", "ends: last day")
+    desk.says(None, f"Please file the return by {day} March.", to=OMAR)
+    assert [each.text[:37] for each in desk.clashes] == ["Omar Haddad is leaving on Fri 13 Mar "] * clashes
+
+
+def test_a_job_takes_the_day_that_its_short_message_names(desk):
+    desk.says(OMAR, LEAVE, marks=["away"])
+    desk.worker.claims["The vendor comes on 17 March."] = "when: vendor"
+    desk.says(None, "The vendor comes on 17 March. Please show them round.", to=OMAR)
+    assert "is needed on Tue 17 Mar" in desk.clashes[0].text
 
 
 def test_an_absence_that_the_agenda_missed_counts(desk):

@@ -16,8 +16,10 @@ from subconscious.core.rumination.clashes import wording
 from subconscious.core.rumination.clashes.clash import Clash, Doubt, Side
 from subconscious.core.rumination.clashes.overlaps import LONGEST_EVENT, topic_of
 from subconscious.core.rumination.clashes.readings import chance_needed, is_absence
-from subconscious.core.rumination.clashes.scene import Scene, is_one_discussion
+from subconscious.core.rumination.clashes.scene import FOR_GOOD, Scene, is_one_discussion
 from subconscious.core.rumination.lines import Line
+from subconscious.core.text.calendar_words import MONTHS, WEEKDAYS
+from subconscious.core.text.dates.spans import DAY
 from subconscious.core.text.quoting import day_name, quoted
 from subconscious.core.text.words import key_words, words_of
 
@@ -25,6 +27,8 @@ from subconscious.core.text.words import key_words, words_of
 SMALL_MEETING = 4
 # Someone who is away for less than this can still do a job on the day before or after.
 LONG_ABSENCE = timedelta(days=2)
+# In a message of up to this many characters, a job goes with the day that the message names.
+SHORT_MESSAGE = 400
 # How likely it must be that a plan needs someone for code to say so, and for the language model to be asked.
 NEEDED, MAYBE_NEEDED = 0.65, 0.35
 
@@ -61,6 +65,7 @@ class _Absence:
         self._who = event.whose
         self._start, self._end = event.span(scene.zone)
         self._side = scene.side_of(event)
+        self._leaves = self._end - self._start > FOR_GOOD / 2
 
     def clashes(self) -> Iterator[Clash]:
         for clash in (*self._jobs(), *self._meetings(), *self._plans()):
@@ -124,23 +129,32 @@ class _Absence:
         for fact in scene.facts:
             when = fact.period
             is_plan = fact.kind in ("plan", "ready", "when") and not fact.entry
-            if not (when and is_plan and given[0] in words_of(fact.quote)):
-                continue
-            if not (self._covers(when.at or when.first) and self._covers(when.at or when.last)):
+            if not (when and is_plan and self._covers(when.at or when.first) and self._covers(when.at or when.last)):
                 continue
             line = scene.line_of(fact)
             if line.says("away", "other_away") or not self._is_named(line, given[0]):
                 continue
-            if (chance := chance_needed(fact, self._who)) < MAYBE_NEEDED:
-                continue
-            yield self._clash(
-                Side([line]),
-                when.last,
-                f"is needed on {wording.period(when, scene.zone)}",
-                self._advice(),
-                doubt=None if chance >= NEEDED else Doubt("needs", line, self._side.lines[0], chance),
-                quotes=True,
-            )
+            chance = chance_needed(fact, self._who) if given[0] in words_of(fact.quote) else 0
+            # "The vendor comes on Friday. Nina will show them round."
+            jobs = [] if chance else self._undated_jobs(fact.message_id)
+            if chance >= MAYBE_NEEDED or jobs:
+                yield self._clash(
+                    Side([*jobs[:1], line]),
+                    when.last,
+                    f"is needed on {wording.period(when, scene.zone)}",
+                    self._advice(),
+                    doubt=None if jobs or chance >= NEEDED else Doubt("needs", line, self._side.lines[0], chance),
+                    quotes=True,
+                )
+
+    def _undated_jobs(self, message_id: int) -> list[Line]:
+        """Return the jobs that a short message gives them without a day of their own."""
+        scene = self._scene
+        if len(scene.message(message_id).body) > SHORT_MESSAGE:
+            return []
+        items = scene.context.store.concepts.find(Filter(message=message_id, kind="action_item", statuses=["open"]))
+        theirs = (each for each in items if each.owner and scene.is_same_person(each.owner, self._who))
+        return [scene.line(message_id, each.quote) for each in theirs if not each.due]
 
     def _clash(
         self,
@@ -156,19 +170,25 @@ class _Absence:
     ) -> Clash:
         event, scene = self._event, self._scene
         subject = "You are" if self._who == ME else f"{wording.name(self._who)} is"
-        during = wording.days(self._start.date(), event.last_day)
-        if not event.all_day:
-            during += f" from {self._start:%H:%M}"
+        if self._leaves:
+            title, state = f"{subject} gone by {day_name(when)}", f"{subject} leaving on {day_name(self._start - DAY)}"
+        else:
+            hour = "" if event.all_day else f" from {self._start:%H:%M}"
+            title = f"{subject} away on {day_name(when)}"
+            state = f"{subject} away {wording.days(self._start.date(), event.last_day)}{hour}"
+        # The user's own absence is no news to them once it has begun.
+        is_during = self._who == ME and not self._leaves and all(line.when >= self._start for line in side.lines)
         evidence = f" {wording.said(side.lines[0])}" if quotes else ""
         return Clash(
             pattern="someone is away",
             sides=(self._side, side),
-            title=f"{subject} away on {day_name(when)}, when something is planned",
-            text=f"{subject} away {during} ({wording.origin(event, self._side)}), but {what}.{evidence} {advice}",
+            title=f"{title}, when something is planned",
+            text=f"{state} ({wording.origin(event, self._side)}), but {what}.{evidence} {advice}",
             at=moment_in(when, scene.zone) if self._who != ME else max(self._start, scene.now),
             until=when if isinstance(when, datetime) else scene.end_of(when),
             doubt=doubt,
-            known=known,
+            known=known or because(is_during, "it came while you were away"),
+            brief=evidence.strip() or f"{what}.",
             concept_id=concept_id,
         )
 
@@ -202,10 +222,14 @@ class _Absence:
     def _is_part_of_trip(self, topic: set[str], side: Side) -> bool:
         """People travel in order to meet, and book flights and hotels to do so."""
         words = topic.union(*(key_words(line.message.text[:2000]) for line in side.lines))
-        return not key_words(self._event.location).isdisjoint(words)
+        place = key_words(self._event.location) - key_words(" ".join((*MONTHS, *WEEKDAYS)))
+        return not place.isdisjoint(words)
 
     def _excuse(self, event: Event, side: Side) -> str:
         if self._who != ME:
             return because(any(line.author == self._who for line in side.lines[-1:]), "they arranged it themselves")
-        own = all(line.message.from_me or line.message.automated or line.message.traits.calendar for line in side.lines)
-        return because(own and not event.people, "it may be part of the trip")
+        is_own = all(line.message.automated or not line.message.recipients for line in side.lines) and not event.people
+        # A booking at neither end of a trip, and not at its place, has been forgotten at home.
+        is_trip = self._event.kind == "away" and self._event.location
+        is_forgotten = is_trip and self._start.date() < self._scene.start(event).date() < self._event.last_day
+        return because(is_own and not is_forgotten, "it may be part of the trip")

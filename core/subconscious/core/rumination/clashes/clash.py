@@ -1,7 +1,7 @@
 """Defines the `Clash` that the finders in this package yield, and turns it into a candidate for `watch`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from itertools import product
 from typing import Literal, NamedTuple
@@ -11,6 +11,8 @@ from subconscious.core.rumination.lines import Line, digest
 
 # A clash that comes within this time waits for no cycle.
 NEAR = timedelta(days=7)
+# A thread names at most this many of the things that fall in one absence.
+MAX_JOINED = 5
 
 Question = Literal["same", "undoes", "needs"]
 
@@ -62,6 +64,8 @@ class Clash:
     # Any other clash that one of these lines has is the same finding.
     about: Sequence[Line] = ()
     concept_id: int | None = None
+    # A sentence on its second side alone. Clashes that have one, and the same first side, share a thread.
+    brief: str = ""
 
     @property
     def lines(self) -> list[Line]:
@@ -95,3 +99,19 @@ class Clash:
             holds_until=self.until,
             near=self.is_near(now),
         )
+
+
+def joined(clashes: Sequence[Clash], now: datetime) -> Candidate:
+    """Make one candidate of all that falls in one absence, the soonest first."""
+    clashes = sorted(clashes, key=lambda each: each.until)[:MAX_JOINED]
+    first, *others = candidates = [each.candidate(now) for each in clashes]
+    if not others:
+        return first
+    return replace(
+        first,
+        anchors=frozenset().union(*(each.anchors for each in candidates)),
+        text=" ".join([first.text, "Also in that time:", *(each.brief for each in clashes[1:])]),
+        cited=cite("sign", {(line.message.id, line.text): line for each in clashes for line in each.lines}.values()),
+        concept_id=None,
+        holds_until=clashes[-1].until,
+    )

@@ -11,12 +11,13 @@ from subconscious.core.rumination.clashes import wording
 from subconscious.core.rumination.clashes.changes import changes_to
 from subconscious.core.rumination.clashes.clash import Clash, Doubt, Question, Side
 from subconscious.core.rumination.clashes.pairs import belief, closeness
-from subconscious.core.rumination.clashes.readings import states_absence, unavailable
+from subconscious.core.rumination.clashes.readings import states_absence, states_leaving, unavailable
 from subconscious.core.rumination.clashes.scene import Scene, is_one_discussion
 from subconscious.core.rumination.clashes.values import Difference, by_date, difference
 from subconscious.core.rumination.lines import Line
 from subconscious.core.text.dates.stated import are_same_time
 from subconscious.core.text.quoting import day_name
+from subconscious.models.reader.event_words import attendance
 from subconscious.models.reader.schema import Relation
 
 # How long a clash that has no date stays worth raising, after its later side was written.
@@ -25,7 +26,7 @@ UNDATED_LIFE = timedelta(days=14)
 ROUTINE_MESSAGES = 3
 SAME_THING = 0.85
 # How likely the relation must be for code alone to raise a clash, and for the language model to be asked.
-SURE, DOUBTFUL = 0.75, 0.3
+SURE, DOUBTFUL = 0.75, 0.5
 # The model is also asked about two facts that are this near in meaning, if the reader didn't rule them out.
 CLOSE = 0.4
 # The chance that a doubtful clash starts with is kept between these, so that the model's answer can decide.
@@ -78,7 +79,7 @@ class _Conflict:
         if self._belief < DOUBTFUL and closeness(*self._facts) < CLOSE:
             return None
         absent = {each.author if self._is_absence(each) else None for each in self._facts}
-        if len(absent) > 1:
+        if len(absent) > 1 and not (self._relation == "ends" and any(map(self._is_users_trip, self._facts))):
             return None
         rules = {"same": self._same, "corrects": self._slipped, "undoes": self._undone, "ends": self._ended}
         clash = rules.get(self._relation, self._waiting)()
@@ -275,9 +276,14 @@ class _Conflict:
         return bool(message.recipients) and not (message.to_me or message.automated)
 
     def _is_absence(self, fact: Fact) -> bool:
-        """`absences` knows whose it is, which the reader doesn't. A trip is a plan too, and may need a passport."""
+        """`absences` knows whose it is, which the reader doesn't."""
         is_marked = self._scene.line_of(fact).says("away", "other_away")
-        return fact.kind != "plan" and (is_marked or (fact.kind == "ends" and states_absence(fact)))
+        return is_marked or (fact.kind == "ends" and (states_absence(fact) or states_leaving(fact)))
+
+    def _is_users_trip(self, fact: Fact) -> bool:
+        is_along = self._scene.message(fact.message_id).to_me and attendance(fact.quote) != "writer"
+        rival = self._later if fact is self._earlier else self._earlier
+        return fact.kind != "ends" and (fact.author == ME or is_along) and not self._is_absence(rival)
 
     def _are_two_orders(self) -> bool:
         earlier, later = (self._scene.message(each.message_id) for each in self._facts)

@@ -92,7 +92,7 @@ def _collide(first: Slot, second: Slot) -> bool:
 
 def _clash(scene: Scene, first: Slot, second: Slot) -> Iterator[Clash]:
     sides = scene.side_of(first.event), scene.side_of(second.event)
-    if not scene.are_trusted(*sides) or _may_be_one(first, second, sides):
+    if min(first.end, second.end) <= scene.now or not scene.are_trusted(*sides) or _may_be_one(first, second, sides):
         return
     events = first.event, second.event
     in_view = all(side.lines[0].message.traits.calendar for side in sides)

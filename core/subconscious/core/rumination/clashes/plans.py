@@ -3,6 +3,7 @@
 The agenda shows only what it is sure of. A clash needs a second thing at the same time, so it can rest on less.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date, datetime
@@ -10,12 +11,13 @@ from datetime import date, datetime
 from subconscious.core.domain.event import Event, Mention
 from subconscious.core.domain.facts.fact import Fact
 from subconscious.core.domain.message import Message
-from subconscious.core.domain.who import ME, Who
+from subconscious.core.domain.who import ME, Who, other
+from subconscious.core.index.given_names import GIVEN_NAMES
 from subconscious.core.index.spoken.wording import meeting_title, place_of
-from subconscious.core.rumination.clashes.readings import states_absence
-from subconscious.core.rumination.clashes.scene import Scene
+from subconscious.core.rumination.clashes.readings import states_absence, states_leaving
+from subconscious.core.rumination.clashes.scene import FOR_GOOD, Scene
 from subconscious.core.text.dates import dates_in
-from subconscious.core.text.dates.spans import DAY, USUAL_LENGTH, find_meeting
+from subconscious.core.text.dates.spans import DAY, USUAL_LENGTH, find_meeting, without_dates
 from subconscious.core.text.dates.stated import Period
 from subconscious.models.reader.event_words import attendance
 
@@ -27,24 +29,26 @@ _UNSETTLED = ("proposed", "undecided", "called_off", "arranges", "closed", "repe
 
 def planned_events(scene: Scene) -> Iterator[Event]:
     for fact in scene.facts:
-        is_own = fact.kind in ("when", "plan", "ends") and not (fact.borrowed or fact.entry or fact.forwarded)
-        if not (is_own and fact.period and scene.end_of(fact.period.last) > scene.now) or fact.quote.endswith("?"):
+        period, is_stated = fact.period, not (fact.borrowed or fact.entry or fact.forwarded or fact.quote.endswith("?"))
+        if not (period and is_stated and fact.kind in ("when", "plan", "ends")):
             continue
-        event = _appointment(scene, fact, fact.period.at) if fact.period.at else _absence(scene, fact, fact.period)
-        if event and not scene.context.store.events.of_message(fact.message_id):
-            yield event
+        is_ahead = period.last >= scene.now.date()
+        if (is_ahead or fact.kind == "ends") and (leaving := _leaving(scene, fact, period)):
+            yield leaving
+        elif is_ahead and not scene.context.store.events.of_message(fact.message_id):
+            event = _appointment(scene, fact, period.at) if period.at else _absence(scene, fact, period)
+            yield from filter(None, [event])
 
 
 def _appointment(scene: Scene, fact: Fact, at: datetime) -> Event | None:
     line = scene.line_of(fact)
     message = line.message
-    if (
-        fact.kind == "ends"
-        or line.says(*_UNSETTLED, "others", "away", "other_away")
-        or ME not in _present(fact, message)
-    ):
+    if fact.kind == "ends" or line.says(*_UNSETTLED, "others", "away", "other_away"):
         return None
-    if any(each.roles.best == "due" for each in dates_in(fact.quote, fact.written)):
+    roles = {each.roles.best for each in dates_in(fact.quote, fact.written)}
+    # A notice is about the user's own booking, even where it doesn't say "you".
+    is_booking = message.audience == "notice" and message.to_me and "event" in roles
+    if "due" in roles or not (is_booking or ME in _present(fact, message)):
         # "Send it by 3" takes none of the user's time.
         return None
     title = meeting_title(fact.quote, message.subject if message.traits.mail else "", None)
@@ -64,6 +68,18 @@ def _absence(scene: Scene, fact: Fact, period: Period) -> Event | None:
         return None
     event = _event(fact, line.message, period.first, period.last + DAY)
     return replace(event, kind="away", whose=present[0], location=place_of(fact.quote, away=True))
+
+
+def _leaving(scene: Scene, fact: Fact, period: Period) -> Event | None:
+    """Someone who leaves is away for good."""
+    if fact.kind == "plan" or not states_leaving(fact):
+        return None
+    message = scene.message(fact.message_id)
+    names = {word for word in re.findall(r"\b[A-Z][a-z]+", without_dates(fact.quote)) if word.lower() in GIVEN_NAMES}
+    present = [*map(other, names)] or _present(fact, message)[:1]
+    if len(present) != 1:
+        return None
+    return replace(_event(fact, message, period.last + DAY, period.last + FOR_GOOD), kind="away", whose=present[0])
 
 
 def _present(fact: Fact, message: Message) -> list[Who]:

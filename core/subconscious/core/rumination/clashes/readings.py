@@ -15,6 +15,7 @@ from subconscious.models.linear import WEIGHTS, LinearModel, text_features
 
 # A calendar's entry or a sentence must be this likely to be an absence.
 CLEAR_ABSENCE = 0.7
+CLEAR_LEAVING = 0.6
 
 _EMPHASIS = 3
 _MASKS = re.compile(r"NAME|DATE|DAYS")
@@ -56,6 +57,11 @@ def is_absence(title: str, name: str) -> bool:
 
 def states_absence(fact: Fact) -> bool:
     return _chances("entries", _dated(fact))["away"] >= CLEAR_ABSENCE
+
+
+def states_leaving(fact: Fact) -> bool:
+    """Whether it gives someone's last day."""
+    return _chances("entries", _dated(fact))["leaves"] >= CLEAR_LEAVING
 
 
 def features(text: str) -> list[str]:

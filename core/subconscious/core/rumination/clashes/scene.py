@@ -22,6 +22,8 @@ from subconscious.core.text.subjects import split_subject
 
 # Events further off than this are looked at when they come nearer.
 HORIZON = timedelta(days=90)
+# The length of the absence of someone who leaves.
+FOR_GOOD = timedelta(days=3650)
 # No more facts than this are compared with a new one.
 MAX_FACTS = 4000
 # An event's first mention is cited, and this many of its latest.

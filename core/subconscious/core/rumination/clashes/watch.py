@@ -1,5 +1,6 @@
 """Looks for clashes after an index run and before each cycle, for `service.py`, and keeps their threads up to date."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
@@ -10,7 +11,7 @@ from subconscious.core.recall.preconscious import write_buffer_file
 from subconscious.core.rumination.candidate import Candidate, distinct
 from subconscious.core.rumination.clashes.absences import absences
 from subconscious.core.rumination.clashes.changes import changes_to_events, latest_word
-from subconscious.core.rumination.clashes.clash import Clash
+from subconscious.core.rumination.clashes.clash import Clash, joined
 from subconscious.core.rumination.clashes.conflicts import conflicts
 from subconscious.core.rumination.clashes.entries import keep_entry_facts
 from subconscious.core.rumination.clashes.judge import Judge
@@ -59,7 +60,7 @@ class ClashWatch:
         try:
             clashes = judge.judged(list(self._standing()), near_only)
             with context.store.db.transaction():
-                self._write(distinct(each.candidate(now) for each in clashes), near_only)
+                self._write(self._candidates(clashes), near_only)
                 self._facts.prune(at_most_now(now) - GRACE, at_most_now(now) - 2 * HORIZON)
                 context.store.state.set(_SEEN, version)
         except MessageErased:
@@ -94,6 +95,17 @@ class ClashWatch:
             yield each, changes_to_events(scene, each)
         yield from conflicts(scene, self._facts.links(scene.now))
 
+    def _candidates(self, clashes: Sequence[Clash]) -> list[Candidate]:
+        """What the user has dismissed is joined to nothing, or it would take a later clash down with it."""
+        now, groups = self._scene.now, defaultdict[object, list[Clash]](list)
+        for number, clash in enumerate(clashes):
+            earlier = self._threads.anchored(clash.anchors)
+            joins = clash.brief and not (clash.doubt or clash.known or (earlier and earlier.dismissed))
+            group = groups[clash.sides[0].lines[0].mark if joins else number]
+            if all(clash.anchors.isdisjoint(each.anchors) for each in group):
+                group.append(clash)
+        return distinct(joined(each, now) for each in groups.values())
+
     def _write(self, candidates: Sequence[Candidate], near_only: bool) -> None:
         recorder = CycleRecorder(self._context, self._scene.now, Cursor(), self.tally)
         alive = {thread.id: thread for thread in self._threads.alive() if thread.signal == "clash"}
@@ -105,13 +117,9 @@ class ClashWatch:
                 recorder.uphold(thread, candidate)
             else:
                 recorder.settle(thread, self._settling_line(thread))
-        # One holiday can clash with many jobs. The user is interrupted for the first, and finds the others beside it.
-        raised: set[int] = set()
         for owner, candidate in owners:
             if owner not in alive and (candidate.near or not near_only):
-                cited, started = {line.message.id for line in candidate.signs}, self.tally.started
-                recorder.consider(candidate, told=not raised.isdisjoint(cited))
-                raised |= cited if self.tally.started > started else set()
+                recorder.consider(candidate)
 
     def _settling_line(self, thread: Thread) -> Line | None:
         if thread.state.holds_until and thread.state.holds_until <= self._scene.now:

@@ -342,7 +342,10 @@ def _part_of_day(days: _Days, lengths: list[timedelta], context: Context) -> Spa
     if isinstance(start, datetime):
         midnight = datetime.combine(days.first + DAY, time(), start.tzinfo)
         return Span(start, start + lengths[0] if lengths else midnight)
-    hours = next((hours for name, hours in _HALF_DAYS.items() if name in days.words), None)
+    # The part may lead up to the day, as in "the morning of 3 May".
+    lead = re.search(r"\w+(?= of (?:the )?$)", context.before(days.phrase.start))
+    words = f"{days.words} {lead[0] if lead else ''}"
+    hours = next((hours for name, hours in _HALF_DAYS.items() if name in words), None)
     if hours is None:
         return None
     first, last = (datetime.combine(days.first, hour, context.written.tzinfo) for hour in hours)
