@@ -1,7 +1,12 @@
 import threading
+from contextlib import closing
 
+from subconscious.core.app import App, sample_home
+from subconscious.core.base.clock import Clock
 from subconscious.core.domain.concept import KINDS
+from subconscious.core.sample.replay import replay
 from subconscious.models.language import ModelError
+from tests.conftest import START
 
 
 def test_the_sample_spans_every_channel_and_kind_and_stays_out_of_the_real_home(cli, tmp_path):
@@ -49,3 +54,12 @@ def test_the_first_results_come_before_the_download_ends(cli, app, tmp_path, mon
     assert "Tomorrow" in events[0] and "Last exchange" in events[0]
     assert "I owe" in events[0] and events[1] == "download ended"
     assert result.code == 0 and "unreachable" in result.err
+
+
+def test_the_real_reader_finds_the_samples_clash_with_inference_off(tmp_path):
+    with closing(App(sample_home(tmp_path / "sample"), Clock(START))) as app:
+        assert replay(app.context, app.run, lambda progress: None) == []
+        (clash,) = [each for each in app.rumination.threads(0) if each.signal == "clash"]
+        assert [each.source for each in clash.evidence] == ["work", "slack"]
+        assert clash.title == "The date that Helen Marsh was given can't hold"
+        assert app.context.store.state.usage().calls == 0
