@@ -29,7 +29,7 @@ ACTION_THRESHOLD = 0.3
 # F1 is about the same from 0.08 to 0.3 for deadlines and concerns, and at the low end half of the concerns are false.
 LOWEST_LABEL_THRESHOLD = 0.18
 # Real pairs are nearly all unrelated, so these were chosen by how many of the dev inboxes' shortlisted pairs pass:
-# about one in a thousand for sure, and three in a hundred for the language model to judge.
+# about three in a thousand for sure, and three in a hundred for the language model to judge.
 RELATION_THRESHOLDS = {"sure_relation": 0.8, "doubtful_relation": 0.25}
 
 
