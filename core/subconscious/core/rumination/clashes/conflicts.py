@@ -181,6 +181,8 @@ class _Conflict:
             title = f"A plan for {first} comes too early"
             lead = f"A plan for {first} needs what {doer} only on {second}."
             advice = f"Move the plan to a later date, or {hurry}."
+        # A meeting may be about the work without waiting for it, and its title doesn't say which.
+        doubtful |= plan.entry
         at, until = moment_in(plan.period.first, scene.zone), scene.end_of(plan.period.last)
         return self._clash("needs", title, lead, advice, at=at, until=until, about=[plan], doubtful=doubtful)
 
