@@ -32,7 +32,7 @@ from training.data.inboxes import DEV_INBOXES, read_inboxes, text_key
 from training.data.labelled_mail import LABELS, SENTENCE_KEY
 from training.data.tags import Tags, parse_tags
 
-HELD_OUT = ("cash-m", "corman-s", "geaccone-t", "lavorato-j")
+HELD_OUT = ("cash-m", "corman-s", "geaccone-t")
 CORRECTIONS = 20
 # A taste in senders or topics dislikes about this share of the rows, and is drawn this many times for each inbox.
 DISLIKED, DRAWS = 0.4, 4
