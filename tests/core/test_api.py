@@ -66,3 +66,21 @@ def test_what_is_probably_done_obeys_the_share_switch(app, world, worker, api, c
     with Subconscious(shared_only=True, now=app.context.now()) as shared:
         (lease,) = shared.open_items()["probably_done"]
     assert (lease["quote"], lease["receipts"]) == ("Please sign the lease.", [])
+
+
+def test_it_corrects_items(api, cli):
+    [asked], own = api.open_items()["owed"], api.add("call the bank Friday")
+    assert (own["body"], own["due"]) == ("Call the bank", "2026-03-13")
+    assert api.edit(own["id"], due=date(2026, 3, 20))["due"] == "2026-03-20"
+    assert api.snooze(own["id"])["snoozed_until"].startswith("2026-03-11")
+    assert api.merge(own["id"], asked["id"])["id"] == asked["id"]
+    assert api.set_status(asked["id"], "done")["status"] == "done"
+    assert api.undo()["concepts"][0]["status"] == "open"
+    assert api.mute("shop.example") == cli.json("mute", "list") != api.unmute("shop.example")
+    assert "Halcyon" in api.export("markdown")
+
+
+@pytest.mark.parametrize("call", [lambda api: api.export(), lambda api: api.mutes(), lambda api: api.edit(1, due="")])
+def test_code_for_agents_has_no_corrections(app, call):
+    with Subconscious(app.home.folder, shared_only=True) as api, pytest.raises(UserError, match="user's own"):
+        call(api)

@@ -11,20 +11,24 @@ from collections.abc import Iterable
 from datetime import date, datetime
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from subconscious.core.base.clock import Clock, parse_past
 from subconscious.core.base.errors import UserError
 from subconscious.core.base.home import Home
-from subconscious.core.domain.concept import KINDS, Concept, Kind
+from subconscious.core.domain.concept import KINDS, Concept, Kind, Status
 from subconscious.core.domain.event import Event
 from subconscious.core.domain.message import Message
 from subconscious.core.domain.reports.agenda import BRIEF_LINES
 from subconscious.core.domain.reports.answer import DEFAULT_EVIDENCE
+from subconscious.core.domain.reports.change import ExportFormat
 from subconscious.core.recall.agenda.brief import brief
 from subconscious.core.recall.agenda.calendar_view import CalendarView
 from subconscious.core.recall.preconscious import preconscious_block
 from subconscious.core.runtime.context import Context
+
+if TYPE_CHECKING:
+    from subconscious.core.recall.corrections.service import Corrector
 
 __all__ = ["Subconscious", "UserError"]
 
@@ -33,7 +37,7 @@ _SOURCE_FIELDS = ("name", "kind", "share", "paused", "snapshot", "last_success")
 
 
 class Subconscious:
-    """Reads one home, with the app running or not, from any thread. Results are the command line's JSON.
+    """Reads and corrects one home, with the app running or not, from any thread. Results are the command line's JSON.
 
     It sees every source, as the command line does. With `shared_only` it sees what agents see: shared sources,
     with passwords, codes, card numbers and keys hidden.
@@ -115,6 +119,55 @@ class Subconscious:
             if not source.removed
         ]
 
+    def add(
+        self, text: str, *, due: date | str | None = None, owner: str | None = None, message: int | None = None
+    ) -> dict[str, Any]:
+        """Add the user's own item, or one for a `message` that was passed over. Returns the concept."""
+        fix = self._corrections()
+        change = (
+            fix.add_for_message(message, text, due=due, owner=owner) if message else fix.add(text, due=due, owner=owner)
+        )
+        return change.items[0].json()
+
+    def edit(
+        self, concept_id: int, *, body: str | None = None, due: date | str | None = None, owner: str | None = None
+    ) -> dict[str, Any]:
+        """None leaves a field alone, and an empty `due` or `owner` clears it. Returns the concept."""
+        return self._corrections().edit([concept_id], body=body, due=due, owner=owner).items[0].json()
+
+    def merge(self, concept_id: int, into_id: int) -> dict[str, Any]:
+        """Returns the concept that is kept."""
+        return self._corrections().merge([concept_id], into_id).items[0].json()
+
+    def set_status(self, concept_id: int, status: Status) -> dict[str, Any]:
+        """Mark an item "done", "dismissed" or "open". Returns the concept."""
+        return self._corrections().set_status([concept_id], status).items[0].json()
+
+    def snooze(self, concept_id: int, until: date | str | None = None) -> dict[str, Any]:
+        """By default until tomorrow morning. Returns the concept."""
+        return self._corrections().snooze([concept_id], until).items[0].json()
+
+    def mutes(self) -> list[dict[str, Any]]:
+        """Each with `who` and `since`, newest first."""
+        return [each.json() for each in self._corrections().mutes()]
+
+    def mute(self, who: str) -> list[dict[str, Any]]:
+        """Mute a sender, domain, channel or chat. Returns all that is muted."""
+        self._corrections().mute(who)
+        return self.mutes()
+
+    def unmute(self, who: str) -> list[dict[str, Any]]:
+        self._corrections().unmute(who)
+        return self.mutes()
+
+    def undo(self) -> dict[str, Any]:
+        """Undo the latest correction, wherever it was made. Returns its `kind` and its `concepts` as they now are."""
+        return self._corrections().undo().json()
+
+    def export(self, form: ExportFormat = "csv") -> str:
+        """The open items as "csv", "markdown" or "ics"."""
+        return self._corrections().export(form)
+
     def close(self) -> None:
         self._context.stop_models()
         self._context.store.db.close()
@@ -124,6 +177,13 @@ class Subconscious:
 
     def __exit__(self, *failure: object) -> None:
         self.close()
+
+    def _corrections(self) -> "Corrector":
+        from subconscious.core.recall.corrections.service import Corrector
+
+        if self._shared_only:
+            raise UserError("Corrections are the user's own, and cover every source.", "Leave out `shared_only`.")
+        return Corrector(self._context)
 
     def _view(self) -> CalendarView:
         return CalendarView(self._context, shared_only=self._shared_only)

@@ -7,7 +7,7 @@ from subconscious.core.domain.insight import Evidence
 from subconscious.core.domain.message import ME, Party
 from subconscious.core.domain.reports.today import Rank
 from subconscious.core.domain.thread_lifecycle import State
-from subconscious.core.recall.corrections.service import STALE_OFFER
+from subconscious.core.recall.corrections.closing import STALE_OFFER
 from subconscious.core.recall.today import FILLERS_READ, MAX_ITEMS
 from subconscious.core.store.rumination.threads import ThreadStore
 from tests.support.harness import ALEX, DANA, OMAR

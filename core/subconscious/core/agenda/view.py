@@ -30,7 +30,7 @@ Versions = Mapping[str, Sequence[StoredVersion]]
 
 
 class Agenda:
-    """Of a filter, it uses `sources` and `until`. It reads the settings once, so create one for each request."""
+    """Of a filter, it uses `sources`, `until` and `hidden`. It reads the settings once, so create one per request."""
 
     def __init__(self, context: Context) -> None:
         self._context = context
@@ -47,6 +47,9 @@ class Agenda:
         first_day, last_day = (min(max(day, FIRST_DAY), LAST_DAY) for day in (first_day, last_day))
         start, end = seconds(first_day) - _MARGIN, seconds(last_day) + DAY_SECONDS + _MARGIN
         versions = self._store.near(start, end, self._visible(where))
+        if not where.hidden:
+            # An event that the user answered or has in a calendar stays, and a muted sender can still call it off.
+            versions = {code: group for code, group in versions.items() if not all(each.muted for each in group)}
         events = self._merged(versions, start, end)
         if spoken := _spoken(versions):
             events = with_spoken(events, self._superseded(events, versions), spoken, self._zone)

@@ -124,6 +124,15 @@ class Item:
     def traits(self) -> SourceType:
         return traits_of(self.source_type)
 
+    @property
+    def is_checkbox(self) -> bool:
+        return self.metadata.get("checkbox") is not None
+
+    def checkbox_text(self, limit: int) -> str:
+        """Below its title, a Notion row lists its status, assignee and date."""
+        text = self.body.strip()
+        return (text.partition("\n")[0] if self.traits.task_rows else text)[:limit].rstrip()
+
 
 def typed_note(remote_id: str, timestamp: datetime, text: str) -> Item:
     """Return the note that holds an item which the user typed, so that the item has a quote like any other."""

@@ -53,5 +53,5 @@ class Filter:
     # Setting either of these leaves messages out of a search. "deadline" matches everything that has a due date.
     kind: Kind | None = None
     statuses: Collection[Status] | None = None
-    # Whether to include the items that the user muted, or merged into another.
+    # Whether to include the items and events that the user muted, and the items merged into another.
     hidden: bool = False

@@ -157,13 +157,11 @@ class Extractor:
     def _checkbox(self) -> Draft:
         message = self._message
         due = self._stated_due() or find_due(message.body, message.timestamp, self._order, self._language)
-        # Below its title, a Notion row lists its status, assignee and date.
-        text = message.body.strip().partition("\n")[0] if message.traits.task_rows else message.body.strip()
         assignee = message.metadata.get("assignee")
         mine = assignee == ME or self._identity.answers_to(assignee) if assignee else message.from_me
         return Draft(
             kind="action_item",
-            quote=text[:MAX_SENTENCE_CHARS].rstrip(),
+            quote=message.checkbox_text(MAX_SENTENCE_CHARS),
             owner=ME if mine else other(assignee) if assignee else None,
             due=due.value if due else None,
             status="done" if message.metadata["checkbox"] else "open",

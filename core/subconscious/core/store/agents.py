@@ -132,15 +132,18 @@ class AgentStore(Tables):
 
     def drawn_on(self, concept_id: int) -> list[int]:
         """Return the messages, besides its own, that gave a concept its receipts or words of its title."""
-        return self._db.values("SELECT message_id FROM receipts WHERE concept_id = ?", [concept_id])
+        sql = """SELECT message_id FROM receipts WHERE concept_id = ?1
+                 UNION SELECT message_id FROM merges CROSS JOIN concepts USING (id) WHERE into_id = ?1"""
+        return self._db.values(sql, [concept_id])
 
     def without_others(self, concepts: Collection[int], sources: Collection[int]) -> dict[int, dict[str, Any]]:
-        """For concepts with receipts from other sources: the `due`, `owner` and `body` they would have without."""
+        """For concepts that may draw on other sources: the `due`, `owner` and `body` that they would have without."""
         others = f"SELECT 1 FROM receipts r WHERE r.concept_id = c.id AND NOT {RECEIPT_SEEN}"
         rows = self._db.rows(
             f"""SELECT c.id, {without_others("due")} AS due, {without_others("owner")} AS owner,
                 iif(EXISTS ({others} AND r.role = 'context'), c.quote, c.body) AS body
-                FROM concepts c WHERE c.id IN (SELECT value FROM json_each(:ids)) AND EXISTS ({others})""",
+                FROM concepts c WHERE c.id IN (SELECT value FROM json_each(:ids))
+                    AND (EXISTS ({others}) OR c.id IN (SELECT into_id FROM merges))""",
             {"ids": concepts, "sources": sources},
         )
         return {row["id"]: {"due": parse_due(row["due"]), "owner": row["owner"], "body": row["body"]} for row in rows}

@@ -4,6 +4,7 @@ import pytest
 
 from subconscious.core.app import UserError
 from subconscious.core.recall.agent_view import AgentView
+from subconscious.core.store.memory.replies import Effect, ReplyStore
 from tests.support.calendars import Diary, invitation, meeting
 from tests.support.harness import OMAR
 from tests.support.trials.office import holders
@@ -188,3 +189,101 @@ def test_the_commands(cli, world, ask, tmp_path):
     assert cli.json("concepts", "export", tmp_path / "items.md")["items"] == 1
     assert cli.json("mute", "remove", "@Example.com") == []
     assert cli("concepts", "export", "--format", "ics").out.count("BEGIN:VTODO") == 2
+
+
+def test_a_date_that_came_with_a_merge_is_moved_by_replies(app, world, worker, fix, ask):
+    lease, copy = ask(LEASE), ask(COPY, sender=OMAR, conversation="papers")
+    [kept] = fix.merge([lease.id], copy.id).items
+    assert (kept.due, kept.edited) == (lease.due, frozenset())
+    worker.verdicts["Monday is fine."] = "moved"
+    world.receive("Monday is fine.", sender=OMAR, conversation="papers")
+    world.index()
+    assert app.memory.concept(copy.id).due == date(2026, 3, 16)
+
+
+@pytest.mark.parametrize("shared", [False, True])
+def test_a_date_that_came_with_a_merge_obeys_sharing_a_restore_and_erasure(app, world, fix, ask, wreck, shared):
+    world.source("work", share=True)
+    world.source("home", share=shared)
+    lease, copy = ask(LEASE, source="home"), ask(COPY, sender=OMAR)
+    app.upkeep.maintain()
+    fix.merge([lease.id], copy.id)
+    wreck()
+    world.source("third")
+    view, due = AgentView(app.context), lease.due if shared else None
+    assert app.memory.concept(copy.id).due == lease.due
+    assert (view.item(copy.id).due, view.open_items().due.ids()) == (due, [copy.id] * shared)
+    app.sources.remove("home", erase=True)
+    assert app.memory.concept(copy.id).due is None
+
+
+def test_a_secret_in_a_merged_quote_is_masked(app, world, fix, ask):
+    world.source("work", share=True)
+    lease, copy = ask(LEASE), ask("Please sign in with Tr0ub4dor99. The password is Tr0ub4dor99.", sender=OMAR)
+    fix.merge([copy.id], lease.id)
+    [receipt] = AgentView(app.context).item(lease.id).receipts
+    assert "sign in" in receipt.quote and "Tr0ub4dor99" not in receipt.quote
+
+
+def test_taking_an_item_back_shows_agents_no_name_from_a_private_reply(app, world, fix, ask):
+    world.source("work", share=True)
+    item = ask("I'll send the inventory.")
+    private, replies = world.receive("Priya has it now.", "home", sender=OMAR), ReplyStore(app.context.store.db)
+    replies.set_effects(private, [Effect(item.id, "moved", private.body, owner="Priya")])
+    fix.edit([item.id], owner="me")
+    seen = AgentView(app.context).item(item.id)
+    assert (seen.owner, seen.counterpart) == ("me", "Dana Reyes")
+
+
+def test_erasure_leaves_nothing_in_the_undo_records(app, world, fix, ask):
+    item, other = ask("Could you sign the Zanzibar lease?", source="home"), ask(COPY, sender=OMAR)
+    fix.edit([item.id], body="Zanzibar lease")
+    fix.edit([item.id], body="Zanzibar papers")
+    fix.undo()
+    fix.track(item.message_id)
+    fix.snooze([item.id])
+    fix.merge([item.id], other.id)
+    app.upkeep.maintain()
+    app.sources.remove("home", erase=True)
+    assert not holders(app.home, "Zanzibar")
+    assert fix.undo().items == (other,)
+
+
+@pytest.fixture
+def write(app, world, tmp_path):
+    """Writes a watched note, and returns the items."""
+    (folder := tmp_path / "notes").mkdir()
+    app.sources.add("folder", "notes", {"path": str(folder)})
+
+    def write(text):
+        (folder / "plans.md").write_text(f"{text}\n")
+        world.advance(minutes=5)
+        world.index()
+        return world.items()
+
+    return write
+
+
+@pytest.mark.parametrize("lead", ["I need to ", "- [ ] "])
+def test_corrections_follow_a_reworded_sentence(app, fix, write, lead):
+    [item] = write(f"{lead}sign the Zanzibar shop lease today.")
+    fix.edit([item.id], due="Friday")
+    [after] = write(f"{lead}sign the new shop lease today.")
+    assert (after.id, after.due, "new shop lease" in after.body) == (item.id, FRIDAY, True)
+    assert not app.memory.search("Zanzibar")
+    assert [each.edited for each in write(f"{lead}water the ferns.")] == [frozenset()]
+
+
+@pytest.mark.parametrize(
+    ("words", "status"),
+    [
+        ("pay the March rent for flat 2 online", "done"),
+        ("pay the Marhc rent for flat 2", "done"),
+        ("pay the April rent for flat 2", "open"),
+        ("pay the March rent for flat 3", "open"),
+    ],
+)
+def test_a_new_job_does_not_inherit_done(fix, write, words, status):
+    [item] = write("- [ ] pay the March rent for flat 2")
+    fix.set_status([item.id], "done")
+    assert [each.status for each in write(f"- [ ] {words}")] == [status]

@@ -1,10 +1,15 @@
+import json
+
 import pytest
 
+from subconscious.core.api import Subconscious
 from subconscious.core.domain.insight import Evidence
 from subconscious.core.domain.message import Party
 from subconscious.core.domain.thread_lifecycle import State
 from subconscious.core.store.rumination.threads import Earlier, ThreadStore
+from tests.support.calendars import Diary, calendar, invitation, meeting
 from tests.support.harness import OMAR
+from tests.support.meetings import book
 
 SHOP = Party("Zoë Müller", "zoe@mail.shop.example")
 RATE = "Could you rate the kettle by tomorrow?"
@@ -109,3 +114,57 @@ def test_an_undone_verdict_stays_undone_after_a_restore(app, world, fix, ask, wr
     fix.undo()
     wreck()
     assert (app.rumination.threads(), world.items()[0].status) == ([thread], "open")
+
+
+def test_a_muted_senders_events_leave_the_agenda_until_the_mute_is_lifted(app, world, worker, fix, tmp_path):
+    worker.marks[said := "Our budget review is on Friday 3–4:30pm in room 12."] = ["fixed"]
+    diary = Diary(app, tmp_path).add(invitation(meeting()))
+    world.receive(said)
+    fix.mute("example.com")
+    world.index()
+    assert (diary.events(), world.items()) == ([], [])
+    fix.undo()
+    assert (len(diary.events()), [each.is_invitation for each in world.items()]) == (2, [True])
+
+
+def test_a_muted_organiser_can_still_cancel_what_is_in_the_users_calendar(app, fix, tmp_path):
+    diary = Diary(app, tmp_path).add(calendar(meeting(answer="ACCEPTED")))
+    fix.mute("nora@example.com")
+    assert diary.starts() == ["03-16 10:00"]
+    diary.add(invitation(meeting(sequence=1, status="CANCELLED", dtstamp="20260309T130000Z"), method="CANCEL"))
+    assert diary.only().status == "cancelled"
+
+
+def test_someone_elses_request_is_not_muted_with_the_item_that_it_was_merged_into(world, fix, ask):
+    kept, part = ask(RATE, sender=SHOP), ask("Could you test the kettle?", sender=OMAR)
+    fix.merge([part.id], kept.id)
+    fix.mute(SHOP.address)
+    assert [each.id for each in world.items()] == [kept.id]
+    fix.mute(OMAR.address)
+    assert world.items() == []
+
+
+@pytest.mark.parametrize("how", ["mute", "merge"])
+def test_a_hidden_item_is_no_item_for_agents_briefs_tasks_or_ask(app, world, fix, ask, tmp_path, how):
+    world.source("work", share=True)
+    world.send("Hello.", to=OMAR)
+    hidden, kept = ask(RATE, sender=OMAR), ask("Could you sign the lease?")
+    book(app, tmp_path, people=(OMAR,), source="work")
+    world.index()
+
+    def shown():
+        with Subconscious(app.home.folder, shared_only=True, now=app.now()) as api:
+            [event] = api.agenda("2026-03-10", "2026-03-30")
+            said = {
+                "briefing": api.briefing(),
+                "search": api.search("kettle"),
+                "person": api.person(OMAR.address),
+                "brief": api.brief(event["id"]),
+            }
+            found = {name for name, each in said.items() if f'"id": {hidden.id}, "kind"' in json.dumps(each)}
+            assert "kettle" in json.dumps(said["search"])
+            return found | ({"ask"} if "kettle" in json.dumps(api.ask("What do I owe Omar?")["answer"]) else set())
+
+    assert shown() == {"briefing", "search", "person", "brief", "ask"}
+    fix.mute(OMAR.address) if how == "mute" else fix.merge([hidden.id], kept.id)
+    assert shown() == set()

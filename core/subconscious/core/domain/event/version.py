@@ -139,3 +139,5 @@ class StoredVersion:
     unconfirmed: bool
     # The event has since left one of the user's connected calendars.
     deleted: bool = False
+    # The user muted its sender, channel or chat.
+    muted: bool = False

@@ -10,6 +10,7 @@ from subconscious.core.base.errors import StoreError
 from subconscious.core.base.logs import explain
 from subconscious.core.domain.event import Event
 from subconscious.core.domain.job import Run
+from subconscious.core.domain.search import Filter
 from subconscious.core.index.events.arrangements import Match, closing_receipts, matches_of
 from subconscious.core.index.events.due_dates import JUST_HELD, due_receipts, follows_up
 from subconscious.core.index.events.evidence import Evidence
@@ -86,7 +87,7 @@ class AgendaFollower:
     def _receipts(self, tasks: Sequence[Task]) -> dict[int, list[AgendaReceipt]]:
         context, identity, zone = self._context, self._context.identity, self._context.settings.zone
         first, last = (each.written.astimezone(zone) for each in (tasks[0], tasks[-1]))
-        agenda = Agenda(context).agenda((first - JUST_HELD).date(), (last + REACH).date())
+        agenda = Agenda(context).agenda((first - JUST_HELD).date(), (last + REACH).date(), Filter(hidden=True))
         # An event whose sender is in doubt changes no item.
         events: list[tuple[datetime, Event]] = [(each.span(zone)[0], each) for each in agenda if not each.warning]
         evidence, messages = Evidence(context), self._store.messages.by_ids([each.message_id for each in tasks])

@@ -1,21 +1,23 @@
-"""Writes open items as CSV, Markdown or iCalendar to-dos, for `service.py`. Their text stays text in each format."""
+"""Writes open items as CSV, Markdown or iCalendar to-dos, for `service.Corrector`. Their text stays text."""
 
 import csv
 import io
 import re
-from collections.abc import Mapping, Sequence
 from datetime import UTC, date, datetime
+from pathlib import Path
 
 from subconscious.core.base.clock import iso
+from subconscious.core.base.errors import UserError
 from subconscious.core.domain.concept import Concept
-from subconscious.core.domain.reports.change import ExportFormat
+from subconscious.core.domain.reports.change import (
+    EXPORT_FORMATS,
+    ExportFormat,
+)
 from subconscious.core.domain.who import ME
+from subconscious.core.recall.corrections.base import Correcting, Lists
 from subconscious.core.runtime.context import Context
 from subconscious.core.store.memory.corrections import Corrections
 from subconscious.core.text.words import one_line
-
-# Items under the name of their list.
-Lists = Mapping[str, Sequence[Concept]]
 
 _COLUMNS = (
     "id",
@@ -36,8 +38,23 @@ _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~&#$=]|^[-+]|(?<=\d)[.)](?=\s)|:(?=//)")
 
 
-def render(context: Context, lists: Lists, form: ExportFormat) -> str:
-    return {"csv": _csv, "markdown": _markdown, "ics": _to_dos}[form](context, lists)
+class Exporting(Correcting):
+    def export(self, form: ExportFormat) -> str:
+        if form not in EXPORT_FORMATS:
+            raise UserError(f"{form!r} is not an export format.", f"Choose one of {', '.join(EXPORT_FORMATS)}.")
+        return {"csv": _csv, "markdown": _markdown, "ics": _to_dos}[form](self._context, self._open_lists())
+
+    def export_to(self, path: Path, form: ExportFormat | None = None) -> int:
+        """Write the open items to a file, by default in the format of its suffix. Returns how many there were."""
+        form = form or next((name for name, (_, end) in EXPORT_FORMATS.items() if end == path.suffix.lower()), None)
+        if form is None:
+            raise UserError(f"The format of {path.name} is not clear.", "End its name in .csv, .md or .ics.")
+        try:
+            # Excel reads a file as UTF-8 only if it starts with a byte order mark.
+            path.write_bytes(self.export(form).encode("utf-8-sig" if form == "csv" else "utf-8"))
+        except OSError as error:
+            raise UserError(f"{path} can't be written ({error.strerror}).", "Choose another place.") from None
+        return sum(map(len, self._open_lists().values()))
 
 
 def _local(context: Context, when: date | None) -> str:

@@ -1,4 +1,4 @@
-"""Makes the items that the user types or picks out of a message, for `service.py`."""
+"""Makes the items that the user types or picks out of a message. It is part of `service.Corrector`."""
 
 import re
 from dataclasses import replace
@@ -8,12 +8,18 @@ from uuid import uuid4
 from subconscious.core.base.errors import UserError
 from subconscious.core.domain.concept import Concept, Draft
 from subconscious.core.domain.message import Message, typed_note
+from subconscious.core.domain.reports.change import (
+    Change,
+    Typed,
+)
 from subconscious.core.domain.search import Filter
 from subconscious.core.domain.source import TYPED_KIND, Source
 from subconscious.core.domain.who import ME, Who
 from subconscious.core.index.reader_input import read_sentences
 from subconscious.core.index.replies.match_keys import match_keys_of
-from subconscious.core.recall.corrections.steps import Step
+from subconscious.core.recall.corrections import typed
+from subconscious.core.recall.corrections.editing import Editing
+from subconscious.core.recall.corrections.steps import Step, acting
 from subconscious.core.recall.corrections.typed import MAX_TITLE_CHARACTERS
 from subconscious.core.runtime.context import Context
 from subconscious.core.store.memory.edits import EditStore, tracking
@@ -27,7 +33,52 @@ SOURCE_NAME = "my items"
 MIN_WORDS = 4
 
 
-def add_typed(context: Context, step: Step, line: str, title: str, due: date | None) -> int:
+class Adding(Editing):
+    def read_typed(self, text: str) -> Typed:
+        return typed.read_typed(self._context, text)
+
+    def add(self, text: str, *, due: str | date | None = None, owner: str | None = None) -> Change:
+        """Add the user's own item. Unless `due` is given, a date in the text becomes its due date."""
+        line = typed.checked_line(text, "item")
+        title, day = self.read_typed(line) if due is None else (line, typed.read_due(self._context, due))
+        with acting(self._context, "add") as step:
+            concept_id = _add_typed(self._context, step, line, title, day)
+            self._edit(step, self._items([concept_id])[0], None, None, owner)
+            return step.result(f"Added “{title}”{f', due {self._when(day)}' if day else ''}.", [concept_id])
+
+    def track(
+        self,
+        message_id: int,
+        sentence: str = "",
+        *,
+        body: str | None = None,
+        due: str | date | None = None,
+        owner: str | None = None,
+    ) -> Change:
+        """Make an item of a message, or of one sentence of it. Replies then follow it like any other."""
+        with acting(self._context, "track") as step:
+            concept_id = _track(self._context, step, self._message(message_id), sentence)
+            self._edit(step, self._items([concept_id])[0], body, due, owner)
+            return step.result("Now tracking it.", [concept_id])
+
+    def add_for_message(
+        self, message_id: int, text: str, *, due: str | date | None = None, owner: str | None = None
+    ) -> Change:
+        """Track a message. `text` is a sentence of it, or else the user's own title for its item."""
+        line = typed.checked_line(text, "item")
+        if line in " ".join(self._message(message_id).text.split()):
+            return self.track(message_id, line, due=due, owner=owner)
+        title, day = self.read_typed(line) if due is None else (line, due)
+        return self.track(message_id, body=title, due=day, owner=owner)
+
+    def is_item(self, text: str) -> bool:
+        """Whether text that was typed as a standing task is rather a job for the user to do."""
+        from subconscious.models.typed_text import is_item
+
+        return is_item(text)
+
+
+def _add_typed(context: Context, step: Step, line: str, title: str, due: date | None) -> int:
     """Store the typed line as a note that the reader never sees, and the item that quotes it."""
     store, note = context.store, typed_note(f"typed:{uuid4().hex}", context.now(), line)
     store.messages.add(_source(context).id, note, from_me=True, to_me=False, history=False)
@@ -39,7 +90,7 @@ def add_typed(context: Context, step: Step, line: str, title: str, due: date | N
     return concept_id
 
 
-def track(context: Context, step: Step, message: Message, sentence: str) -> int:
+def _track(context: Context, step: Step, message: Message, sentence: str) -> int:
     """Make an item of a sentence. If the reader has made one of it, that one is opened and becomes the user's."""
     known = context.store.concepts.find(Filter(message=message.id, hidden=True))
     known = [each for each in reversed(known) if each.kind != "person"]
@@ -55,7 +106,7 @@ def track(context: Context, step: Step, message: Message, sentence: str) -> int:
         metadata={"label": "promise" if owner == message.writer else "request"},
     )
     same = [each for each in known if quote in each.quote or (each.quote in quote and 2 * len(each.quote) > len(quote))]
-    if message.metadata.get("checkbox") is not None or message.metadata.get("typed"):
+    if message.is_checkbox or message.metadata.get("typed"):
         same = known
     concept_id = _take_over(context, step, message, same[0], draft) if same else _add(context, step, message, draft)
     replies = ReplyStore(context.store.db)

@@ -1,4 +1,4 @@
-"""Makes each of the user's actions one transaction that can be undone. `service.py` and its helpers call it."""
+"""Makes each of the user's actions one transaction that can be undone. The parts of `Corrector` call it."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager

@@ -1,4 +1,4 @@
-"""Reads the titles, dates and owners that the user types, for `service.py` and `own_items.py`."""
+"""Reads the titles, dates and owners that the user types, for the parts of `Corrector`."""
 
 import re
 from datetime import date, datetime, time, timedelta

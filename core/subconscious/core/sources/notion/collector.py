@@ -117,7 +117,7 @@ class NotionCollector:
             if not self._config.excluded.isdisjoint({caseless(name), caseless(items.place)}):
                 return
             if changed := self._has_changed(page):
-                yield self._content(client, page, items, newest)
+                yield from self._content(client, page, items, newest)
             if self._comments_allowed and (changed or polled):
                 yield self._comments(client, page, items)
         except RequestError as error:
@@ -132,7 +132,7 @@ class NotionCollector:
         differs = known.edited != page["last_edited_time"]
         return edited(page) >= self._config.since and (differs or known.unsettled)
 
-    def _content(self, client: Client, page: Json, items: PageItems, newest: datetime) -> Batch:
+    def _content(self, client: Client, page: Json, items: PageItems, newest: datetime) -> Iterator[Batch]:
         known = self._page_state(page["id"])
         before = _split(known.passages, DIGEST_LENGTH + 1)
         passages = items.passages(page_markdown(client, page["id"]))
@@ -150,13 +150,11 @@ class NotionCollector:
             passages="".join(marks.values()),
         )
         gone = sorted({mark[:-1] for mark in before} - passages.keys())
-        return Batch(
-            items=[
-                *(row if row_digest != known.row else ()),
-                *(item for key, item in passages.items() if marks[key] not in before),
-            ],
-            withdrawn=[("notion", f"{page['id']}:{key}") for key in gone],
-            cursor=self._save(page["id"], updated),
+        written = [item for key, item in passages.items() if marks[key] not in before]
+        # The new passages are stored first, so that the user's corrections can move to them.
+        yield Batch(items=[*(row if row_digest != known.row else ()), *written])
+        yield Batch(
+            withdrawn=[("notion", f"{page['id']}:{key}") for key in gone], cursor=self._save(page["id"], updated)
         )
 
     def _comments(self, client: Client, page: Json, items: PageItems) -> Batch:

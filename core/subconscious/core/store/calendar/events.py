@@ -36,6 +36,7 @@ _SHARED = "FROM copies WHERE message_id = m.id AND +source_id IN (SELECT value F
 _LOAD = f"""
     SELECT v.id, v.version, v.expanded_until, v.code, v.message_id, m.source_type, m.sender_name, m.sender_address,
         m.from_me, m.at, m.metadata ->> 'unconfirmed' AS unconfirmed,
+        m.source_type != 'calendar' AND m.id IN (SELECT message_id FROM muted_messages) AS muted,
         iif(m.metadata -> 'doubt' IS NULL AND m.metadata ->> 'failed_checks', 'failed_checks', m.metadata ->> 'doubt')
             AS doubt,
         (SELECT name FROM sources WHERE id = iif(:sources IS NULL, m.source_id, (SELECT min(source_id) {_SHARED})))
@@ -242,5 +243,6 @@ def _stored(row: Row) -> StoredVersion:
         sent_at=row["at"],
         doubt=None if row["from_me"] else row["doubt"],
         deleted=bool(row["deleted"]),
+        muted=bool(row["muted"]),
         unconfirmed=bool(row["unconfirmed"]) and not row["from_me"],
     )

@@ -14,9 +14,11 @@ FEW_MESSAGES = 5000
 _FACET = "\ue000"
 # Asking this way reads only the few edited concepts, so the lists are still chosen from their indexes alone.
 EDITED = "SELECT id FROM concepts INDEXED BY concepts_edited WHERE edits IS NOT NULL"
-# A mute hides neither a person nor what the user asked to track.
-SHOWN = f"""c.id NOT IN (SELECT id FROM merges) AND (c.message_id NOT IN (SELECT message_id FROM muted_messages)
-            OR c.kind = 'person' OR c.id IN ({EDITED} AND edits -> 'tracked' IS NOT NULL))"""
+_NOT_MUTED = "message_id NOT IN (SELECT message_id FROM muted_messages)"
+# A mute hides no person, nothing that the user asked to track, and no item that someone else's was merged into.
+SHOWN = f"""c.id NOT IN (SELECT id FROM merges) AND (c.{_NOT_MUTED} OR c.kind = 'person'
+            OR c.id IN ({EDITED} AND edits -> 'tracked' IS NOT NULL)
+            OR c.id IN (SELECT into_id FROM merges CROSS JOIN concepts USING (id) WHERE {_NOT_MUTED}))"""
 
 
 def _clauses(row: str, message_id: str) -> dict[str, str]:
@@ -74,11 +76,18 @@ def facet_conditions(where: Filter) -> list[str]:
 
 
 def without_others(column: str) -> str:
-    """The `due` or `owner` that a concept would have with only the receipts that `:sources` brought."""
-    return f"""iif(c.edits -> '{column}' IS NOT NULL, c.{column}, coalesce((
+    """The `due` or `owner` that a concept would have with only the receipts and merged items of `:sources`."""
+    seen = _clauses("part", "part.message_id")["sources"]
+    merged = f"""(SELECT min({_as_seen("part", "due", "NULL")}) FROM merges CROSS JOIN concepts part USING (id)
+                  WHERE into_id = c.id AND {seen})"""
+    return _as_seen("c", column, merged if column == "due" else "NULL")
+
+
+def _as_seen(row: str, column: str, otherwise: str) -> str:
+    return f"""iif({row}.edits -> '{column}' IS NOT NULL, {row}.{column}, coalesce((
                    SELECT r.{column} FROM dated_receipts r
-                   WHERE r.concept_id = c.id AND r.{column} IS NOT NULL AND {RECEIPT_SEEN}
-                   ORDER BY r.at DESC, r.message_id DESC), c.first_{column}))"""
+                   WHERE r.concept_id = {row}.id AND r.{column} IS NOT NULL AND {RECEIPT_SEEN}
+                   ORDER BY r.at DESC, r.message_id DESC), {row}.first_{column}, {otherwise}))"""
 
 
 def page(limit: int, offset: int = 0) -> str:

@@ -32,6 +32,15 @@ def _key(item: Row) -> str:
     return _hash([item[name] for name in names])
 
 
+def _sentences(passage: Message) -> list[str]:
+    """Return what an item of this passage could quote."""
+    from subconscious.core.text.sentences import MAX_SENTENCE_CHARS, sentence_spans
+
+    if passage.is_checkbox:
+        return [passage.checkbox_text(MAX_SENTENCE_CHARS)]
+    return [passage.body[start:end] for start, end in sentence_spans(passage.body)]
+
+
 class Corrections(Tables):
     @contextmanager
     def recording(self, concept_id: int) -> Iterator[None]:
@@ -106,18 +115,44 @@ class Corrections(Tables):
         edits.change(successor_id, {**carried, **new.edits})
         self._repoint(edits.parts(concept_id), successor_id)
 
-    def follow_passage(self, old: Message, successor: Callable[[Message, str], Message | None]) -> None:
+    def follow_passage(self, old: Message, newly_written: Callable[[Message], Sequence[Message]]) -> None:
         """An edited passage of a note is a new message. The items that the user acted on go with their sentence."""
-        edits = EditStore(self._db)
         acted = "c.corrected OR c.snoozed_until OR c.id IN (SELECT concept_id FROM corrections WHERE message_id = ?1)"
-        for item in self._db.rows(f"{_ITEMS} WHERE c.message_id = ?1 AND ({acted})", [old.id]):
-            if new := successor(old, item["quote"]):
-                parts = edits.parts(item["id"])
-                self._db.update("concepts", item["id"], message_id=new.id, at=new.timestamp.timestamp())
-                self._db.execute("DELETE FROM corrections WHERE key = ?", [_key(item)])
-                if tracked := edits.standing(item["id"]).edits.get("tracked"):
-                    edits.change(item["id"], {"tracked": tracked | origin_of(new, item["quote"])})
-                self._repoint(parts, item["id"])
+        items = self._db.rows(f"{_ITEMS} WHERE c.message_id = ?1 AND ({acted})", [old.id])
+        passages = newly_written(old) if items else ()
+        for item in items:
+            if found := self._successor(item, old, passages):
+                self._move(item, *found)
+
+    def _successor(self, item: Row, old: Message, passages: Sequence[Message]) -> tuple[Message, str] | None:
+        """Find an item's sentence, or else its rewording, among the new passages' sentences that have no item yet."""
+        from subconscious.core.text.rewording import rewording_of  # the prompt hook imports this module
+
+        def is_free(new: Message, quote: str) -> bool:
+            return not self._db.value("SELECT 1 FROM concepts WHERE message_id = ? AND quote = ?", [new.id, quote])
+
+        quote = item["quote"]
+        if same := next((new for new in passages if quote in new.body and not new.is_checkbox), None):
+            return (same, quote) if is_free(same, quote) else None
+        written = {each: new for new in passages for each in _sentences(new) if is_free(new, each)}
+        # A sentence that stood beside it is no rewording of it.
+        others = set(_sentences(old)) - {quote}
+        # "Pay the April rent" must not be hidden because "Pay the March rent" was done.
+        is_hidden = item["corrected"] or item["snoozed_until"] or "merged" in json.loads(item["edits"] or "{}")
+        found = rewording_of(quote, [each for each in written if each not in others], strictly=bool(is_hidden))
+        return (written[found], found) if found else None
+
+    def _move(self, item: Row, new: Message, quote: str) -> None:
+        edits = EditStore(self._db)
+        parts = edits.parts(item["id"])
+        wording = (
+            {} if quote == item["quote"] else {"quote": quote, "body": one_line(quote), "phrased": new.is_checkbox}
+        )
+        self._db.update("concepts", item["id"], message_id=new.id, at=new.timestamp.timestamp(), **wording)
+        self._db.execute("DELETE FROM corrections WHERE key = ?", [_key(item)])
+        if tracked := edits.standing(item["id"]).edits.get("tracked"):
+            edits.change(item["id"], {"tracked": tracked | origin_of(new, quote)})
+        self._repoint(parts, item["id"])
 
     def _repoint(self, parts: Sequence[int], concept_id: int) -> None:
         """Record an item under its present key, which the items that were merged into it then refer to."""
@@ -181,3 +216,6 @@ class Corrections(Tables):
         found = {"restored_to": item["id"], "concept_id": item["id"], "message_id": item["message_id"]}
         self._db.update("corrections", row["id"], waiting=False, **found)
         edits.settle_status(item["id"])
+        if edits.parts(item["id"]):
+            # They were found first, and it may take their date.
+            ReplyStore(self._db).settle(item["id"])

@@ -322,19 +322,14 @@ class MessageStore(TablesWithState):
         sql = "SELECT id FROM messages WHERE source_type = ? AND remote_id = ?"
         ids = self._db.values(sql, [source_type, remote_id])
         for old in self.by_ids(ids).values():
-            if old.traits.document and old.metadata.get("checkbox") is None:
+            if old.traits.document:
                 Corrections(self._db).follow_passage(old, self._newly_written)
         self._release(source_id, ids)
 
-    def _newly_written(self, old: Message, quote: str) -> Message | None:
-        """Find the unread passage of the same page that holds this sentence, and has no item for it yet."""
-        row = self._db.row(
-            f"""{_SELECT} WHERE conversation = :page AND seq IS NULL AND m.id != :id AND instr(body, :quote)
-                AND metadata -> 'checkbox' IS NULL
-                AND NOT EXISTS (SELECT 1 FROM concepts WHERE message_id = m.id AND quote = :quote)""",
-            {"page": old.conversation, "id": old.id, "quote": quote},
-        )
-        return _message(row) if row else None
+    def _newly_written(self, old: Message) -> list[Message]:
+        """Return the passages of the same page that have not been read yet."""
+        sql = f"{_SELECT} WHERE conversation = ? AND seq IS NULL AND m.id != ?"
+        return [_message(row) for row in self._db.rows(sql, [old.conversation, old.id])]
 
     def erase_before(self, oldest: datetime) -> int:
         with self._db.transaction():

@@ -143,7 +143,9 @@ def open_items(
         held, how = _INDEXES[index], f"INDEXED BY {'concepts_by_message' if where.person or where.message else index}"
         if not ignore_other_sources or where.sources is None:
             return select(how, "c.due", "c.owner", held)
-        affected = f"c.id IN (SELECT concept_id FROM receipts r WHERE NOT {RECEIPT_SEEN})"
+        affected = (
+            f"c.id IN (SELECT concept_id FROM receipts r WHERE NOT {RECEIPT_SEEN} UNION SELECT into_id FROM merges)"
+        )
         return f"""{select(how, "c.due", "c.owner", f"NOT {affected} AND {held}")} UNION ALL
                    {select("NOT INDEXED", without_others("due"), without_others("owner"), f"{affected} AND {held}")}"""
 

@@ -43,6 +43,35 @@ FROM concepts part INDEXED BY concepts_merged CROSS JOIN corrections k ON k.key 
     CROSS JOIN concepts kept ON kept.id = k.concept_id
 WHERE part.edits ->> 'merged' IS NOT NULL;
 
+-- An item that has no date of its own takes the earliest of those that were merged into it.
+DROP VIEW concept_outcomes;
+CREATE VIEW concept_outcomes AS
+SELECT c.id,
+    iif(c.corrected, c.status, coalesce((
+        SELECT status FROM dated_receipts
+        WHERE concept_id = c.id AND status IS NOT NULL AND (seq IS NULL OR seq > c.corrected_seq)
+        ORDER BY at DESC, message_id DESC
+    ), 'open')) AS status,
+    coalesce((
+        SELECT due FROM dated_receipts WHERE concept_id = c.id AND due IS NOT NULL ORDER BY at DESC, message_id DESC
+    ), c.first_due, (SELECT min(part.due) FROM merges CROSS JOIN concepts part USING (id) WHERE into_id = c.id)) AS due,
+    coalesce((
+        SELECT owner FROM dated_receipts WHERE concept_id = c.id AND owner IS NOT NULL ORDER BY at DESC, message_id DESC
+    ), c.first_owner) AS owner,
+    max(c.at, coalesce((SELECT max(at) FROM dated_receipts WHERE concept_id = c.id), c.at)) AS touched_at
+FROM concepts c JOIN messages m ON m.id = c.message_id;
+-- These may run inside `concept_overwritten`, which then wouldn't put an edited date back.
+CREATE TRIGGER merged_item_changed AFTER UPDATE OF due, edits ON concepts
+WHEN coalesce(old.edits ->> 'merged', new.edits ->> 'merged') IS NOT NULL BEGIN
+    UPDATE concepts SET due = (SELECT due FROM concept_outcomes o WHERE o.id = concepts.id)
+    WHERE edits -> 'due' IS NULL
+        AND id IN (SELECT concept_id FROM corrections WHERE key IN (old.edits ->> 'merged', new.edits ->> 'merged'));
+END;
+CREATE TRIGGER merged_item_erased AFTER DELETE ON concepts WHEN old.edits ->> 'merged' IS NOT NULL BEGIN
+    UPDATE concepts SET due = (SELECT due FROM concept_outcomes o WHERE o.id = concepts.id)
+    WHERE edits -> 'due' IS NULL AND id IN (SELECT concept_id FROM corrections WHERE key = old.edits ->> 'merged');
+END;
+
 -- The items that the user typed are saved for a restore as agents' notes are.
 CREATE TRIGGER item_typed AFTER INSERT ON messages
 WHEN (SELECT kind FROM sources WHERE id = new.source_id) = 'typed' BEGIN
