@@ -6,6 +6,7 @@ import os
 import ssl
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -16,6 +17,7 @@ from subconscious.core.base import home, logs
 from subconscious.core.cli import main
 from subconscious.core.store.db import connections
 from subconscious.models import network
+from tests.support.trials.office import holders
 
 WINDOWS = SimpleNamespace(platform="win32")
 
@@ -81,3 +83,31 @@ def test_macos_checks_certificates_against_the_keychain(monkeypatch):
     context = network.tls_context()
     assert isinstance(context, truststore.SSLContext)
     assert (context.verify_mode, context.check_hostname) == (ssl.CERT_REQUIRED, True)
+
+
+def test_a_kept_write_ahead_log_holds_nothing_that_could_enter_a_copy_put_in_place(tmp_path, monkeypatch):
+    monkeypatch.setattr(connections, "sys", WINDOWS)
+
+    def run(sql):
+        with closing(connections.connect(path)) as connection:
+            return connection.execute(sql).fetchall()
+
+    (path := tmp_path / "a.db").touch()
+    run("PRAGMA journal_mode = WAL; CREATE TABLE a (b); INSERT INTO a VALUES ('older')")
+    copy = path.read_bytes()
+    run("UPDATE a SET b = 'newer'")
+    path.write_bytes(copy)
+    assert run("SELECT b FROM a") == [("older",)]
+
+
+def test_a_restore_and_an_erasure_with_a_kept_write_ahead_log(app, world, monkeypatch):
+    monkeypatch.setattr(connections, "sys", WINDOWS)
+    app.context.store.db.close()
+    world.receive("Zanzibar is lovely.")
+    app.upkeep.maintain()
+    app.context.store.db.close()
+    app.home.database.write_bytes(b"garbage " * 1000)
+    assert "restored" in app.status().problems and len(app.memory.messages()) == 1
+    assert not list(app.home.folder.glob(f"{connections.pending_restore_path(app.home.database).name}*"))
+    app.sources.remove("work", erase=True)
+    assert not holders(app.home, "Zanzibar")

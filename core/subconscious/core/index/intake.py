@@ -17,6 +17,8 @@ from subconscious.core.text.words import caseless, printable, printable_lines
 
 # A message that is older than this when it is imported is stored as history.
 IMPORT_NEWS = timedelta(days=1)
+# So is a mail that turns up this much older than the last sync, as in a folder that is read for the first time.
+LATE_MAIL_NEWS = timedelta(days=3)
 ITEMS_PER_TRANSACTION = 1_000
 # Another writer polls for the lock ten times a second, so a pause must be longer than that interval.
 PAUSE_SECONDS = 0.12
@@ -100,11 +102,18 @@ class Intake:
                 time.sleep(PAUSE_SECONDS)
                 self._paused = time.monotonic()
 
+    def _is_history(self, item: Item) -> bool:
+        source = self.source
+        if not source.live:
+            return item.timestamp < self.context.now() - IMPORT_NEWS
+        synced = source.last_success and min(source.last_success, self.context.now())
+        is_late = item.traits.mail and synced is not None and item.timestamp < synced - LATE_MAIL_NEWS
+        return is_late or item.timestamp < source.added
+
     def _store(self, batch: Batch) -> None:
         """Store a chunk in one transaction, so that the cursor never moves past unsaved messages."""
         context, source, store = self.context, self.source, self.context.store
         self.problems += batch.problems
-        news_from = source.added if source.live else context.now() - IMPORT_NEWS
         exclusions, oldest = Exclusions(source.exclude + context.settings.exclude), oldest_kept(context)
         with store.db.transaction():
             current = store.sources.get(source.id)
@@ -130,7 +139,7 @@ class Intake:
                         # Each source keeps its own entry, so that a shared calendar shows nothing of a private one.
                         item = replace(item, variant=str(source.id))
                     from_me, to_me = identity.relate(item, source.agent_written)
-                    history = item.timestamp < news_from
+                    history = self._is_history(item)
                     new = store.messages.add(source.id, item, from_me=from_me, to_me=to_me, history=history)
                     if isinstance(item, EventItem):
                         store.events.attach(item, new)

@@ -249,6 +249,8 @@ class Restorer:
         except PermissionError as error:
             remedy = "A backup is ready, and takes its place once the programs that have it open let go."
             raise DamagedError(database, remedy) from error
+        # On Windows, its write-ahead log outlives the connection.
+        remove_with_side_files(self._successor)
         Database(database).suspicion.unlink(missing_ok=True)
         self._copies.prune()
         return note

@@ -186,7 +186,7 @@ def test_the_commands(cli, world, ask, tmp_path):
     assert cli.json("concepts", "merge", copy.id, lease.id)["id"] == lease.id
     assert [each["who"] for each in cli.json("mute", "choices", lease.id)] == ["dana@example.com", "@example.com"]
     assert cli.json("mute", "add", "example.com") == cli.json("mute", "list") != []
-    assert cli.json("concepts", "export", tmp_path / "items.md")["items"] == 1
+    assert cli.json("concepts", "export", tmp_path / "items.md")["items"] == 2
     assert cli.json("mute", "remove", "@Example.com") == []
     assert cli("concepts", "export", "--format", "ics").out.count("BEGIN:VTODO") == 2
 

@@ -225,3 +225,52 @@ def test_a_personal_token_takes_names_from_where_they_are_shown(notion, ana, run
     notion.comment(page, "It is free.", by=ana, at=NOW)
     runs.collect()
     assert [runs.item(text).sender.name for text in ("Mine", "It is free")] == ["Sam Carter", "Ana Ruiz"]
+
+
+@pytest.fixture
+def many(notion, monkeypatch):
+    """More pages than one answer holds, the newest first."""
+    for module in ("client", "listing"):
+        monkeypatch.setattr(f"subconscious.core.sources.notion.{module}.PAGE_SIZE", 2)
+    return [notion.add_page(f"P{day}", f"Text {day}.", at=ago(days=day)) for day in range(1, 7)]
+
+
+def test_a_page_that_is_no_longer_excluded_is_read_at_once(runs, many):
+    assert len(runs.collect(excluded=frozenset({"p6"}))) == 5
+    assert runs.collect(excluded=frozenset()) == ["Text 6."]
+
+
+def test_the_checkpoint_passes_no_page_that_failed_or_was_not_reached(notion, runs, many):
+    runs.collect(stop=lambda: len(runs.stored) == 2)
+    notion.fail("markdown", 403, "restricted_resource", id=many[5])
+    runs.collect()
+    assert len(runs.problems) == 1 and len(runs.stored) == 5
+    assert runs.collect() == ["Text 6."]
+
+
+def test_an_earlier_releases_cursor_is_kept(notion, runs, many):
+    runs.collect()
+    runs.cursor = {"pages": runs.cursor["pages"]}
+    del notion.pages[many[5]]
+    assert (runs.collect(), runs.withdrawn) == ([], ["Text 6."])
+
+
+def test_another_connections_token_withdraws_nothing(notion, runs, many):
+    runs.collect()
+    notion.pages.clear()
+    notion.answer_with("me", 200, {"object": "user", "id": "another", "type": "bot", "bot": {}})
+    runs.collect(now=NOW + timedelta(days=2))
+    assert runs.withdrawn == [] and "No Notion page is shared" in runs.problems[0]
+
+
+def test_corrections_follow_an_edited_line(app, notion):
+    page = notion.add_page("Plan", "- [ ] Book the hall", at=app.now() - timedelta(hours=1))
+    app.set_setting("inference", False)
+    app.sources.add("notion", "wiki", {"base_url": notion.url}, secret=notion.token)
+    app.run(["index"])
+    [item] = app.memory.open_items().owed
+    app.corrections.edit([item.id], due="Friday")
+    notion.edit_page(page, "- [ ] Book the big hall", at=app.now())
+    app.run(["index"])
+    [after] = app.memory.open_items().owed
+    assert (after.id, after.body, after.edited) == (item.id, "Book the big hall", {"due"})

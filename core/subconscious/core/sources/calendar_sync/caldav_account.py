@@ -80,7 +80,9 @@ class Account:
 
     def __init__(self, config: SourceConfig) -> None:
         self._url, user = config.options["url"], config.options["user"]
-        self._login = user, config.secret.get().strip()
+        password = config.secret.get().strip()
+        # A known provider makes the password, without spaces, but it is often copied in groups.
+        self._login = user, "".join(password.split()) if provider_for(user, self._url) else password
         self._site = Site(self._url, tls_context(config.options), self._vet)
         self._site.auth = httpx.BasicAuth(*self._login)
 

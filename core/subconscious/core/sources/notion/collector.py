@@ -56,8 +56,9 @@ class NotionCollector:
     def __init__(self, config: SourceConfig) -> None:
         self._config = config
         self._saved: dict[str, Json] = dict(config.cursor.get("pages", {}))
-        # The newest edit that has been read, and when and from what date everything was last listed.
-        self._checkpoint: dict[str, str] = dict(config.cursor.get("checkpoint", {}))
+        # The newest edit that has been read, and when, from what date and without what everything was last listed.
+        self._checkpoint: Json = dict(config.cursor.get("checkpoint", {}))
+        self._connection: str = config.cursor.get("connection", "")
         self._comments_allowed = True
 
     @catch_malformed("Notion")
@@ -76,6 +77,10 @@ class NotionCollector:
         with closing(Client(self._config)) as client:
             people = People(client, self._config.me)
             yield Batch(me=people.own_names)
+            if self._connection not in ("", people.connection_id):
+                # Another token can't tell a page that was unshared from one that isn't shared with it yet.
+                self._saved, self._checkpoint = {}, {}
+            self._connection = people.connection_id
             listing, start = Listing(), self._start_of_listing()
             yield from fill_listing(listing, client, self._config, start)
             is_whole = start == self._config.since or not listing.cut
@@ -98,14 +103,18 @@ class NotionCollector:
             if listing.complete:
                 self._checkpoint["edited"] = read_to.isoformat()
                 if start == self._config.since:
-                    self._checkpoint |= {"listed": self._config.now.isoformat(), "since": start.isoformat()}
+                    self._checkpoint |= {"listed": self._config.now.isoformat(), "scope": self._scope()}
                 yield Batch(cursor=self._cursor())
 
+    def _scope(self) -> list[str]:
+        return [self._config.since.isoformat(), *sorted(self._config.excluded)]
+
     def _start_of_listing(self) -> datetime:
-        since, known = self._config.since, {key: datetime.fromisoformat(at) for key, at in self._checkpoint.items()}
-        if known.get("since") != since or not timedelta() <= self._config.now - known["listed"] < FULL_LISTING:
+        since, known = self._config.since, self._checkpoint
+        if known.get("scope") != self._scope():
             return since
-        return max(since, known["edited"] - SEARCH_LAG)
+        is_recent = timedelta() <= self._config.now - datetime.fromisoformat(known["listed"]) < FULL_LISTING
+        return max(since, datetime.fromisoformat(known["edited"]) - SEARCH_LAG) if is_recent else since
 
     def _page(
         self, client: Client, people: People, listing: Listing, page: Json, newest: datetime, polled: bool
@@ -213,7 +222,7 @@ class NotionCollector:
         return self._cursor()
 
     def _cursor(self) -> Json:
-        return {"pages": dict(self._saved), "checkpoint": dict(self._checkpoint)}
+        return {"pages": dict(self._saved), "checkpoint": dict(self._checkpoint), "connection": self._connection}
 
 
 def _content_digest(item: Item) -> str:

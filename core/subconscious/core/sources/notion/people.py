@@ -18,6 +18,7 @@ class People:
     def __init__(self, client: Client, me: Sequence[str]) -> None:
         self._client = client
         account = client.get("users/me")
+        self.connection_id: str = account["id"]
         # A personal token has an owner. A workspace's connection does not say who the user is.
         owner = ((account.get("bot") or {}).get("owner") or {}).get("user") or {}
         owner = account if account.get("type") == "person" else owner

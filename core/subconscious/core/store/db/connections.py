@@ -27,6 +27,8 @@ def is_empty(path: Path) -> bool:
 
 def connect(path: Path) -> apsw.Connection:
     connection = apsw.Connection(str(path), apsw.SQLITE_OPEN_READWRITE)
+    # A limit also empties a log that is kept on closing. Its old pages would damage a copy put in the file's place.
+    connection.pragma("journal_size_limit", MAX_IDLE_LOG_BYTES)
     if sys.platform == "win32":
         import ctypes
 
@@ -133,7 +135,6 @@ class Connections:
             connection.pragma("foreign_keys", True)
             # Sorting and vacuuming must not spill messages into a shared temporary folder.
             connection.pragma("temp_store", "memory")
-            connection.pragma("journal_size_limit", MAX_IDLE_LOG_BYTES)
             changed = link.changed_tables
             connection.set_update_hook(lambda kind, schema, table, row: changed.add(table))
         except BaseException:

@@ -209,3 +209,29 @@ def test_attachments_are_fetched_and_an_older_releases_mail_is_read_again_once(a
     assert account.sync() == ["letter"]
     assert account.items[0].documents[0].text == "Please sign by 20 March."
     assert account.sync() == []
+
+
+def test_old_mail_in_a_folder_that_is_read_for_the_first_time_is_no_news(app, account, server):
+    app.set_setting("inference", False)
+    app.context.clock.frozen = day(2)
+    app.sources.add("imap", "work", server.options(account.user), secret=PASSWORD, since=day(1))
+    app.context.clock.frozen = day(19)
+    app.run(["index"])
+    account.put("old", 5, "Clients")
+    account.put("new", 19, "Clients")
+    app.context.clock.frozen = day(20)
+    app.run(["index"])
+    assert {each.subject: each.history for each in app.memory.messages()} == {"old": True, "new": False}
+
+
+def test_mail_that_leaves_the_junk_is_read_and_folders_may_be_renamed_or_deleted(account, server):
+    account.put("rescued", 10, "Junk")
+    account.put("filed", 11, "Clients")
+    account.put("dropped", 12, "Old")
+    assert account.sync() == ["dropped", "filed"]
+    with server.client(account.user) as client:
+        client.rename_folder("Clients", "Customers")
+        client.delete_folder("Old")
+        client.select_folder("Junk")
+        client.move([1], "INBOX")
+    assert (account.sync(), account.sync()) == (["filed", "rescued"], [])

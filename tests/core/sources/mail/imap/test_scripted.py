@@ -147,3 +147,12 @@ def test_other_peoples_folders_are_left_alone(scripted, config):
     }
     batches = ImapCollector(config(scripted(script)[0])).collect()
     assert {item.place for item in items_of(batches)} == {"INBOX", "Bills"}
+
+
+@pytest.mark.parametrize("entry", ["private", "inbox.private", "inbox/private"])
+def test_a_folder_is_excluded_by_its_own_name_whatever_the_separator(scripted, config, entry):
+    names = ("INBOX", "INBOX.Bills", "INBOX.Private", "INBOX.Private.2025")
+    listed = "".join(f'* LIST () "." {name}\r\n' for name in names) + DONE
+    options, _ = scripted({"LIST": listed, "INTERNALDATE": listings(""), "BODY.PEEK[]": bodies(1)})
+    batches = ImapCollector(config(options, excluded=frozenset({entry}))).collect()
+    assert {item.place for item in items_of(batches)} == {"INBOX", "INBOX.Bills"}

@@ -7,6 +7,7 @@ from typing import Literal
 from imapclient import IMAPClient
 
 from subconscious.core.sources.mail.folder_names import unwanted_role
+from subconscious.core.sources.protocol import is_excluded
 from subconscious.core.text.words import caseless
 
 Role = Literal["inbox", "sent", "drafts", "all", "own"]
@@ -74,8 +75,8 @@ class Folders:
     def _is_excluded(self, name: str, excluded: frozenset[str]) -> bool:
         """Excluding a folder excludes its subfolders, except for the inbox, which on some servers contains them all."""
         separator = next((separator for _, separator, listed in self._listed if listed == name), "/")
-        parents = tuple(place + separator for place in excluded - {"inbox"})
-        return caseless(name) in excluded or caseless(name).startswith(parents)
+        paths = frozenset(place.replace(separator, "/") for place in excluded - {"inbox"})
+        return caseless(name) in excluded or is_excluded(name.replace(separator, "/"), paths)
 
 
 def _named_role(name: str) -> str | None:
