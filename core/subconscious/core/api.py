@@ -73,7 +73,8 @@ class Subconscious:
 
     def open_items(self) -> dict[str, list[dict[str, Any]]]:
         """Concepts under `owed`, `waiting`, `due`, `older` and `probably_done`, soonest due first."""
-        return self._view().open_items().json()
+        items = self._view().open_items()
+        return items.json() if self._shared_only else items.users_json()
 
     def person(self, name: str, *, limit: int = 10) -> list[dict[str, Any]]:
         """Everyone of that name or address, each with `name`, `addresses`, and the latest `concepts` and `messages`."""

@@ -118,15 +118,6 @@ def _quote_line(role: str, message_id: int, quote: str) -> str:
     return f"       {_RECEIPTS.get(role, role)} in message {message_id}: “{one_line(quote)}”"
 
 
-def _loops_json(app: App, limit: int) -> dict[str, list[dict[str, object]]]:
-    """The reason for a demotion counts items of every source, so it is not part of the JSON that agents get."""
-    items = app.memory.open_items()
-    maybe = list(items.unsure)
-    demoted = {each.id for each in maybe if each.demoted}
-    kept = items._replace(**{name: getattr(items, name).without(demoted) for name in ("owed", "waiting", "due")})
-    return kept.json(limit) | {"maybe": [each.json() | {"demoted": each.demoted} for each in maybe[: limit or None]]}
-
-
 def loops_text(app: App, limit: int = 0) -> str:
     items, parts = app.memory.open_items(), []
     unsure = set(items.unsure.ids())
@@ -152,7 +143,7 @@ def loops(context: typer.Context, limit: InEachList = None, as_json: Json = Fals
     """Show what you owe, what you are waiting for, what is due, and what may be done."""
     app = app_of(context)
     if as_json:
-        show(True, _loops_json(app, limit or 0), "")
+        show(True, app.memory.open_items().users_json(limit or 0), "")
     else:
         say(loops_text(app, DEFAULT_LIMIT if limit is None else limit) or "Nothing is open.")
 

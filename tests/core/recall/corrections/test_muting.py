@@ -145,7 +145,7 @@ def test_someone_elses_request_is_not_muted_with_the_item_that_it_was_merged_int
 
 
 @pytest.mark.parametrize("how", ["mute", "merge"])
-def test_a_hidden_item_is_no_item_for_agents_briefs_tasks_or_ask(app, world, fix, ask, tmp_path, how):
+def test_a_hidden_item_is_no_item_for_agents_briefs_or_ask(app, world, fix, ask, tmp_path, how):
     world.source("work", share=True)
     world.send("Hello.", to=OMAR)
     hidden, kept = ask(RATE, sender=OMAR), ask("Could you sign the lease?")

@@ -110,6 +110,14 @@ class OpenItems(NamedTuple):
         names = ("owed", "waiting", "due", "older", "probably_done")
         return {name: [each.json() for each in getattr(self, name)[: limit or None]] for name in names}
 
+    def users_json(self, limit: int = 0) -> dict[str, list[dict[str, object]]]:
+        """The reason for a demotion counts items of every source, so it is not part of the JSON that agents get."""
+        maybe = list(self.unsure)
+        demoted = {each.id for each in maybe if each.demoted}
+        kept = self._replace(**{name: getattr(self, name).without(demoted) for name in ("owed", "waiting", "due")})
+        shown = [each.json() | {"demoted": each.demoted} for each in maybe[: limit or None]]
+        return kept.json(limit) | {"maybe": shown}
+
 
 def snoozed_ids(db: Database, where: Filter, now: datetime) -> list[int]:
     """The items that `open_items` leaves out only because they are snoozed."""
