@@ -84,7 +84,7 @@ class Concept(Draft):
     until_reply: bool = False
     # What was learned from the user's corrections: how much they care for such an item, where 1 is neutral, why it is
     # under Maybe, and whether it is listed although the reader was unsure of it.
-    weight: float = 1.0
+    weight: float = field(default=1.0, compare=False)
     demoted: str | None = None
     lifted: bool = False
 

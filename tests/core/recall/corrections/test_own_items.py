@@ -49,7 +49,7 @@ def test_replies_follow_a_tracked_sentence(app, world, fix, reread):
     [item] = fix.track(message.id, GATE.replace("\n", " ")).items
     assert (item.quote, item.owner, item.counterpart) == (GATE, "me", "Dana Reyes")
     reread()
-    assert [each.json() for each in world.items()] == [item.json()]
+    assert world.items() == [item]
     world.advance(minutes=5)
     world.send("Done.", conversation="gate")
     world.index()

@@ -1,7 +1,6 @@
 """Random sequences of actions, undos and re-readings."""
 
 import random
-from dataclasses import replace
 
 import pytest
 
@@ -33,8 +32,7 @@ def act(fix, chance, ids, messages):
 @pytest.mark.parametrize("seed", range(6))
 def test_undo_goes_back_exactly_and_rereading_changes_nothing(app, world, fix, reread, seed):
     def state():
-        # What was learned has its own tests.
-        return {each.id: replace(each, weight=1) for each in world.items()}, fix.mutes(), app.memory.open_items().json()
+        return {each.id: each for each in world.items()}, fix.mutes(), app.memory.open_items().json()
 
     chance, messages = random.Random(seed), []
     for number, text in enumerate(TEXTS):
