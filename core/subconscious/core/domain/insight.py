@@ -119,14 +119,21 @@ class Thread:
     @property
     def advice(self) -> str:
         """What to do next. A clash's text ends with a sentence of it, and other insights have none."""
+        sentences = self._sentences() if self.signal == "clash" else []
+        return sentences[-1] if len(sentences) > 1 else ""
+
+    @property
+    def gist(self) -> str:
+        """A clash's text without its advice or the sentences that quote its sides, to be shown beside those."""
+        first, *others = self._sentences() or [""]
+        return " ".join([first, *(each for each in others[:-1] if not each.endswith("”"))])
+
+    def _sentences(self) -> list[str]:
         from subconscious.core.text.sentences import sentence_spans  # slow to load
 
-        if self.signal != "clash":
-            return ""
         # A sentence that ends within a quotation doesn't end ours.
         masked = _QUOTATION.sub(lambda found: "x" * (len(found[0]) - 1) + ("." if found[1] else "x"), self.text)
-        spans = sentence_spans(masked)
-        return self.text[spans[-1][0] :] if len(spans) > 1 else ""
+        return [self.text[start:end] for start, end in sentence_spans(masked)]
 
     def quotes(self, item: Concept) -> bool:
         """Whether it is about the item, or one of its signs is the item's sentence."""

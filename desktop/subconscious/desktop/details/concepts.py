@@ -20,6 +20,7 @@ from subconscious.desktop.details.messages import (
     in_context,
     open_original_action,
     preview,
+    track_action,
     warning_blocks,
 )
 from subconscious.desktop.details.teaching import this_too_action
@@ -115,6 +116,8 @@ def concept_detail(app: App, ref: Ref) -> Detail:
     original = open_original_action(message, concept.metadata.get("link") or "")
     # Search lists an item in place of its message, so the message's actions are here too.
     of_message = [*([] if concept.is_own else this_too_action(app, concept.message_id)), *original]
+    if concept.kind != "action_item" or ME not in (concept.owner, concept.counterpart):
+        of_message.insert(0, replace(track_action(concept.message_id, concept.quote), label=Command.TRACK.label))
     return Detail(blocks, [*item_actions(app, [concept], now), *(replace(each, tucked=True) for each in of_message)])
 
 

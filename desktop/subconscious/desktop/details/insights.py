@@ -74,7 +74,7 @@ def _clash_detail(app: App, thread: Thread) -> Detail:
         Block("text", joined("Clash", ended, _VERDICTS[thread.feedback] * (not ended)), tone="muted"),
         Block("title", one_line(thread.title)),
         *warning_blocks(thread.warning),
-        Block("text", printable(thread.text.removesuffix(advice).strip())),
+        Block("text", printable(thread.gist)),
         *section("What to do next", [Block("text", printable(advice)), *item] if advice and not ended else []),
         *section("Both sides", evidence(app, sides)),
         *section("Since then", evidence(app, later)),

@@ -265,6 +265,7 @@ def test_a_dismissed_clash_stays_away_when_a_side_is_repeated(desk):
 def test_the_advice_is_the_last_sentence_outside_quotations(desk, advice):
     two_orders(desk)
     (thread,) = desk.clashes
+    assert thread.gist == "There are two quantities for “floor tiles”: “40 boxes” and “55 boxes”."
     assert thread.advice == "Check with Lena Fox which is right."
     assert replace(thread, text=f"They differ. Lena wrote: “One. Two” {advice}").advice == advice
     assert replace(thread, signal="concern").advice == ""
