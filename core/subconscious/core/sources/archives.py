@@ -6,13 +6,14 @@ Each file in it is read as a stream. Nothing is written to disk, so the paths in
 import gzip
 import io
 import tarfile
+from collections import defaultdict
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import partial
+from functools import cache, partial
 from itertools import islice
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePath, PurePosixPath
 from typing import Any
 
 from subconscious.core.base.errors import SourceError
@@ -90,9 +91,11 @@ def recognises(path: Path, named: bool) -> bool:
 def read(path: Path, config: SourceConfig, named: bool) -> Iterator[Batch]:
     found = False
     changed = min(datetime.fromtimestamp(max(path.stat().st_mtime, 0), config.zone), config.now)
+    # Listing a tar means unpacking it, so that waits until a folder's name raises a doubt.
+    folders = cache(partial(_folders, path))
     try:
         for member in _members(path, checked=True):
-            for batch in _read_member(member, changed, config):
+            for batch in _read_member(member, changed, config, lambda folder: folders()[folder]):
                 found = True
                 yield batch
     except _DAMAGED:
@@ -102,11 +105,23 @@ def read(path: Path, config: SourceConfig, named: bool) -> Iterator[Batch]:
             raise SourceError("It holds no mail or calendars to read.", "Unpack it to import its other files.")
 
 
-def _read_member(member: _Member, changed: datetime, config: SourceConfig) -> Iterator[Batch]:
+def _folders(path: Path) -> dict[PurePath, set[str]]:
+    """Return the names in each folder. Damage is reported when the reading gets there."""
+    folders: dict[PurePath, set[str]] = defaultdict(set)
+    with suppress(SourceError, *_DAMAGED):
+        for member in _members(path, checked=True):
+            for each in (member.path, *member.path.parents[:-1]):
+                folders[each.parent].add(each.name)
+    return folders
+
+
+def _read_member(member: _Member, changed: datetime, config: SourceConfig, names_in: layout.Listing) -> Iterator[Batch]:
     if not member.is_calendar:
         # Apple Mail's copies of attachments are no mail of the user's.
         is_attachment = "Attachments" in member.path.parts and ".mbox/" in str(member.path)
-        if not is_attachment and not layout.is_left_out(str(member.path), config.excluded):
+        if not (
+            is_attachment or layout.is_left_out(PurePosixPath(), str(member.path), config.excluded, names_in=names_in)
+        ):
             yield from mail_files.batches(_mails(member, changed, config))
         return
     try:

@@ -104,7 +104,8 @@ def _reader_for(path: Path, named: bool) -> Callable[[Path, SourceConfig], Itera
 
 def _is_unwanted_mail(found: FileEntry, config: SourceConfig) -> bool:
     """Only mail is left out by its folder's name. The user's notes in a folder called Drafts are read."""
-    return layout.is_left_out(found.place, config.excluded, is_folder=found.path.is_dir()) and (
+    base = found.path.absolute().parents[found.place.count("/")]
+    return layout.is_left_out(base, found.place, config.excluded, is_folder=found.path.is_dir()) and (
         found.path.suffix.lower() in unread.SUFFIXES or mail_files.recognises(found.path)
     )
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from subconscious.core.base.errors import SourceError
 from subconscious.core.domain.message import Item
-from subconscious.core.sources.mail.folder_names import unwanted_role
+from subconscious.core.sources.mail.folder_names import SERVER_PARENT, unwanted_role
 from subconscious.core.sources.mail.formats import emlx, layout, maildir, mbox
 from subconscious.core.sources.mail.limits import check_size
 from subconscious.core.sources.mail.parse import parse_mail
@@ -32,6 +32,7 @@ _PROGRAM_FIELDS = frozenset(
     {b"message-id", b"received", b"return-path", b"delivered-to", b"mime-version", b"content-type"}
 )
 _LABEL = re.compile(r' ?"(?:[^"\\]|\\.)*"|[^,]+')
+_LABEL_PARENT = re.compile(rf"^(?:{SERVER_PARENT.pattern})[./]", re.IGNORECASE)
 # Thunderbird keeps deleted mail until it compacts the folder, with a bit set in one of these.
 _DELETED = {
     b"x-mozilla-status": re.compile(rb"\w{3}[89a-f]"),
@@ -178,9 +179,10 @@ def _header_block(raw: bytes) -> bytes:
 
 def _maildir(root: Path, config: SourceConfig) -> Iterator[Item | str]:
     failures: list[OSError] = []
+    base = root.resolve()
     for folder, below in maildir.folders(root, failures.append):
-        place = below or root.resolve().name
-        if is_excluded(place, config.excluded) or layout.is_left_out(below, config.excluded, is_folder=True):
+        place, inner = below or base.name, folder.relative_to(root).as_posix()
+        if is_excluded(place, config.excluded) or layout.is_left_out(base, inner, config.excluded, is_folder=True):
             continue
         try:
             for file in maildir.messages(folder):
@@ -209,7 +211,7 @@ def _is_marked_unwanted(raw: bytes, config: SourceConfig) -> bool:
         if name.lower() == b"x-gmail-labels":
             labels = [readable(label.strip('" ')) for label in _LABEL.findall(readable(decoded(value)))]
             # The user's own "Contracts/Drafts" is no system label, but a mail program's "[Imap]/Drafts" is as good.
-            if any(unwanted_role(layout.SERVER_PARENT.sub("", label)) for label in labels):
+            if any(unwanted_role(_LABEL_PARENT.sub("", label)) for label in labels):
                 return True
             if any(is_excluded(label, config.excluded) for label in labels):
                 return True

@@ -3,11 +3,17 @@
 The mail file readers and the IMAP collector call it. Gmail's export uses the same names as labels.
 """
 
+import re
 import unicodedata
+from collections.abc import Iterable
 from contextlib import suppress
+from itertools import dropwhile
 from typing import Literal
 
 UnwantedRole = Literal["junk", "trash", "drafts"]
+
+# Servers keep their own folders inside the inbox, or in a folder such as [Gmail].
+SERVER_PARENT = re.compile(r"inbox|\[[^\]]*\]", re.IGNORECASE)
 
 _NAMES: dict[UnwantedRole, str] = {
     "junk": "junk|junk e-mail|junk mail|spam|spam mail|bulk|bulk mail"
@@ -58,6 +64,11 @@ _ROLES = {_key(name): role for role, names in _NAMES.items() for name in names.s
 def unwanted_role(name: str) -> UnwantedRole | None:
     """The role of a folder with exactly this name, without its parents. "Spam reports" has none."""
     return _ROLES.get(_key(decoded_name(name)))
+
+
+def is_unwanted(levels: Iterable[str]) -> bool:
+    """Whether this path from the top of an account is in junk, trash or drafts. Contracts/Drafts is the user's own."""
+    return bool(unwanted_role(next(dropwhile(SERVER_PARENT.fullmatch, levels), "")))
 
 
 def decoded_name(name: str) -> str:

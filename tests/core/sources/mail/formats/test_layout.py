@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from subconscious.core.sources.folder import FolderCollector
@@ -33,6 +35,32 @@ def test_maildirs_side_by_side_and_without_an_inbox(tmp_path, run):
         write(tmp_path / name, mail(subject=name))
     write(tmp_path / "b/dovecot-uidlist", "3 V1")
     assert subjects(run(tmp_path)) == kept
+
+
+@pytest.mark.parametrize("form", ["folder", "zip", "gztar"])
+@pytest.mark.parametrize(
+    ("kept", "unwanted"),
+    [
+        (["Contracts/Drafts/a.eml", "Projects/Trash pickup/a.eml"], ["Junk/a.eml"]),
+        (["me/Contracts/Drafts/a.eml", "me/Inbox/a.eml"], ["me/Deleted Items/a.eml", "me/Inbox/Spam/a.eml"]),
+        (["pst/Posteingang/a.eml", "pst/Verträge/Entwürfe/a.eml"], ["pst/Entwürfe/a.eml", "pst/Junk-E-Mail/a.eml"]),
+        (["Local/Contracts.sbd/Drafts", "Local/Inbox.sbd/Shop.sbd/Bulk", "Local/a.mbox"], ["Local/Trash.sbd/Old"]),
+        (["V10/7F/Contracts.mbox/Drafts.mbox/mbox"], ["V10/7F/[Gmail].mbox/Spam.mbox/mbox", "V10/7F/Junk.mbox/mbox"]),
+        (["M/.Contracts.Drafts/cur/{}", "M/cur/{}"], ["M/.INBOX.Trash/cur/{}", "M/.Drafts.Old/cur/{}"]),
+        (["a/Contracts/Drafts/cur/{}", "a/Contracts/cur/{}", "a/INBOX/cur/{}"], ["a/Trash/cur/{}"]),
+        (["a/Contracts.Drafts/cur/{}", "a/Shop/Bulk/cur/{}", "a/INBOX/cur/{}"], ["a/INBOX/Spam/cur/{}"]),
+    ],
+)
+def test_a_roles_name_counts_only_at_the_top_of_an_account(tmp_path, form, kept, unwanted):
+    path = tmp_path / "export"
+    for name in (*kept, *unwanted):
+        file = path / name.format("1773000000.host")
+        write(file, mail(subject=name) if name.endswith((".eml", "}")) else mbox(mail(subject=name)))
+        if file.parent.name == "cur":
+            (file.parent.parent / "new").mkdir()
+    if form != "folder":
+        path = tmp_path / shutil.make_archive(path, form, path)
+    assert subjects(read(path)) == sorted(kept)
 
 
 def test_only_mail_is_left_out_and_not_when_it_is_named(tmp_path):

@@ -69,6 +69,13 @@ def test_reads_the_users_folders_newest_first_and_changes_nothing(account, serve
     assert PASSWORD not in caplog.text and "budget" not in caplog.text
 
 
+def test_a_roles_name_counts_only_where_mail_programs_put_it(account):
+    own = ["Contracts/Drafts", "Projects/Trash pickup", "Shop/Bulk/2025"]
+    for folder in (*own, "INBOX/Spam", "[Gmail]/Papierkorb", "Corbeille/Vieux"):
+        account.put(folder, 19, folder)
+    assert sorted(account.sync()) == own
+
+
 def test_later_runs_bring_only_new_mail(account):
     account.put("first")
     assert account.sync() == ["first"]

@@ -6,7 +6,7 @@ from typing import Literal
 
 from imapclient import IMAPClient
 
-from subconscious.core.sources.mail.folder_names import unwanted_role
+from subconscious.core.sources.mail.folder_names import is_unwanted, unwanted_role
 from subconscious.core.sources.protocol import is_excluded
 from subconscious.core.text.words import caseless
 
@@ -39,6 +39,8 @@ class Folders:
         # Where other people's folders and public ones are.
         spaces = client.namespace() if client.has_capability("NAMESPACE") else ()
         self._others = tuple(prefix for kind in spaces[1:] for prefix, _ in kind or () if prefix)
+        # Some servers keep all of the user's folders in one, such as "mail/".
+        self._prefix: str = next((prefix.lower() for kind in spaces[:1] for prefix, _ in kind or ()), "")
         self._listed = [
             ({flag.lower() for flag in flags}, (separator or b"/").decode(), name)
             for flags, separator, name in client.list_folders()
@@ -66,8 +68,8 @@ class Folders:
         """The folders that the user files mail in. Junk, trash and drafts stay out, with the folders inside them."""
         unwanted = tuple(name + separator for flags, separator, name in self._listed if flags & _UNWANTED)
         for flags, separator, name in self._listed:
-            path = name.lower().removeprefix("inbox" + separator).split(separator)
-            is_mail = name.upper() != "INBOX" and path[0] not in self._not_mail and not any(map(unwanted_role, path))
+            path = name.lower().removeprefix(self._prefix).removeprefix("inbox" + separator).split(separator)
+            is_mail = name.upper() != "INBOX" and path[0] not in self._not_mail and not is_unwanted(path)
             is_wanted = not (flags & (_UNOPENABLE | _VIEWS) or (name + separator).startswith(unwanted + self._others))
             if is_mail and is_wanted:
                 yield Folder(name, "own")
