@@ -137,8 +137,8 @@ def test_tracking_what_was_passed_over_lifts_that_senders_doubtful_items(app, fi
     "keep", [lambda fix, ids: fix.set_status(ids, "open"), lambda fix, ids: fix.edit(ids, body="Do it")]
 )
 def test_the_users_word_brings_an_item_back(app, fix, taught, keep):
-    keep(fix, [taught.id])
-    assert (maybe(app), app.memory.concept(taught.id).demoted) == ({}, None)
+    [kept] = keep(fix, [taught.id]).items
+    assert (maybe(app), kept.demoted) == ({}, None)
 
 
 def test_it_follows_undo(app, fix, taught):

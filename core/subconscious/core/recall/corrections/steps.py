@@ -64,6 +64,9 @@ class Step:
             self._context.notices.clear(notice_key(thread.id))
 
     def result(self, said: str, ids: Iterable[int] = (), warning: str | None = None) -> Change:
+        """End the action. It is learned from first, so that its items come back as the lists will show them."""
+        LearningStore(self._db).record(self._id)
+        Learning(self._context).follow_action()
         return Change(self._id, self._kind, said, _loaded(self._context, ids), warning)
 
 
@@ -73,10 +76,7 @@ def acting(
 ) -> Iterator[Step]:
     """If the block raises, nothing is changed or recorded."""
     with context.store.db.transaction():
-        action_id = ActionStore(context.store.db).add(kind, context.now(), who, before)
-        yield Step(context, action_id, kind)
-        LearningStore(context.store.db).record(action_id)
-    Learning(context).refresh()
+        yield Step(context, ActionStore(context.store.db).add(kind, context.now(), who, before), kind)
     write_buffer_file(context)
 
 
@@ -95,7 +95,7 @@ def undo(context: Context, action_id: int | None) -> Change:
         elif action.kind == "unmute":
             MuteStore(db).add(**actions.mute_before(action.id))
         _put_back_items(context, action)
-    Learning(context).refresh()
+        Learning(context).follow_action()
     write_buffer_file(context)
     said = f"Undid {action.kind.replace('_', ' ')}{f' {action.who}' if action.who else ''}."
     return Change(action.id, action.kind, said, _loaded(context, action.concept_ids))

@@ -72,8 +72,12 @@ class Learning:
         self._learned.reset(self._context.now())
         return self.summary()
 
+    def follow_action(self) -> None:
+        """Even an action that teaches nothing, such as a mute, changes which items are open. It asks no model."""
+        self._relearn(_UNFINISHED)
+
     def refresh(self) -> None:
-        """Follow a correction or an erasure, if there was one. It asks no model."""
+        """Follow an erasure, a reset or a restore, if there was one. It asks no model."""
         if self._learned.learned_up_to() is None:
             # The lists can still be shown on a full disk.
             with suppress(DiskFullError):
