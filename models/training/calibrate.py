@@ -20,7 +20,7 @@ ENOUGH = 40
 # Of the replies that leave an item open, no more than this share may hide it, or close it for sure.
 WRONGLY_HIDDEN, WRONGLY_DONE = 0.02, 0.005
 # A pitch makes no items, so no more than this share of the messages that have one may be taken for a pitch.
-WRONGLY_PITCH = 0.005
+WRONGLY_PITCH = 0.0025
 # How many false alarms a miss is worth, where that is not one. A missed retraction lets a granted forward leave.
 # An advert that passes for a notice can become an item.
 MISS_COSTS = {"retract": 6, "urgent": 2, "notice": 0.4}

@@ -1,9 +1,7 @@
 """Turns checkpoints into the packaged weights. Run it as `python -m training.package ENCODER DATA WORK`.
 
-It averages the last three passes. A fresh run will differ a little from the shipped English weights. They were taught
-the notices afterwards, with a last short pass that repeated the rarer labels, and their sentence encoder is four parts
-those last passes to one part what it was before, which kept more of what it knew. Their pair encoder was
-taught the relations afterwards too, and then had a short pass of mostly replies, which it had begun to forget.
+It averages the last three checkpoints. A fresh run will differ a little from the shipped English weights, which were
+taught the notices and the relations afterwards, in several rounds.
 """
 
 import argparse
@@ -74,7 +72,8 @@ def encoded(reader: Reader, messages: list[Labelled], encoder: Path, work: Path)
 
 
 def write_encoder(model: torch.nn.Module, path: Path, vocabulary: Path) -> None:
-    shutil.copy(vocabulary, path.with_suffix(".json"))
+    # The one multilingual encoder stands in the place of the sentence encoder.
+    shutil.copy(vocabulary, path.with_name(vocabulary.name.replace("multilingual", "sentences")))
     pair = Encoding(vocabulary).pair(Pair("request", "One.", "", ["Two.", "Three."], "doer"))
     write_onnx(model, tensors([[pair]]), path)
     write_manifest(path.parent)
@@ -117,14 +116,21 @@ def package_context(data: Path, work: Path) -> None:
     )
 
 
-def package_pairs(data: Path, work: Path) -> None:
+def write_pair_encoder(name: str, work: Path) -> Reader:
     model = PairModel(encoder := pair_encoder(work / "pairs.json", ()))
-    restore_average(model, work, "pairs")
+    restore_average(model, work, name)
     encoder.project_distances()
-    write_encoder(model, WEIGHTS_FOLDER / "pairs.onnx", work / "pairs.json")
+    write_encoder(model, WEIGHTS_FOLDER / f"{name}.onnx", work / "pairs.json")
+    return Reader(torch.get_num_threads())
+
+
+def package_pairs(data: Path, work: Path) -> None:
     parts = corpus.written_cases("dev"), corpus.real_cases(data, work, "dev")
-    reader = Reader(torch.get_num_threads())
-    write_pair_thresholds(reader, WEIGHTS_FOLDER, *parts)
+    write_pair_thresholds(write_pair_encoder("pairs", work), WEIGHTS_FOLDER, *parts)
+
+
+def package_relations(data: Path, work: Path) -> None:
+    reader = write_pair_encoder("relations", work)
     write_manifest(WEIGHTS_FOLDER, **calibrate_relations(reader, dev_targets(data, work)))
 
 
@@ -144,6 +150,7 @@ PACKAGERS = {
     "sentences": package_sentences,
     "context": package_context,
     "pairs": package_pairs,
+    "relations": package_relations,
     "multilingual": package_multilingual,
 }
 

@@ -24,8 +24,8 @@ from training.unpack import load_packaged
 # Each pass goes on from the one before, at this share of the rate, and draws its easy examples afresh.
 PASSES = (1.0, 0.9, 0.6, 0.35)
 # The same when the packaged weights are taught more, and the share of the old cases that each pass then repeats.
-ADDING_PASSES = {"sentences": (0.5, 0.3, 0.55, 0.35), "pairs": (1.0, 0.9, 0.75)}
-REPEATED_SHARE = {"sentences": 0.22, "pairs": 0.08}
+ADDING_PASSES = {"sentences": (0.5, 0.3), "pairs": (0.5, 0.3), "relations": (1.0, 0.9, 0.75)}
+REPEATED_SHARE = {"sentences": 0.22, "pairs": 0.12, "relations": 0.08}
 TITLE_SHARE = 0.7
 # Of the written pairs of facts, in each pass.
 RELATION_SHARE = 0.5
@@ -51,8 +51,13 @@ class Pass:
     adding: str | None
 
     @property
+    def base(self) -> str:
+        """The relations are taught to a copy of the pair encoder, since sharing one made it judge replies worse."""
+        return "pairs" if self.encoder == "relations" else self.encoder
+
+    @property
     def vocabulary(self) -> Path:
-        return self.work / f"{self.encoder}.json"
+        return self.work / f"{self.base}.json"
 
     @property
     def rate_share(self) -> float:
@@ -69,7 +74,9 @@ class Pass:
         if self.number > 1:
             restore(model, self.checkpoint(back=1))
         elif self.adding:
-            load_packaged(model, self.encoder)
+            load_packaged(model, self.base)
+            # Packaging averages the last three checkpoints, so part of the result is what the encoder knew before.
+            torch.save({"model": model.state_dict()}, self.checkpoint(back=1))
 
     def english(self, share: float, dice: random.Random) -> tuple[list[Case], list[Case]]:
         """A share of the real cases and of the written ones."""
@@ -133,7 +140,7 @@ def train_pairs(this: Pass, dice: random.Random) -> None:
     targets += dice.sample([each for each in from_mail if each.effect is None], int(SAME_MESSAGE_PAIRS * this.share))
     targets += strangers(real, STRANGERS, dice)
     looks = hard_sentences(real + fewer_alternatives(written, dice), this, dice)
-    relations = relation_targets(this.data, this.work, RELATION_SHARE, dice)
+    relations = relation_targets(this.data, this.work, RELATION_SHARE, dice) if this.encoder == "relations" else []
     batches = pair_model.one_pass(Encoding(this.vocabulary), targets, looks, relations, dice)
     if this.number == 1 and not this.adding:
         model.standardise(batches[:10])
@@ -159,7 +166,12 @@ def train_multilingual(this: Pass, dice: random.Random) -> None:
     fit(model, batches, model.loss, this.checkpoint(), rate, multilingual_model.FROZEN_LAYERS)
 
 
-TRAINERS = {"sentences": train_sentences, "pairs": train_pairs, "multilingual": train_multilingual}
+TRAINERS = {
+    "sentences": train_sentences,
+    "pairs": train_pairs,
+    "relations": train_pairs,
+    "multilingual": train_multilingual,
+}
 
 
 def main() -> None:
@@ -174,7 +186,10 @@ def main() -> None:
     if arguments.adding:
         if arguments.encoder not in REPEATED_SHARE:
             parser.error("Only the English encoders can be taught more.")
-        shutil.copy(WEIGHTS_FOLDER / f"{arguments.encoder}.json", arguments.work)
+        for vocabulary in ("sentences.json", "pairs.json"):
+            shutil.copy(WEIGHTS_FOLDER / vocabulary, arguments.work)
+    elif arguments.encoder == "relations":
+        parser.error("The relations are taught to the packaged pair encoder, so give --adding.")
     fresh = MULTILINGUAL_PASSES if arguments.encoder == "multilingual" else PASSES
     passes = ADDING_PASSES[arguments.encoder] if arguments.adding else fresh
     for number in arguments.passes or range(1, len(passes) + 1):

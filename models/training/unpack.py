@@ -20,7 +20,7 @@ def load_packaged(model: nn.Module, name: str) -> None:
             if key.startswith("title.") and len(known) < len(weight):
                 # The need for a phrase comes after the verbs, however many there are.
                 weight[-1], weight[len(known) - 1] = known[-1], 0
-        elif not key.startswith("encoder.") or key.startswith("encoder.layers."):
+        elif not key.startswith(("encoder.", "relation.")) or key.startswith("encoder.layers."):
             raise ValueError(f"The packaged weights have no {key}.")
 
 

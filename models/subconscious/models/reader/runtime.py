@@ -185,7 +185,7 @@ class Reader:
         return self._run("pairs", [row])[:3] if row.parts else [np.zeros(0, np.float32)] * 3
 
     def relation_scores(self, earlier: Statement, later: Statement) -> Floats:
-        return self._run("pairs", [self._pairs.statements(earlier, later)])[4]
+        return self._run("relations", [self._pairs.statements(earlier, later)])[4]
 
     def audience(self, scores: Floats) -> Audience:
         chance = dict(zip(AUDIENCES, softmax(scores / self.temperatures["audience"]), strict=True))
