@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from subconscious.core.agents.hook import respond
 from subconscious.core.api import Subconscious
 from subconscious.core.domain.insight import Evidence
 from subconscious.core.domain.message import Party
@@ -168,3 +169,17 @@ def test_a_hidden_item_is_no_item_for_agents_briefs_or_ask(app, world, fix, ask,
     assert shown() == {"briefing", "search", "person", "brief", "ask"}
     fix.mute(OMAR.address) if how == "mute" else fix.merge([hidden.id], kept.id)
     assert shown() == set()
+
+
+@pytest.mark.parametrize("how", ["mute", "merge"])
+def test_a_hidden_item_is_not_given_to_the_hook(app, world, fix, ask, how):
+    def told(session):
+        event = {"hook_event_name": "SessionStart", "session_id": session}
+        return respond(event, str(app.home.folder), app.now().isoformat())
+
+    world.source("work", share=True)
+    world.send("Hello.", to=OMAR)
+    hidden, kept = ask(RATE, sender=OMAR), ask("Could you sign the lease?")
+    assert f"Item {hidden.id}," in told("before")
+    fix.mute(OMAR.address) if how == "mute" else fix.merge([hidden.id], kept.id)
+    assert f"Item {hidden.id}," not in told("after")
