@@ -71,7 +71,7 @@ def _event_changes(scene: Scene, fact: Fact) -> Iterator[Line]:
 def _corrections(scene: Scene, fact: Fact, rival: Fact | None) -> Iterator[Line]:
     for link in Pairs(scene).sequels(fact):
         corrects = link.relation == "corrects" or (rival and _comes_round(scene, link, rival))
-        if corrects and belief(link) >= LIKELY:
+        if corrects and belief(scene, link) >= LIKELY:
             yield scene.line_of(link.later)
 
 

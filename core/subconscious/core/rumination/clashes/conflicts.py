@@ -70,7 +70,7 @@ class _Conflict:
 
     def __init__(self, scene: Scene, link: FactLink) -> None:
         self._scene = scene
-        self._relation, self._belief = _relation(link), belief(link)
+        self._relation, self._belief = _relation(link), belief(scene, link)
         self._earlier, self._later = self._facts = link.earlier, link.later
         # The promise, if one side is one, and the keys of those who rely on it.
         self._promise: tuple[Fact, Collection[str]] | None = None

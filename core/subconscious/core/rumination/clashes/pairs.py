@@ -37,6 +37,8 @@ SHARED_PERSON = 0.05
 MAYBE_RELATED = 0.2
 # The terms of `belief`, in log-odds.
 PRIOR, BY_MEANING, BY_NAME, NEAR_ENOUGH = -2.6, 4.0, 0.9, 0.5
+# Taken off where they share no word, and neither names anyone of the other's message.
+UNCONNECTED = 0.8
 
 
 class Pairs:
@@ -110,7 +112,7 @@ class Pairs:
             self._store.add_link(FactLink(*pair, relation if chance >= MAYBE_RELATED else "unrelated", chance))
 
 
-def belief(link: FactLink) -> float:
+def belief(scene: Scene, link: FactLink) -> float:
     """How likely the relation is, given also how near the two are in meaning and whether they name the same thing.
 
     The reader is taught on pairs of which many are related, but nearly all that it is shown here are not.
@@ -119,8 +121,12 @@ def belief(link: FactLink) -> float:
     first, second = (_words(each) for each in link[:2])
     things = key_words(without_dates(f"{link.earlier.thing} {link.later.thing}"))
     named = min(len(first & second & things), 2) + min(len(first & second), 3) / 3
+    names = [key_words(" ".join(scene.readers(scene.message(each.message_id)).values())) for each in link[:2]]
+    is_unconnected = not (first & second or first & names[1] or second & names[0])
     nearness = min(closeness(link.earlier, link.later), NEAR_ENOUGH)
-    odds = math.log(chance / (1 - chance)) + BY_MEANING * nearness + BY_NAME * named + PRIOR
+    odds = (
+        math.log(chance / (1 - chance)) + BY_MEANING * nearness + BY_NAME * named + PRIOR - UNCONNECTED * is_unconnected
+    )
     return 1 / (1 + math.exp(-odds))
 
 
