@@ -44,10 +44,13 @@ class Scene:
         self.now = context.now()
         self.zone = context.settings.zone
         self.identity = context.identity
-        self.agenda = Agenda(context)
         self.message = cache(self._message)
         self.is_stranger = cache(self._is_stranger)
         self.namesakes = cache(lambda name: len(context.store.people.called(name, Filter())))
+
+    @cached_property
+    def agenda(self) -> Agenda:
+        return Agenda(self.context)
 
     @cached_property
     def events(self) -> list[Event]:
