@@ -34,9 +34,9 @@ main()
 
 
 @pytest.fixture
-def capped(home):
+def capped(app):
     """Runs a command with the real reader, and returns its JSON."""
-    home.settings.write_text("inference = false\nme = ['alex@example.org']\n", encoding="utf-8")
+    app.set_setting("inference", False)
 
     def run(*arguments, seconds=READING_SECONDS):
         # Each thread's stack counts as memory, and a large machine would start many.

@@ -39,7 +39,8 @@ class LearningStore(TablesWithState):
 
     def open_ids(self, limit: int) -> dict[int, int]:
         """Return the newest open items of those that the user's lists hold, each with its message."""
-        sql = f"SELECT c.id, c.message_id FROM concepts c INDEXED BY concepts_open WHERE {OPEN} ORDER BY c.at DESC LIMIT ?"
+        sql = f"""SELECT c.id, c.message_id FROM concepts c INDEXED BY concepts_open
+                  WHERE {OPEN} ORDER BY c.at DESC LIMIT ?"""
         return {row["id"]: row["message_id"] for row in self._db.rows(sql, [limit])}
 
     def answers(self, message_ids: Collection[int], since: datetime) -> dict[int, tuple[int, int]]:
