@@ -86,3 +86,12 @@ def test_exclusions_reach_the_labels_of_a_gmail_export_and_encoded_folder_names(
     config = replace(CONFIG, excluded=frozenset({"santé"}))
     paths = (write(tmp_path / "all.mbox", mbox(*mails)), tmp_path / "box")
     assert [item.subject for path in paths for b in files.read(path, config) for item in b.items] == ["3", "kept"]
+
+
+def test_a_group_may_say_via_in_its_own_language(tmp_path):
+    raw = (
+        "From: \"'Nora Quist' über Chor\" <chor@googlegroups.com>\nX-Original-Sender: nora@example.org\n"
+        "List-Post: <mailto:chor@googlegroups.com>\nSubject: Noten\n\nHallo"
+    )
+    (item,), _ = read(write(tmp_path / "a.eml", raw.encode()))
+    assert (item.sender.name, item.sender.address) == ("Nora Quist", "nora@example.org")

@@ -13,6 +13,8 @@ from subconscious.core.sources.mail.parsing.headers import header, readable
 from subconscious.core.sources.mail.parsing.parties import ADDRESS, parties
 
 _VIA = re.compile(r"[ (]via ", re.IGNORECASE)
+# Google Groups quotes the author's name, and writes "via" in the group's language.
+_QUOTED_NAME = re.compile(r"\"?'([^<>]+)' \S+ [^<\s]")
 # groups.io writes ana@example.org as ana=example.org@groups.io.
 _FOLDED_ADDRESS = re.compile(r"(.+)=([\w-]+(?:\.[\w-]+)+)@.+")
 
@@ -20,8 +22,10 @@ _FOLDED_ADDRESS = re.compile(r"(.+)=([\w-]+(?:\.[\w-]+)+)@.+")
 def list_author(message: Message, shown: Party) -> Party | None:
     if not (is_list_post(message) or has_list_headers(message) or "list-id" in message):
         return None
-    says_via = bool(_VIA.search(readable(header(message, "from"))))
-    name = _VIA.split(shown.name)[0].strip("' ")
+    written = readable(header(message, "from"))
+    quoted = _QUOTED_NAME.match(written)
+    says_via = bool(quoted or _VIA.search(written))
+    name = quoted[1] if quoted else _VIA.split(shown.name)[0].strip("' ")
     if says_via and (folded := _FOLDED_ADDRESS.fullmatch(shown.address)):
         return Party(name, f"{folded[1]}@{folded[2]}")
     own = _list_addresses(message)
