@@ -259,12 +259,20 @@ class App:
         return self.upkeep.take_news()
 
     def status(self) -> "Status":
+        with suppress(DamagedError):
+            return self._status()
+        self.upkeep.repair()
+        return self._status()
+
+    def _status(self) -> "Status":
         from subconscious.core.maintenance.health import status
 
-        with suppress(DamagedError):
-            return status(self.context, self.engine.is_running())
-        self.upkeep.repair()
-        return status(self.context, self.engine.is_running())
+        found = status(self.context, self.engine.is_running())
+        if found.model_distrust:
+            from subconscious.core.tasks.system import unjudged_tasks
+
+            found.problems.update(unjudged_tasks(self.context))
+        return found
 
     def doctor(self) -> "list[Check]":
         from subconscious.core.maintenance.health import doctor

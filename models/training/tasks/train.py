@@ -63,11 +63,14 @@ def examples() -> dict[str, list[list[Example]]]:
     found: dict[str, list[list[Example]]] = {name: [] for name in (*get_args(Wish), "roles", "stated")}
     for wishes, template in headed("orders.txt"):
         # Lines that have many slots stand for many more tasks.
-        fillings = [filled(template, slots, dice) for _ in range(FILLINGS * (1 + 2 * ("{event}" in template)))]
+        times = 1 + 2 * ("{event}" in template) + 7 * ("{adverts}" in template or "{goods}" in template)
+        fillings = [filled(template, slots, dice) for _ in range(FILLINGS * times)]
         shown = [features(" ".join(token for token, _ in each)) for each in fillings]
         for wish in get_args(Wish):
             found[wish].append([(each, "yes" if wish in wishes else "no") for each in shown])
         if "silence" in wishes:
+            # A name's end is learned only from many names.
+            fillings += [filled(template, slots, dice) for _ in range(3 * FILLINGS)]
             found["roles"].append([example for each in fillings for example in role_examples(each)])
     for (label,), line in headed("statements.txt"):
         found["stated"].append([(features(varied(line, slots, dice)), label) for _ in range(3 * FILLINGS)])

@@ -54,6 +54,7 @@ def status(context: typer.Context, as_json: Json = False) -> None:
         f"{counted(state.concepts, 'concept')} ({state.unphrased:,} unphrased).",
         f"Model: {state.model or 'none'}, {counted(state.usage.calls, 'call')} in all, "
         f"{state.usage_today.seconds / 60:.0f} min today. {state.model_resting or ''}".strip(),
+        *filter(None, {state.model_distrust} - {*state.problems.values()}),
         *([] if state.reranker_installed else [NO_RERANKER]),
         *(f"Last {job.name}: {when(job.finished, app)}. {job.summary}" for job in state.jobs.values()),
         f"Last backup: {when(state.last_backup, app)}.",

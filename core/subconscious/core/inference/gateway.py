@@ -251,6 +251,19 @@ class Inference:
             return None
         return (None if settings.deep_endpoint else self._file_error(settings.deep_model)) or deep.error()
 
+    def distrust(self) -> str | None:
+        """Say that the local model isn't trusted with tasks, if that is so, and what to do about it."""
+        settings = self.context.settings
+        if not settings.inference or self.calibration(settings.model).skill("task").trusted:
+            return None
+        name, best = model_name(settings), catalogue.preferred()[0].name
+        if name == best:
+            remedy = "The catalogue has no better one for this machine. Name the words or senders to watch for."
+        else:
+            remedy = f"Run `subconscious model get {best}` for a better model."
+            remedy += f" Then run `subconscious model use {best}`." * bool(settings.model)
+        return f"{Path(name or '').name} was measured to be unreliable at judging tasks, so it isn't asked. {remedy}"
+
     def try_reader(self) -> None:
         """Test the reader with a harmless text. Raises `ModelError` if even that fails."""
         self.worker.read([[Line(HARMLESS_TEXT)]])

@@ -84,6 +84,7 @@ def status(context: Context, running: bool) -> Status:
         model=name,
         model_installed=find_model(context.settings.model) is not None,
         model_resting=context.inference.why_resting(Run()) if name else "No language model is installed yet.",
+        model_distrust=context.inference.distrust(),
         reranker_installed=context.inference.worker.can_rerank,
         usage=store.state.usage(),
         usage_today=store.state.usage(context.now().date()),
@@ -161,6 +162,8 @@ def _check_model(context: Context) -> str:
         verify(name)
     if error := context.inference.error():
         raise UserError(error)
+    if distrust := context.inference.distrust():
+        return distrust
     return name or "None yet, so bodies stay quotes. `subconscious model get` fetches one."
 
 

@@ -12,7 +12,7 @@ from subconscious.core.inference.gateway import ModelResting
 from subconscious.core.maintenance.source_manager import SourceManager
 from subconscious.core.runtime.context import Context
 from subconscious.core.tasks.evaluate.audience import reaches_others, targets
-from subconscious.core.tasks.evaluate.judged.judge import model_caveat
+from subconscious.core.tasks.evaluate.judged.judge import model_caveat, plan_to_run
 from subconscious.core.tasks.evaluate.model_calls import Attempt
 from subconscious.core.tasks.evaluate.rules import HEADINGS
 from subconscious.core.tasks.evaluate.run import evaluate
@@ -22,10 +22,10 @@ from subconscious.core.tasks.parse.grants import covering, read_grants
 from subconscious.core.tasks.parse.meeting_words import read_meeting_schedule
 from subconscious.core.tasks.parse.plan import MYSELF, Plan, Term, read_plan
 from subconscious.core.tasks.parse.schedule_words import read_schedule
-from subconscious.core.tasks.parse.silence_words import HINT, wait_until
+from subconscious.core.tasks.parse.silence_words import USUAL_WAIT, wait_until
 from subconscious.core.tasks.parse.timing import is_one_moment, run_once
 from subconscious.core.tasks.parse.write_words import SENDER, Asked
-from subconscious.core.tasks.scope import known_senders, plan_json, plan_of, read_senders
+from subconscious.core.tasks.scope import known_senders, plan_json, plan_of, read_senders, read_title
 from subconscious.core.tasks.send.delivery import accounts_for
 from subconscious.core.text.words import one_line, storable
 
@@ -40,8 +40,8 @@ def propose(
     context: Context, text: str, schedule: str | None, allow: Sequence[str], senders: Sequence[str] | None
 ) -> Proposal:
     title = _checked_title(text)
-    timing, grants, now = _schedule(context, read_plan(title), schedule), read_grants(allow), context.now()
-    plan = read_plan(title, bool(timing.before))
+    timing, grants, now = _schedule(context, title, schedule), read_grants(allow), context.now()
+    plan = plan_to_run(context, read_title(title, timing))
     asked = targets(context, plan, grants)
     meeting = next(task_meetings(context, timing, None, due=False), None) if timing.before else None
     first = meeting.notify.astimezone(now.tzinfo) if meeting else timing.next_run(now, 0, context.settings.zone)
@@ -104,7 +104,7 @@ def draft_task(
         sources=tuple(chosen.values()),
         grants=grants,
         senders=proposal.senders if grants else None,
-        plan=plan_json(read_plan(proposal.title, bool(proposal.schedule.before))) if grants else None,
+        plan=plan_json(read_title(proposal.title, proposal.schedule)) if grants else None,
         counted_from=context.now(),
         added_seq=context.store.messages.last_seq(),
     )
@@ -117,7 +117,9 @@ def preview(context: Context, task: Task) -> Preview:
         lead = f"It runs {task.schedule.words}. " + ("For the next one, as things stand:\n" if meeting else NO_MEETING)
         if not meeting:
             return Preview(state="noop", result=lead, messages=(), writes=())
-    situation = Situation(context, task, plan_of(task), task.added_seq, meeting=meeting and meeting.event)
+    situation = Situation(
+        context, task, plan_to_run(context, plan_of(task)), task.added_seq, meeting=meeting and meeting.event
+    )
     try:
         finding, intents = evaluate(situation, Run(manual=True), Attempt(task.added_seq))
     except ModelResting as why:
@@ -137,14 +139,20 @@ def _checked_title(text: str) -> str:
     return title
 
 
-def _schedule(context: Context, plan: Plan, words: str | None) -> Schedule:
+def _is_rhythm(words: str) -> bool:
+    try:
+        return bool(words and (read_meeting_schedule(words) or read_schedule(words)))
+    except UserError:
+        return False
+
+
+def _schedule(context: Context, title: str, words: str | None) -> Schedule:
     if words and len(words) > MAX_SCHEDULE_CHARACTERS:
         raise UserError(f"A schedule has at most {MAX_SCHEDULE_CHARACTERS} characters.", "Write it as cron.")
     words = (words or "").strip()
+    plan = read_plan(title, may_wait=not _is_rhythm(words))
     if plan.kind == "silence":
-        if plan.unread:
-            raise UserError(f"A task waits for an answer once, so it can't run {plan.unread!r}.", HINT)
-        return wait_until(words or plan.once, context.now(), context.settings.zone)
+        return wait_until(words or plan.once or USUAL_WAIT, context.now(), context.settings.zone)
     schedule, once = (read_meeting_schedule(words) or read_schedule(words)) if words else plan.schedule, plan.once
     if plan.unread and not words:
         once = f"{plan.unread} {plan.once}".strip()

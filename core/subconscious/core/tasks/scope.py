@@ -103,10 +103,15 @@ def plan_json(plan: Plan) -> str:
     return json.dumps(asdict(plan), default=sorted)
 
 
+def read_title(title: str, schedule: Schedule) -> Plan:
+    """Read the words of a task whose schedule is settled."""
+    return read_plan(title, bool(schedule.before), bool(schedule.waits_from))
+
+
 def plan_of(task: Task) -> Plan:
     """A task without grants can send nothing unasked, so it gets today's reading of its words."""
     if task.plan is None:
-        return read_plan("" if task.system else task.title, bool(task.schedule.before), bool(task.schedule.waits_from))
+        return read_title("" if task.system else task.title, task.schedule)
     plan = json.loads(task.plan, object_hook=_with_tuples)
     writes = plan["writes"]
     writes |= {"asked": tuple(Asked(**each) for each in writes["asked"]), "banned": frozenset(writes["banned"])}
@@ -114,6 +119,7 @@ def plan_of(task: Task) -> Plan:
         "schedule": Schedule(**plan["schedule"]),
         "writes": WriteWords(**writes),
         "terms": tuple(Term(**each) for each in plan["terms"]),
+        "fallback_terms": tuple(Term(**each) for each in plan.get("fallback_terms", ())),
         "topic": frozenset(plan["topic"]),
     }
     return Plan(**plan)

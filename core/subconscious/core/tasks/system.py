@@ -7,12 +7,14 @@ from datetime import datetime
 from subconscious.core.base.clock import iso
 from subconscious.core.domain.message import ME
 from subconscious.core.maintenance.health import damage_remedy, machine_problems, source_problems
+from subconscious.core.runtime.context import Context
 from subconscious.core.store.memory.strangers import is_from_stranger
 from subconscious.core.store.tasks.tasks import TaskStore
 from subconscious.core.tasks.evaluate.finding import Finding, nothing
 from subconscious.core.tasks.evaluate.report import build_report
 from subconscious.core.tasks.evaluate.run import report_finding
 from subconscious.core.tasks.evaluate.situation import DAY, Situation, due_key
+from subconscious.core.tasks.scope import plan_of
 from subconscious.core.text.words import counted
 
 # A task that fails once, as when the network drops, usually recovers by itself.
@@ -26,9 +28,18 @@ def check_sources(situation: Situation, entry: int) -> Finding:
     return _report_once(situation, entry, problems, "A source can't be read", "No source has an error.")
 
 
+def unjudged_tasks(context: Context) -> dict[str, str]:
+    """A model that isn't trusted with tasks is a problem only for someone who has a task that needs it."""
+    distrust = context.inference.distrust()
+    plans = (plan_of(task) for task in TaskStore(context.store.db).all() if task.enabled and not task.system)
+    if distrust and any(plan.kind == "open" and not plan.fallback_terms for plan in plans):
+        return {"model trust": distrust}
+    return {}
+
+
 def monitor_health(situation: Situation, entry: int) -> Finding:
     context = situation.context
-    problems = machine_problems(context)
+    problems = machine_problems(context) | unjudged_tasks(context)
     # A clock jump may only be a long holiday, so it is shown in the status but not notified.
     problems.pop("clock", None)
     if damage := _database_damage(situation):

@@ -19,6 +19,7 @@ from subconscious.core.runtime.context import Context
 from subconscious.core.store.tasks.activity import ActivityStore
 from subconscious.core.store.tasks.tasks import TaskStore
 from subconscious.core.tasks.evaluate.finding import Finding
+from subconscious.core.tasks.evaluate.judged.judge import plan_to_run
 from subconscious.core.tasks.evaluate.model_calls import STOPPED, Attempt, Interrupted
 from subconscious.core.tasks.evaluate.run import evaluate, needs_model
 from subconscious.core.tasks.evaluate.situation import DAY, Situation
@@ -167,7 +168,8 @@ class Ticker:
         task, meeting = turn
         attempt.last_seq = attempt.last_seq or self._store.messages.last_seq()
         keep_report, event = partial(self._keep_report, entry), meeting.event if meeting else None
-        situation = Situation(self._context, task, plan_of(task), attempt.last_seq, keep_report, event)
+        plan = plan_to_run(self._context, plan_of(task))
+        situation = Situation(self._context, task, plan, attempt.last_seq, keep_report, event)
         if task.system:
             finding = SYSTEM_TASKS[task.system](situation, entry)
             with self._store.db.transaction():

@@ -8,7 +8,9 @@ from subconscious.core.inference.questions import MAX_MESSAGE_CHARACTERS
 from subconscious.core.tasks.evaluate.finding import UNSURE_REMARK
 from subconscious.core.tasks.evaluate.judged.judge import MAX_OLD, NEAREST
 from subconscious.core.tasks.parse.plan import read_plan
+from subconscious.core.tasks.parse.wording import asks_for
 from subconscious.core.tasks.tick import Ticker
+from subconscious.models import catalogue
 
 TASK = "Warn me if a delivery is late"
 CHATTER = "Our garden looks lovely this spring. " * 200
@@ -105,17 +107,63 @@ def test_a_message_that_states_the_tasks_words_fires_whatever_the_model_says(
     assert len(desk.shown()) == fires
 
 
+def distrust(desk):
+    useless = Skill(threshold=0, slope=0, auc=0.5, found=10, missed=10, false_alarms=10, rejected=10)
+    desk.app.context.inference.calibration(desk.app.settings.model).save({"task": useless})
+
+
+def test_the_status_names_an_untrusted_model_and_the_remedy(desk, monkeypatch):
+    monkeypatch.setattr(catalogue, "preferred", lambda: [catalogue.find("granite-3.3-2b")])
+    assert desk.app.status().model_distrust is None
+    distrust(desk)
+    status = desk.app.status()
+    assert "`subconscious model get granite-3.3-2b`" in status.json()["model"]["distrust"]
+    assert status.model_distrust not in status.problems.values()
+    desk.add(TASK)
+    assert status.model_distrust in desk.app.status().problems.values()
+    desk.tick()
+    desk.tick()
+    assert sum(status.model_distrust in notice.text for notice in desk.shown()) == 1
+
+
+def test_without_a_model_to_trust_a_kind_of_event_is_watched_for_by_its_words(desk, world):
+    distrust(desk)
+    task = desk.add("Tell me about any invoices")
+    wanted = world.receive("Did you get our invoice?")
+    assert (desk.tick(task).messages, len(desk.shown())) == ((wanted.id,), 1)
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ('Watch for any "PO-1234"', "watch"),
+        ("Notify me when Dana writes about a contract", "watch"),
+        ("Post to #alerts any message about an outage", "watch"),
+        ("Every morning summarize emails about a merger", "summary"),
+        ("What do I owe Dana about a contract", "list"),
+        ("Alert me about any data leak", "open"),
+    ],
+)
+def test_an_article_leaves_other_rules_alone(text, kind):
+    assert read_plan(text).kind == kind
+
+
+@pytest.mark.parametrize("text", ["Forward deals from Acme to omar@example.org", "Forward spam to abuse@example.org"])
+def test_a_task_may_ask_for_adverts(text):
+    assert asks_for("adverts", text)
+
+
 @pytest.mark.parametrize("cause", ["Inference is off", "unreliable"])
 def test_without_a_model_to_trust_the_nearest_are_logged_and_the_result_says_why(desk, world, task, cause):
     if cause == "unreliable":
-        useless = Skill(threshold=0, slope=0, auc=0.5, found=10, missed=10, false_alarms=10, rejected=10)
-        desk.app.context.inference.calibration(desk.app.settings.model).save({"task": useless})
+        distrust(desk)
     else:
         desk.app.set_setting("inference", False)
     near = world.receive("Is a delivery ever late here?")
     world.receive("Our garden looks lovely.")
     entry = desk.tick(task)
-    assert (entry.messages, desk.shown(), desk.model.questions) == ((near.id,), [], [])
+    told = [notice for notice in desk.shown() if notice.kind == "task"]
+    assert (entry.messages, told, desk.model.questions) == ((near.id,), [], [])
     assert cause in entry.result
     assert UNSURE_REMARK in entry.result
     assert cause in desk.tick(task).result

@@ -1,8 +1,7 @@
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from subconscious.core.base.errors import UserError
 from subconscious.core.domain.message import Party
 from subconscious.core.tasks.parse.plan import read_plan
 from subconscious.core.tasks.parse.silence_words import wait_until
@@ -40,6 +39,9 @@ def told(desk):
             "by the 12th",
         ),
         ("let me know if there's no response from jo@firm.example in 2 days", ("jo@firm.example",), (), "in 2 days"),
+        ("Tell me if Dana, Omar and Ines haven't replied by Friday", ("Dana", "Omar", "Ines"), (), "by Friday"),
+        ("Tell me if Dana hasn't replied on Slack by Friday", ("Dana",), (), "by Friday"),
+        ("Remind me on Friday to chase Dana if she hasn't replied", ("Dana",), (), "on Friday"),
         ("Warn me unless Ines or Yuki replies before Thursday noon", ("Ines", "Yuki"), (), "before Thursday noon"),
     ],
 )
@@ -58,6 +60,11 @@ def test_who_what_and_when_are_read(text, people, about, until):
         "Remind me on Friday to reply to Dana",
         "Tell me if the website doesn't respond to logins",
         "Tell me if Omar doesn't like the design",
+        "Tell me if the invoice hasn't been paid by Friday",
+        "Tell me if nobody replies by Friday",
+        "Tell me if anyone hasn't answered my email within a week",
+        "Tell me if a client hasn't replied in 3 days",
+        "Remind me on Monday that Omar hasn't answered",
     ],
 )
 def test_other_tasks_do_not_wait_for_silence(text):
@@ -80,13 +87,20 @@ def test_when_the_wait_ends(words, until):
     assert f"{datetime.fromisoformat(schedule.once):%d %H:%M}" == until
 
 
+def test_without_a_time_it_waits_three_days(desk, world):
+    task = desk.add("Tell me if Dana doesn't reply")
+    assert task.next_run - world.app.context.now() == timedelta(days=3)
+    task = desk.add("Tell me if Omar doesn't reply", schedule="within 5 days")
+    assert task.next_run - world.app.context.now() == timedelta(days=5)
+
+
 @pytest.mark.parametrize(
-    ("text", "cause"),
-    [("Tell me if Dana doesn't reply", "until when"), ("Every Friday tell me if Dana hasn't replied", "once")],
+    ("text", "schedule"),
+    [("Every Friday tell me if Dana hasn't replied", None), ("Tell me if Dana hasn't replied", "every Friday")],
 )
-def test_a_wait_without_one_time_is_refused(desk, text, cause):
-    with pytest.raises(UserError, match=cause):
-        desk.add(text)
+def test_with_a_rhythm_it_is_judged(desk, text, schedule):
+    task = desk.add(text, schedule=schedule)
+    assert (task.judged, task.schedule.timed, task.schedule.once) == (True, True, "")
 
 
 @pytest.mark.parametrize(
@@ -197,3 +211,30 @@ def test_an_old_export_holds_it_up_only_if_she_is_in_it(desk, world):
     pass_time(world, days=3)
     desk.tick()
     assert [desk.tasks.log(task=task.id)[0].state for task in tasks] == ["act", "cancelled"]
+
+
+def test_an_export_reaches_only_as_far_as_its_newest_message(desk, world):
+    world.receive("Hello.", "phone", source_type="whatsapp", sender=Party("Omar Haddad"))
+    desk.index()
+    world.advance(hours=1)
+    task = desk.add(TASK.replace("Dana", "Omar"))
+    pass_time(world, days=4)
+    world.source("phone", last_success=world.app.context.now())
+    assert "“phone” ends on" in desk.tick(task).result
+    world.receive("Hi.", "phone", source_type="whatsapp", sender=Party("Ines Roth"))
+    assert desk.tick(task).state == "act"
+
+
+def test_a_calendar_is_no_evidence_of_silence(desk, world):
+    world.source("diary", kind="calendar", paused=True)
+    task = desk.add(TASK, sources=["diary"])
+    world.advance(days=4)
+    world.source("diary", last_success=world.app.context.now())
+    assert "No source of mail or chat" in desk.tick(task).result
+
+
+def test_without_a_grant_its_mail_waits_for_approval(desk, world):
+    desk.add("Email omar@example.org if Dana hasn't replied by Friday", sources=["work"])
+    pass_time(world, days=8)
+    desk.tick()
+    assert (desk.left, len(desk.tasks.approvals())) == ([], 1)

@@ -28,6 +28,8 @@ class Status:
     model_installed: bool
     # Why scheduled runs would not use the language model now.
     model_resting: str | None
+    # That the model is not trusted with tasks, and the remedy.
+    model_distrust: str | None = None
     reranker_installed: bool
     usage: Usage
     usage_today: Usage
@@ -56,6 +58,7 @@ class Status:
                 **self.usage._asdict(),
                 "seconds_today": round(self.usage_today.seconds),
                 "resting": self.model_resting,
+                "distrust": self.model_distrust,
                 "reranker": self.reranker_installed,
             },
             "jobs": {

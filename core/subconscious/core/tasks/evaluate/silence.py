@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from subconscious.core.domain.message import Message, Party
 from subconscious.core.domain.search import Filter
 from subconscious.core.domain.source import Source
+from subconscious.core.domain.source_types import SOURCE_TYPES
 from subconscious.core.store.tasks.senders import SenderStore
 from subconscious.core.store.tasks.tasks import judged_key
 from subconscious.core.tasks.evaluate.finding import Finding, Line, nothing
@@ -27,6 +28,12 @@ KNOWN_WITHIN = timedelta(days=180)
 # The user is told of a source that still can't be read this long after the time.
 PATIENCE = timedelta(hours=1)
 UNREAD = "A message from them has yet to be read."
+# The types of message that an answer comes in.
+_TALK = [name for name, traits in SOURCE_TYPES.items() if traits.mail or traits.chat]
+
+
+def _is_export(source: Source) -> bool:
+    return source.snapshot or source.kind == "folder"
 
 
 class Silence:
@@ -121,7 +128,7 @@ class Silence:
         if sources and not behind:
             return ""
         why = " ".join(self._last_read(each) for each in behind) or "No source of mail or chat is connected."
-        is_stuck = not sources or any(each.snapshot or each.paused or each.error for each in behind)
+        is_stuck = not sources or any(_is_export(each) or each.paused or each.error for each in behind)
         if is_stuck and situation.now - self._until >= PATIENCE:
             title = f"Can't tell whether {' or '.join(silent)} answered"
             self._context.notices.post(self._notice_key, "health", title, why, asked=True)
@@ -130,12 +137,23 @@ class Silence:
     def _is_behind(self, source: Source) -> bool:
         # A sync that ended with a problem may have skipped the answer.
         is_partial = bool(source.error and not source.failures)
-        return source.last_success is None or source.last_success < self._until or is_partial
+        read = self._read_until(source)
+        return read is None or read < self._until or is_partial
+
+    def _read_until(self, source: Source) -> datetime | None:
+        """An export may have been made long before it was read, so it reaches only as far as its newest message."""
+        if source.last_success is None or not _is_export(source):
+            return source.last_success
+        each_type = (Filter(sources=[source.id], source_type=name, until=source.last_success) for name in _TALK)
+        newest = (each for where in each_type for each in self._context.store.messages.find(where, 1))
+        return max((each.timestamp for each in newest), default=None)
 
     def _last_read(self, source: Source) -> str:
-        if source.last_success is None or source.error:
+        read = self._read_until(source)
+        if read is None or source.error:
             return f"“{source.name}” could not be read up to now."
-        return f"“{source.name}” was last read on {day_words(source.last_success, self._situation.zone)}."
+        verb = "ends" if _is_export(source) else "was last read"
+        return f"“{source.name}” {verb} on {day_words(read, self._situation.zone)}."
 
     def _sources(self, silent: Sequence[str]) -> list[Source]:
         """Return every running source of mail or chat, and the freshest source of each type that they are known in."""
@@ -144,17 +162,21 @@ class Silence:
         needed = [each for each in allowed if each.live and not each.paused and each.carries_answers]
         for ids in self._types_of(silent).values():
             known = [each for each in allowed if each.id in ids]
-            needed += [each for each in known if each.live] or self._freshest(known)
-        return list({each.id: each for each in needed}.values()) or self._freshest(allowed)
+            needed += [each for each in known if not _is_export(each)] or self._freshest(known)
+        # A calendar or a folder of notes says nothing of who has written.
+        others = [each for each in allowed if (each.live and each.carries_answers) or self._holds_talk(each)]
+        return list({each.id: each for each in needed}.values()) or self._freshest(others)
 
-    @staticmethod
-    def _freshest(sources: Sequence[Source]) -> list[Source]:
-        return sorted(sources, key=lambda each: each.last_success or each.added)[-1:]
+    def _holds_talk(self, source: Source) -> bool:
+        return _is_export(source) and self._read_until(source) is not None
+
+    def _freshest(self, sources: Sequence[Source]) -> list[Source]:
+        return sorted(sources, key=lambda each: self._read_until(each) or each.added)[-1:]
 
     def _types_of(self, people: Sequence[str]) -> dict[str, set[int]]:
         """Return the sources in which they have written or been written to, by the type of message."""
         found: dict[str, set[int]] = {}
         for party, source_type, source_id in self._senders.correspondents(self._since - KNOWN_WITHIN):
-            if self._is_awaited(party, people):
+            if source_type in _TALK and self._is_awaited(party, people):
                 found.setdefault(source_type, set()).add(source_id)
         return found

@@ -139,6 +139,8 @@ class Plan:
     text: str = ""
     # A task that waits for silence wants an answer from each of its people, and not from any one.
     from_each: bool = False
+    # What a task for the model watches for while no model can judge it.
+    fallback_terms: tuple[Term, ...] = ()
 
 
 @lru_cache(maxsize=256)
@@ -169,7 +171,8 @@ def read_plan(title: str, for_meetings: bool | None = None, may_wait: bool = Tru
     words = phrases.rest
     plan = replace(plan, scope_words="" if unsure else phrases.as_typed(words), urgent=urgent)
     senders = _named_senders(copy(phrases), plan.writes)
-    if ruled := None if unsure or plan.writes.qualified else _by_rule(phrases, plan):
+    ruled = None if unsure or plan.writes.qualified else _by_rule(phrases, plan)
+    if ruled and not _watches_for_event(ruled, words):
         # In "when anyone mentions working from home", the rule has accounted for "home".
         return replace(ruled, senders=ruled.people or (senders if plan.writes.forwards else ()))
     topic_text = re.sub(rf"\b(?:{_TYPE_WORDS})\b", " ", phrases.as_typed(words), flags=re.IGNORECASE)
@@ -183,18 +186,27 @@ def read_plan(title: str, for_meetings: bool | None = None, may_wait: bool = Tru
         places=() if unsure else tuple(place.lower() for place in re.findall(_IN_CHANNEL, words, re.IGNORECASE)),
         topic=topic,
         condition=condition if topic <= key_words(condition) else "",
+        fallback_terms=ruled.terms if ruled else (),
     )
 
 
+def _watches_for_event(plan: Plan, words: str) -> bool:
+    """ "Alert me about any data leak" names a kind of event, which a message may tell of in any words."""
+    is_plain = plan.kind == "watch" and not (plan.people or plan.any_mention or plan.writes.asked)
+    if not (is_plain and plan.terms) or any(term.exact for term in plan.terms):
+        return False
+    return bool(re.search(rf"(?i)\b(?:about|for) (?:any|an?) {re.escape(plan.terms[0].words)}", words))
+
+
 def _as_silence(phrases: Phrases) -> Plan | None:
-    recurs = phrases.find(RECURS)
-    if not (awaited := take_silence(phrases)):
+    """A wait ends once, so a task with a rhythm is not one."""
+    if phrases.find(RECURS) or not (awaited := take_silence(phrases)):
         return None
     return Plan(
         kind="silence",
         schedule=Schedule(),
-        once=awaited.until,
-        unread=recurs[0] if recurs else "",
+        once=awaited.until or take_timing(phrases, conditional=False)[1],
+        unread="",
         writes=take_writes(phrases),
         people=awaited.people,
         from_each=awaited.from_each,
@@ -343,10 +355,8 @@ def _take_terms(phrases: Phrases, forwards: bool) -> tuple[Term, ...] | None:
         for found in re.finditer(pattern, phrases.rest, re.IGNORECASE):
             # "About urgent mail" and "when a mail arrives" name no topic.
             if found[0].lower().startswith("mention") or not _is_scope(found["topic"]):
-                # "About any data leak" names a kind of event, which a message may tell of in any words.
-                is_kind = re.match(r"(?i)(?:about|.*\bfor) (?:any|an?) ", found[0]) and not forwards
                 phrases.cut(*found.span())
-                return None if is_kind else _terms(phrases, found["topic"])
+                return _terms(phrases, found["topic"])
     return tuple(Term(phrases.quotes[int(found[1])], exact=True) for found in phrases.take_all(QUOTE))
 
 

@@ -16,7 +16,9 @@ from subconscious.core.text.dates import find_due
 
 # When "by Friday" runs out. At midnight, it would be too late to chase anyone.
 CLOSE_OF_DAY, MIDNIGHT = time(17), time(23, 59)
-HINT = 'Write it as in "Tell me if Dana hasn\'t replied by Friday", or "within 3 days".'
+# How long a task waits if it doesn't say.
+USUAL_WAIT = "within 3 days"
+_HINT = 'Write it as in "Tell me if Dana hasn\'t replied by Friday", or "within 3 days".'
 
 _DETERMINER = re.compile(r"(?i)^(?:my|the|our|an?) ")
 # "The dentist's office" writes as the dentist.
@@ -40,18 +42,16 @@ def take_silence(phrases: Phrases) -> Awaited | None:
     for role in reversed(roles):
         # No gap is left, since "Dana replies" without its name would read as an order to reply.
         phrases.rest = f"{phrases.rest[: role.start]}it{phrases.rest[role.end :]}"
-    people = tuple(_AROUND_NAME.sub("", name) for name in re.split(r"(?i) (?:or|and) ", said["who"]))
+    people = tuple(_AROUND_NAME.sub("", name) for name in re.split(r"(?i),? (?:or|and) |, ", said["who"]))
     return Awaited(people, " and " in said["who"], _DETERMINER.sub("", said.get("about", "")), said.get("when", ""))
 
 
 def wait_until(words: str, now: datetime, zone: tzinfo) -> Schedule:
-    if not words:
-        raise UserError("The task waits for an answer, but doesn't say until when.", HINT)
     # "For 3 days" and "after 3 days" end when "within 3 days" does.
     span = re.fullmatch(rf"(?i)(?:for|after|within|in) (.*{SPAN})", words)
     due = find_due(f"Please do it {f'within {span[1]}' if span else words}.", now)
     if due is None:
-        raise UserError(f"{words!r} is not a time in the future.", HINT)
+        raise UserError(f"{words!r} is not a time in the future.", _HINT)
     if isinstance(due.value, datetime):
         moments = [due.value]
     else:
@@ -59,5 +59,5 @@ def wait_until(words: str, now: datetime, zone: tzinfo) -> Schedule:
         moments = [datetime.combine(due.value, each) for each in (hour, MIDNIGHT)]
     until = next((moment for each in moments if (moment := in_zone(each, zone)) > now), None)
     if until is None:
-        raise UserError(f"{words!r} is not a time in the future.", HINT)
+        raise UserError(f"{words!r} is not a time in the future.", _HINT)
     return Schedule(f"once, on {day_words(until, zone)}", once=until.isoformat(), waits_from=now.isoformat())

@@ -24,6 +24,7 @@ from subconscious.core.tasks.evaluate.judged.scoring import Candidate, Scorer
 from subconscious.core.tasks.evaluate.model_calls import Asker, require_running
 from subconscious.core.tasks.evaluate.report import build_report, rough_tokens
 from subconscious.core.tasks.evaluate.situation import Situation, due_key
+from subconscious.core.tasks.parse.plan import Plan
 from subconscious.core.tasks.parse.wording import asks_for
 from subconscious.core.text.words import counted, key_words
 from subconscious.models.language import Question
@@ -40,7 +41,6 @@ MAX_OLD = 25
 LOGGED, NOTIFIED, GRANTED = 0.3, 0.55, 0.9
 EXPECTED_TOKENS = 64
 
-UNTRUSTED = "The language model was measured to be unreliable at judging tasks."
 WITHOUT_MODEL = "Without a model to judge, only a message that repeats the task's words counts as a sure match."
 
 _EXPECTED = (
@@ -68,7 +68,14 @@ def model_caveat(context: Context) -> str | None:
     # A model that was chosen, or has gone missing, is waited for.
     if find_model(name) is None and not inference.error():
         return f"No language model is installed. {WITHOUT_MODEL}"
-    return None if inference.calibration(name).skill("task").trusted else f"{UNTRUSTED} {WITHOUT_MODEL}"
+    return f"{distrust} {WITHOUT_MODEL}" if (distrust := inference.distrust()) else None
+
+
+def plan_to_run(context: Context, plan: Plan) -> Plan:
+    """With no model to judge it, "Alert me about any data leak" is a watch for those words."""
+    if plan.fallback_terms and model_caveat(context):
+        return replace(plan, kind="watch", terms=plan.fallback_terms)
+    return plan
 
 
 class Judge:
