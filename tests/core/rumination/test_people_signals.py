@@ -275,3 +275,11 @@ def test_one_word_ties_worries_together_only_if_it_names_a_thing(days, texts, fo
         days.post(name, text, f"#{name}")
     days.live(1)
     assert bool(days.log) is found
+
+
+def test_a_broadcasts_reminder_is_no_chase(days, world, worker):
+    ask, thread = "Could you all complete the survey?", {"conversation": "survey", "subject": "Survey"}
+    worker.audiences |= dict.fromkeys([ask, "Any news on the survey?"], "broadcast")
+    days.live(1, lambda: world.receive(ask, **thread))
+    days.live(1, lambda: world.receive("Any news on the survey?", **thread))
+    assert world.items() and not days.threads

@@ -21,8 +21,8 @@ Matter = Literal["money", "stakes", "job", "news", "everyday", "other"]
 # Something was changed, in a computer system or elsewhere, or a stop or shift is said to be on purpose.
 Happening = Literal["system", "change", "intended", "none"]
 
-# Most of the examples of happenings tell of none, so that model leans that way and its bar is lower.
-LIKELY = {"matter": 0.5, "happening": 0.35, "measure": 0.5}
+# Taking a stop to be on purpose only keeps the app quiet, so less will do for that.
+LIKELY, LIKELY_INTENDED = 0.5, 0.35
 # The chance of naming a thing that makes a word part of a line's topic, and enough of a topic by itself.
 TOPICAL, THING = 0.2, 0.6
 
@@ -78,7 +78,7 @@ def _stems(text: str) -> frozenset[str]:
 
 def _is_likely(model: str, text: str, labels: tuple[str, ...]) -> bool:
     chances = _model(model).probabilities(features(text))
-    return sum(chances[label] for label in labels) >= LIKELY[model]
+    return sum(chances[label] for label in labels) >= (LIKELY_INTENDED if labels == ("intended",) else LIKELY)
 
 
 @cache

@@ -22,8 +22,8 @@ WAITING, LONG_WAITING = 2, 4
 def unanswered_candidates(items: Sequence[OpenItem]) -> Iterator[Candidate]:
     for item in items:
         concept = item.concept
-        if item.line.message.automated:
-            # It sends its own reminders.
+        if item.line.message.automated or item.line.message.audience == "broadcast":
+            # It sends its own reminders, and those to everyone are no chase.
             continue
         asked = concept.metadata.get("label") == "request" and not item.line.message.traits.notebook
         waited = working_days(item.line.day, item.synced_until.date())
