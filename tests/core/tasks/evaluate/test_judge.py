@@ -285,3 +285,11 @@ def test_a_task_that_only_asks_to_be_told_gets_no_advice(desk, world, words, sta
 )
 def test_the_condition_stands_for_a_task_only_if_it_is_all_of_it(text, condition):
     assert read_plan(text).condition == condition
+
+
+@pytest.mark.parametrize("bulk", [False, True])
+def test_a_newsletter_notifies_only_if_the_model_is_sure(desk, world, worker, task, bulk):
+    text = "A delivery got stuck in the canal."
+    desk.model.confidence, worker.audiences[text] = 0.7, "broadcast"
+    world.receive(text, bulk=bulk)
+    assert (UNSURE_REMARK in desk.tick(task).result) is bulk

@@ -155,7 +155,7 @@ class Judge:
             # A model that says yes to everything must not be able to send everything.
             is_near = candidate.score >= POSSIBLE or bool(self._situation.plan.topic & key_words(line.shown()))
             return chance >= GRANTED and is_near
-        is_unlikely = candidate.score < SHORTLISTED or self._own_words.is_like_unwanted(line.message)
+        is_unlikely = candidate.score < SHORTLISTED or self._own_words.is_unlikely(line.message)
         return chance >= (SURE if is_unlikely else NOTIFIED)
 
     def _asker(self) -> Asker | None:

@@ -32,7 +32,10 @@ class OwnWords:
         wording = _wording(message) if self._examples else None
         return next((wanted for wanted, other in self._examples if other == wording), None)
 
-    def is_like_unwanted(self, message: Message) -> bool:
+    def is_unlikely(self, message: Message) -> bool:
+        """Whether it is like one that the user turned down, or is an advert or news, which use everyone's words."""
+        if is_mass_mail(message) and not asks_for("adverts", self._situation.task.title):
+            return True
         wording = _wording(message) if self._examples else frozenset()
         likeness = [(len(wording & other) / max(len(wording | other), 1), wanted) for wanted, other in self._examples]
         share, wanted = max(likeness, default=(0, True))
@@ -42,8 +45,7 @@ class OwnWords:
         situation = self._situation
         if self.verdict(message):
             return Line(message, situation.opening(message))
-        # Adverts and news use everyone's words.
-        if self.is_like_unwanted(message) or (is_mass_mail(message) and not asks_for("adverts", situation.task.title)):
+        if self.is_unlikely(message):
             return None
         words = set(words_of(message.text[:READ_CHARACTERS]))
         if not any(words.issuperset(run) for run in self._runs):
