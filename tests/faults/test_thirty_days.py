@@ -1,11 +1,7 @@
 """A month under the real scheduler, with fake models: what should stay flat does.
 
-It lowers the limits on both logs so that a month reaches them. At full size:
-
-- The largest prompt is 265 tokens in the first week and 168 in the last.
-- The log files take 17 KiB and the write-ahead log 5 MiB. Two backups take 24 MiB together, of a 13 MiB database.
-- There are 185 rows of activity, 481 of notices and 1,063 of insights, and 200 quiet days later 11, 4 and 1. An insight
-  that belongs to a thread is kept with it, and is never pruned.
+It lowers the limits on both logs so that a month reaches them. `--full` prints the sizes of prompts, logs and backups.
+An insight that belongs to a thread is kept with it, and is never pruned.
 
 Memory is not quite flat, because a cycle holds more messages as the sources fill and Python keeps the pages it has
 used. docs/contributing/faults.md has that figure.

@@ -33,7 +33,7 @@ YES_OR_NO = Question(instructions="Answer.", text="Is it late?", choices=("yes",
 
 
 def people():
-    return People(SimpleNamespace(get=lambda path: {}, results=lambda *_: []), me=["ana@example.com"])
+    return People(SimpleNamespace(get=lambda path: {"id": "bot"}, results=lambda *_: []), me=["ana@example.com"])
 
 
 def ask(question, reply):

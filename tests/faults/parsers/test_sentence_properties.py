@@ -1,8 +1,9 @@
 """What reads the sentences of a message, and what a model answers."""
 
-import io
 import json
 from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from gguf import GGMLQuantizationType
@@ -84,9 +85,11 @@ def test_safetensors_give_back_their_numbers_in_any_order_and_padding(layers, pa
         data += (np.array(values, np.float32).view(np.uint32) >> 16).astype("<u2").tobytes()
     random.shuffle(entries)
     header = json.dumps(dict(entries)).encode() + b" " * padding
-    file = io.BytesIO(len(header).to_bytes(8, "little") + header + data)
-    tensors = _list_tensors(file, len(layers), GGMLQuantizationType.Q8_0)
-    assert [_read_quantised(file, tensor).ravel().tolist() for tensor in tensors] == layers
+    with TemporaryDirectory() as folder:
+        file = Path(folder, "model.safetensors")
+        file.write_bytes(len(header).to_bytes(8, "little") + header + data)
+        tensors = _list_tensors(file, len(layers), GGMLQuantizationType.Q8_0)
+        assert [_read_quantised(tensor).ravel().tolist() for tensor in tensors] == layers
 
 
 @given(phrases, soup("Run ¬`subconscious ¬source list¬doctor¬model get¬`¬--host¬--other¬ "), phrases)

@@ -48,6 +48,12 @@ SENTENCES = {
     "Spend on the {thing}: ${number}": 4,
     "The {thing} is in the shared folder, and the coffee machine works again.": 130,
 }
+# A colleague's request that is chased, so that even a short run has an insight. True stands for the user's own mail.
+OPENING = [
+    (True, "Welcome to the team."),
+    (False, "Could you check the harbour permit?"),
+    (False, "Any update on this?"),
+]
 # Newsletters, receipts and bots.
 BULK_SHARE = 0.5
 TASKS = [
@@ -122,6 +128,15 @@ class Month:
         project, other, kind = choose(PROJECTS), choose(PEOPLE), choose(["mail", "slack"])
         thing, mine = f"{project} {choose(THINGS)}", self.random.random() < 0.2
         [sentence] = self.random.choices(list(SENTENCES), list(SENTENCES.values()))
+        bulk = not mine and self.random.random() < BULK_SHARE
+        if self.made <= len(OPENING):
+            (mine, sentence), other, kind, thing, bulk = (
+                OPENING[self.made - 1],
+                PEOPLE[0],
+                "mail",
+                "harbour permit",
+                False,
+            )
         return Item(
             source_type=kind,
             remote_id=f"<{self.made}@example.com>",
@@ -131,7 +146,7 @@ class Month:
             subject=thing if kind == "mail" else "",
             body=sentence.format(thing=thing, number=self.random.randrange(10, 900)),
             group=kind == "slack",
-            bulk=not mine and self.random.random() < BULK_SHARE,
+            bulk=bulk,
             place="INBOX" if kind == "mail" else f"#{project}",
             conversation=f"{other.address} {thing}" if kind == "mail" else project,
         )

@@ -103,10 +103,10 @@ def test_a_message_is_found_in_every_source_that_brought_it(app, world):
 
 
 @pytest.mark.parametrize("status", ["open", "probably_done", "done", "dismissed"])
-def test_a_search_by_kind_and_status_follows_a_correction(app, world, status):
+def test_a_search_by_kind_and_status_follows_a_change_of_status(app, world, status):
     world.receive("Please sign the lease.")
     world.index()
-    app.memory.set_status(world.items()[0].id, status)
+    app.context.store.concepts.update(world.items()[0].id, status=status)
     assert len(texts(app, "lease", kind="action_item", statuses=[status], source_type="mail")) == 1
     assert len(texts(app, "lease", statuses=["done"])) == (status == "done")
     assert texts(app, "lease", kind="concern") == texts(app, "lease", source_type="slack") == []
