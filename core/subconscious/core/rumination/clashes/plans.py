@@ -76,7 +76,8 @@ def _leaving(scene: Scene, fact: Fact, period: Period) -> Event | None:
         return None
     message = scene.message(fact.message_id)
     names = {word for word in re.findall(r"\b[A-Z][a-z]+", without_dates(fact.quote)) if word.lower() in GIVEN_NAMES}
-    present = [*map(other, names)] or [who for who in _present(fact, message) if who == fact.author]
+    author = [who for who in _present(fact, message) if who == fact.author]
+    present: list[Who] = [*map(other, names)] if names else author
     if len(present) != 1:
         return None
     return replace(_event(fact, message, period.last + DAY, period.last + FOR_GOOD), kind="away", whose=present[0])
