@@ -9,23 +9,13 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import timedelta
-from typing import Any
 
 from filelock import Timeout
 
 from subconscious.core.base.errors import NotSentError, StoreError, UserError, existing
 from subconscious.core.base.home import lock
 from subconscious.core.base.logs import explain
-from subconscious.core.domain.approval import (
-    WAY_LABELS,
-    Action,
-    Approval,
-    ApprovalStatus,
-    Grant,
-    Reply,
-    Way,
-    Write,
-)
+from subconscious.core.domain.approval import Action, Approval, ApprovalStatus, Grant, Reply, Way, Write
 from subconscious.core.domain.message import Message
 from subconscious.core.domain.search import Filter
 from subconscious.core.domain.source import Source
@@ -37,14 +27,14 @@ from subconscious.core.store.tasks.tasks import TaskStore
 from subconscious.core.tasks.evaluate.marks import is_retracted, possible_retractions
 from subconscious.core.tasks.evaluate.model_calls import Interrupted
 from subconscious.core.tasks.evaluate.situation import words_fingerprint
-from subconscious.core.tasks.evaluate.writes import MAX_SUBJECT_CHARACTERS, Intent
+from subconscious.core.tasks.evaluate.writes import Intent
 from subconscious.core.tasks.parse.grants import covering
-from subconscious.core.tasks.send.delivery import checked_destination, choose_account, deliver
+from subconscious.core.tasks.send.card_edits import checked_edits, chosen_way
+from subconscious.core.tasks.send.delivery import choose_account, deliver
 from subconscious.core.tasks.send.thread import thread_of
 from subconscious.core.text.masking import HOLDS_SECRETS, Mask
 from subconscious.core.text.words import one_line
 
-MAX_EDITED_CHARACTERS = 1_000_000
 SENT_OR_SENDING: tuple[ApprovalStatus, ...] = ("sending", "sent", "unknown")
 CUT_OFF = "Sending was cut off, so it is unknown whether this arrived. It won't be sent again: please check."
 # For this long after a restore, a task may see messages that it has already written about.
@@ -145,7 +135,7 @@ class Gate:
             self._warn_once(self._open_card(approval_id))
             with self._store.db.transaction():
                 card = self._open_card(approval_id)
-                edits = _checked_edits(card, subject, text, to) | _chosen_way(card, way)
+                edits = checked_edits(card, subject, text, to) | chosen_way(card, way)
                 same = self._approvals.with_key(self._approvals.key(card.id))
                 if any(each.status in SENT_OR_SENDING for each in same):
                     raise UserError(f"The same was already sent, so card {card.id} was not.", "Skip it.")
@@ -158,7 +148,7 @@ class Gate:
         """Return an open card as it would be sent with these edits, and store nothing."""
         self._expire()
         card = self._open_card(approval_id)
-        return replace(card, **_checked_edits(card, subject, text, to))
+        return replace(card, **checked_edits(card, subject, text, to))
 
     def hand_over(self, card: Approval, note: str) -> Approval:
         """Close an `edited` card whose text the user has taken to another program."""
@@ -394,41 +384,3 @@ class Gate:
 
 def _is_open_or_skipped(card: Approval) -> bool:
     return card.open or card.status == "skipped"
-
-
-def _chosen_way(card: Approval, way: Way | None) -> dict[str, Any]:
-    """Only a reply offers a choice. It becomes the default, so a draft that fails to save is not sent on a retry."""
-    if card.reply is None:
-        return {}
-    way = way or card.reply.ways[0]
-    if way not in card.reply.ways or way not in ("send", "draft"):
-        offered = ", ".join(f"{WAY_LABELS[each]} (--as {each})" for each in card.reply.ways)
-        raise UserError(
-            f"No connected account can {'save' if way == 'draft' else 'send'} card {card.id}.", f"It offers {offered}."
-        )
-    action = card.action if card.action == "slack.post" else "mail.draft" if way == "draft" else "mail.send"
-    ways = tuple(dict.fromkeys((way, *card.reply.ways)))
-    return {"action": action, "reply": card.reply._replace(ways=ways)._asdict()}
-
-
-def _checked_edits(card: Approval, subject: str | None, text: str | None, to: str | None) -> dict[str, Any]:
-    is_mail = card.action.startswith("mail.")
-    if subject and not is_mail:
-        raise UserError(
-            f"A {'Slack post' if card.action == 'slack.post' else 'chat message'} has no subject.",
-            "Edit its text instead.",
-        )
-    readdressed = to is not None and to != card.destination
-    if readdressed and not (card.reply and is_mail):
-        raise UserError("Only a mail from Reply or Nudge can be given another recipient.")
-    if text is not None and not 0 < len(text.strip()) <= MAX_EDITED_CHARACTERS:
-        raise UserError(
-            f"The text must have 1 to {MAX_EDITED_CHARACTERS:,} characters.", "To send nothing, skip the card."
-        )
-    if subject and subject != card.subject and not (len(subject) <= MAX_SUBJECT_CHARACTERS and subject.isprintable()):
-        raise UserError(f"A subject is one line of at most {MAX_SUBJECT_CHARACTERS} characters.", "Shorten it.")
-    return {
-        "destination": checked_destination(to or "") if readdressed else card.destination,
-        "subject": card.subject if subject is None else subject,
-        "text": card.text if text is None else text,
-    }
