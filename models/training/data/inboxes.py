@@ -33,6 +33,8 @@ DEV_INBOXES = frozenset({"arnold-j", "kitchen-l", "taylor-m", "ybarbo-p"})
 # Login names cut the surname short.
 SURNAME_LETTERS = 5
 ALIAS_SHARE = 0.1
+# For a mail without a date.
+ARRIVED = datetime(2002, 1, 1, tzinfo=UTC)
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,7 @@ def read_inboxes(data: Path, part: Part) -> Iterator[Mail]:
         items = {}
         for raw in re.split(rb"(?m)^From MAILER-DAEMON .*\n", boxes[inbox])[1:]:
             with suppress(SourceError):
-                items[raw] = parse_mail(raw, arrived=datetime(2002, 1, 1, tzinfo=UTC))
+                items[raw] = parse_mail(raw, arrived=ARRIVED)
         addresses = [owners[inbox], *_aliases(inbox, items.values())]
         me = tuple(dict.fromkeys(filter(None, (*map(names.get, addresses), *addresses))))
         for raw, item in items.items():
@@ -84,27 +86,25 @@ def _aliases(inbox: str, items: Collection[Item]) -> list[str]:
 
 def _answered(raw: bytes, reply: Item) -> Item | None:
     """The product drops quoted text, since it has the original. These inboxes lack what their owners sent."""
-    if not marks_reply(reply.subject):
-        return None
+    first = next(quoted_messages(raw, reply), None) if marks_reply(reply.subject) else None
+    return first if first and first.body.strip() else None
+
+
+def quoted_messages(raw: bytes, mail: Item) -> Iterator[Item]:
+    """Each message that a mail quotes or forwards, from the top down. Some have no text."""
     lines = split_lines(content_of(open_mail(raw)).text)
-    found = introductions(lines)
-    if not found:
-        return None
-    first = found[min(found)]
-    text = "\n".join(line.text for line in lines[first.end :])
-    quoted = passages(text, subject=reply.subject, is_reply=True, sent=reply.timestamp)
-    author = parse_party(first.author)
-    body = "\n\n".join(without_signature(each.text, author) for each in quoted if each.author is None)
-    if not body.strip():
-        return None
-    return replace(
-        reply,
-        remote_id=f"answered-by-{reply.remote_id}",
-        sender=author,
-        recipients=parse_parties(first.recipients) or (reply.sender,),
-        copied=(),
-        subject=first.subject or reply.subject,
-        body=body,
-        forwarded_parts=(),
-        metadata={},
-    )
+    for number, heading in enumerate(introductions(lines).values()):
+        text = "\n".join(line.text for line in lines[heading.end :])
+        quoted = passages(text, subject=mail.subject, is_reply=True, sent=mail.timestamp)
+        author = parse_party(heading.author)
+        yield replace(
+            mail,
+            remote_id=f"answered-by-{mail.remote_id}" + f"-{number}" * bool(number),
+            sender=author,
+            recipients=parse_parties(heading.recipients) or (mail.sender,),
+            copied=(),
+            subject=heading.subject or mail.subject,
+            body="\n\n".join(without_signature(each.text, author) for each in quoted if each.author is None),
+            forwarded_parts=(),
+            metadata={},
+        )

@@ -13,26 +13,38 @@ from subconscious.core.domain.identity import Identity
 from subconscious.models.reader.encoding import WORD, tidy
 from training.data.cases import Case, Labelled, unlabelled
 from training.data.inboxes import Mail, Part, read_inboxes, text_key
+from training.data.more_mail import more_mail
 from training.data.tags import parse_tags
 
 LABELS = Path(__file__).parent.parent / "labels"
 SENTENCE_KEY = 6
 
 
+def mails_of(data: Path, part: Part) -> list[Mail]:
+    inboxes = list(read_inboxes(data, part))
+    more = more_mail(data, inboxes) if part == "train" else ()
+    # A message that several mails quote is taught once.
+    return inboxes + list({mail.key: mail for mail in more}.values())
+
+
 def labelled_mail(data: Path, part: Part, name: str = "inboxes") -> Iterator[tuple[Mail, Case]]:
     """Each case is the mail, after what it answers where that was labelled too."""
     rows = (line.split("\t") for line in (LABELS / f"{name}.tsv").read_text(encoding="utf-8").splitlines())
     labels = {key: rest for key, *rest in rows}
-    for mail in read_inboxes(data, part):
+    for mail in mails_of(data, part):
         if mail.key in labels:
             yield mail, _case(mail, *labels[mail.key])
 
 
+def parts_of(mail: Mail, audience: str = "personal") -> dict[str, Labelled]:
+    """What the mail answers, if anything, and the mail itself, by the prefix of their sentences' keys."""
+    answered = {"q": unlabelled(mail.answered, Identity(mail.me), "personal")} if mail.answered else {}
+    return {**answered, "": unlabelled(mail.item, Identity(mail.me), audience)}
+
+
 def _case(mail: Mail, audience: str, counts: str, *columns: str) -> Case:
     own, quoted = map(int, counts.split())
-    parts = {"": unlabelled(mail.item, Identity(mail.me), audience)}
-    if quoted and mail.answered:
-        parts = {"q": unlabelled(mail.answered, Identity(mail.me), "personal"), **parts}
+    parts = {prefix: part for prefix, part in parts_of(mail, audience).items() if quoted or not prefix}
     places: dict[str, tuple[Labelled, int]] = {}
     for prefix, part in parts.items():
         for values in (part.sentences, part.lines, part.tags):
