@@ -4,8 +4,8 @@ import pickle
 from pathlib import Path
 
 from training.data.cases import Case
-from training.data.inboxes import Part
-from training.data.labelled_mail import labelled_mail
+from training.data.inboxes import Part, text_key
+from training.data.labelled_mail import LABELS, labelled_mail
 from training.data.written import CONVERSATIONS, read_conversations
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
@@ -26,10 +26,19 @@ def other_languages() -> list[str]:
     return sorted(path.name for path in CONVERSATIONS.iterdir() if path.is_dir())
 
 
-def written_cases(part: Part, files: str = "*.txt") -> list[Case]:
-    """`files` is a pattern within `conversations/`, by default for the English ones."""
-    paths = [path for path in sorted(CONVERSATIONS.glob(files)) if path.stem.startswith("dev") == (part == "dev")]
+def written_cases(part: Part, *patterns: str) -> list[Case]:
+    """`patterns` name files within `conversations/`, by default the English ones."""
+    files = sorted(path for pattern in patterns or ["*.txt"] for path in CONVERSATIONS.glob(pattern))
+    paths = [path for path in files if path.stem.startswith("dev") == (part == "dev")]
     return [case for path in paths for case in read_conversations(path)]
+
+
+def real_sentences(data: Path) -> list[tuple[str, str]]:
+    """The label and text of Parakweet's training sentences. Its own labels count courtesies, so these are ours."""
+    labels = dict(line.split("\t") for line in (LABELS / "parakweet.tsv").read_text(encoding="utf-8").splitlines())
+    rows = (data / "labelled/parakweet/Ask0729-fixed.txt").read_text(encoding="utf-8", errors="replace").splitlines()
+    texts = dict.fromkeys(row.partition("\t")[2].strip() for row in rows)
+    return [(labels[key], text) for text in texts if (key := text_key(text)) in labels]
 
 
 def single_sentences() -> list[tuple[str, str]]:

@@ -61,6 +61,8 @@ def read_inboxes(data: Path, part: Part) -> Iterator[Mail]:
     folder = data / "mail" / "inboxes"
     owners = json.loads((folder / "owners.json").read_text(encoding="utf-8"))
     boxes = {inbox: gzip.decompress((folder / f"{inbox}.mbox.gz").read_bytes()) for inbox in sorted(owners)}
+    # The corpus spells some addresses with a leading dot, which no mail server would accept.
+    boxes = {inbox: re.sub(rb"<\.(?=\w+@)", b"<", box) for inbox, box in boxes.items()}
     # The owners are listed by address, and their names are those that they send mail under.
     senders = Counter(line for box in boxes.values() for line in re.findall(rb"\nFrom: (.*<.*>)\n", box))
     parties = (parse_party(line.decode(errors="replace")) for line, _ in reversed(senders.most_common()))
@@ -70,7 +72,7 @@ def read_inboxes(data: Path, part: Part) -> Iterator[Mail]:
         for raw in re.split(rb"(?m)^From MAILER-DAEMON .*\n", boxes[inbox])[1:]:
             with suppress(SourceError):
                 items[raw] = parse_mail(raw, arrived=ARRIVED)
-        addresses = [owners[inbox], *_aliases(inbox, items.values())]
+        addresses = [owners[inbox].lstrip("."), *_aliases(inbox, items.values())]
         me = tuple(dict.fromkeys(filter(None, (*map(names.get, addresses), *addresses))))
         for raw, item in items.items():
             yield Mail(text_key(item.remote_id), inbox, me, raw, item, _answered(raw, item))

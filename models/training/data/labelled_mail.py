@@ -27,7 +27,7 @@ def mails_of(data: Path, part: Part) -> list[Mail]:
     return inboxes + list({mail.key: mail for mail in more}.values())
 
 
-def labelled_mail(data: Path, part: Part, name: str = "inboxes") -> Iterator[tuple[Mail, Case]]:
+def labelled_mail(data: Path, part: Part, name: str = "mail") -> Iterator[tuple[Mail, Case]]:
     """Each case is the mail, after what it answers where that was labelled too."""
     rows = (line.split("\t") for line in (LABELS / f"{name}.tsv").read_text(encoding="utf-8").splitlines())
     labels = {key: rest for key, *rest in rows}

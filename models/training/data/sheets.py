@@ -1,4 +1,4 @@
-"""Prints mails for labelling, and turns the answers into lines of `labels/`. `docs/contributing/labelling.md` says how."""
+"""Prints mails for labelling, and puts the answers under hashes. Run it as `python -m training.data.sheets`."""
 
 import argparse
 import re
