@@ -22,6 +22,8 @@ MULTILINGUAL_BASE = (
     "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
 )
 WIDTH = 384
+# Without it, the sentence encoder learns its few thousand real requests by heart.
+SENTENCE_DROPOUT = 0.1
 # DeBERTa tells distances apart exactly up to this.
 REACH = 128
 # Of its 128,000 pieces. Rarer words are spelled out, which keeps the weights small.
@@ -56,9 +58,9 @@ _NAMES = {
 
 
 class Layer(nn.Module):
-    def __init__(self, heads: int, epsilon: float) -> None:
+    def __init__(self, heads: int, epsilon: float, dropout: float = 0) -> None:
         super().__init__()
-        self.heads = heads
+        self.heads, self.dropout = heads, nn.Dropout(dropout)
         self.query, self.key, self.value, self.mix = (nn.Linear(WIDTH, WIDTH) for _ in range(4))
         self.up, self.down = nn.Linear(WIDTH, 4 * WIDTH), nn.Linear(4 * WIDTH, WIDTH)
         self.first_norm, self.second_norm = nn.LayerNorm(WIDTH, epsilon), nn.LayerNorm(WIDTH, epsilon)
@@ -73,19 +75,19 @@ class Layer(nn.Module):
             from_place = (self._split(queries) @ key.transpose(2, 3)).gather(2, index)
             scores, terms = scores + to_place + from_place, 3
         weights = (scores * (terms * WIDTH / self.heads) ** -0.5 + mask).softmax(-1)
-        states = self.first_norm(states + self.mix((weights @ value).transpose(1, 2).flatten(2)))
-        return self.second_norm(states + self.down(functional.gelu(self.up(states))))
+        states = self.first_norm(states + self.dropout(self.mix((weights @ value).transpose(1, 2).flatten(2))))
+        return self.second_norm(states + self.dropout(self.down(functional.gelu(self.up(states)))))
 
     def _split(self, states: Tensor) -> Tensor:
         return states.reshape(states.shape[0], -1, self.heads, WIDTH // self.heads).transpose(1, 2)
 
 
 class Bert(nn.Module):
-    def __init__(self, pieces: int, layers: int = 6) -> None:
+    def __init__(self, pieces: int, layers: int = 6, dropout: float = 0) -> None:
         super().__init__()
         self.words, self.positions, self.types = (nn.Embedding(size, WIDTH) for size in (pieces, 512, 2))
         self.norm = nn.LayerNorm(WIDTH, 1e-12)
-        self.layers = nn.ModuleList(Layer(12, 1e-12) for _ in range(layers))
+        self.layers = nn.ModuleList(Layer(12, 1e-12, dropout) for _ in range(layers))
 
     def forward(self, ids: Tensor, positions: Tensor, types: Tensor, rows: Tensor) -> Tensor:
         states, mask = self.norm(self.words(ids) + self.positions(positions) + self.types(types)), _mask(rows)
@@ -137,7 +139,7 @@ def sentence_encoder(vocabulary: Path) -> Bert:
     pieces = {piece: row for piece, row in pieces.items() if not piece.startswith("[unused")}
     spec["model"]["vocab"] = {piece: row for row, piece in enumerate(pieces)}
     vocabulary.write_text(json.dumps(spec, separators=(",", ":")), encoding="utf-8")
-    return _load(Bert(len(pieces)), SENTENCE_BASE, list(pieces.values()))
+    return _load(Bert(len(pieces), dropout=SENTENCE_DROPOUT), SENTENCE_BASE, list(pieces.values()))
 
 
 def pair_encoder(vocabulary: Path, texts: Iterable[str]) -> Deberta:

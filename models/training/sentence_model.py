@@ -17,9 +17,9 @@ from training.encoders import WIDTH
 from training.loop import tensors
 
 RATE, FROZEN_LAYERS = 2e-4, 1
-ROWS_A_BATCH, TITLES_A_BATCH = 6, 12
+ROWS_A_BATCH, TITLES_A_BATCH = 10, 14
 # Of the sentences without any label, each pass draws this share. Most are easy, and reading them is most of the cost.
-PLAIN_SHARE = {"personal": 0.45, "broadcast": 0.14, "pitch": 0.5, "notice": 0.7}
+PLAIN_SHARE = {"personal": 0.45, "broadcast": 0.1, "pitch": 0.4, "notice": 0.55}
 # Sentences with these are shown twice in a pass. Otherwise requests drown them.
 RARE = frozenset({"decision", "deadline", "concern", "moment", "urgent", "relaxed", "chase", "retract"})
 # Marks are rare, and would otherwise be learned last.

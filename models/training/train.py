@@ -3,7 +3,9 @@
 import argparse
 import random
 import shutil
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import starmap
 from pathlib import Path
 
 import torch
@@ -24,9 +26,12 @@ from training.unpack import load_packaged
 # Each pass goes on from the one before, at this share of the rate, and draws its easy examples afresh.
 PASSES = (1.0, 0.9, 0.6, 0.35)
 # The same when the packaged weights are taught more, and the share of the old cases that each pass then repeats.
-ADDING_PASSES = {"sentences": (0.5, 0.3), "pairs": (0.5, 0.3), "relations": (1.0, 0.9, 0.75)}
-REPEATED_SHARE = {"sentences": 0.22, "pairs": 0.12, "relations": 0.08}
-TITLE_SHARE = 0.7
+ADDING_PASSES = {"sentences": (0.7, 0.6, 0.45, 0.3), "pairs": (0.5, 0.3), "relations": (1.0, 0.9, 0.75)}
+REPEATED_SHARE = {"sentences": 0.2, "pairs": 0.12, "relations": 0.08}
+# The packaged sentence encoder knows its old cases by heart, and would learn nothing more from them. So it first goes
+# this share of the way back to its pretrained weights, which costs nothing on dev mail.
+FORGETTING = 0.35
+TITLE_SHARE = 0.5
 # Of the written pairs of facts, in each pass.
 RELATION_SHARE = 0.5
 # Alternative replies were written for the pairs, and would crowd out real mail among the sentences.
@@ -47,8 +52,8 @@ class Pass:
     number: int
     data: Path
     work: Path
-    # The conversations to teach the packaged weights, as a pattern of file names. Otherwise training starts afresh.
-    adding: str | None
+    # The conversations to teach the packaged weights, as patterns of file names. Otherwise training starts afresh.
+    adding: Sequence[str]
 
     @property
     def base(self) -> str:
@@ -74,7 +79,10 @@ class Pass:
         if self.number > 1:
             restore(model, self.checkpoint(back=1))
         elif self.adding:
+            pretrained = {name: each.clone() for name, each in model.state_dict().items() if ".layers." in name}
             load_packaged(model, self.base)
+            for name, weight in pretrained.items() if self.encoder == "sentences" else ():
+                model.state_dict()[name].lerp_(weight, FORGETTING)
             # Packaging averages the last three checkpoints, so part of the result is what the encoder knew before.
             torch.save({"model": model.state_dict()}, self.checkpoint(back=1))
 
@@ -85,7 +93,7 @@ class Pass:
         return real, written + self.added()
 
     def added(self) -> list[Case]:
-        return corpus.written_cases("train", self.adding) if self.adding else []
+        return corpus.written_cases("train", *self.adding) if self.adding else []
 
 
 def restore(model: nn.Module, path: Path) -> None:
@@ -116,12 +124,15 @@ def hard_sentences(cases: list[Case], this: Pass, dice: random.Random) -> list[s
 def train_sentences(this: Pass, dice: random.Random) -> None:
     model = sentence_model.SentenceModel(sentence_encoder(this.vocabulary))
     this.resume(model)
-    real, written = this.english(this.share, dice)
-    cases = real + fewer_alternatives(written, dice)
-    sentences = list(sentence_model.sentence_targets(cases, dice))
-    # What is new is shown twice.
-    sentences += sentence_model.sentence_targets(this.added(), dice)
-    sentences += [sentence_model.SentenceTarget(*each) for each in single_sentences(this.share, dice)]
+    # Real mail is scarce, so each pass has all of it.
+    written = this.english(this.share, dice)[1]
+    cases = corpus.real_cases(this.data, this.work, "train") + fewer_alternatives(written, dice)
+    singles = single_sentences(this.share, dice) + [
+        (text, LABELS.index(label))
+        for label, text in corpus.real_sentences(this.data)
+        if label != "nothing" or dice.random() < sentence_model.PLAIN_SHARE["personal"]
+    ]
+    sentences = [*sentence_model.sentence_targets(cases, dice), *starmap(sentence_model.SentenceTarget, singles)]
     titles = [each for each in sentence_model.all_titles(cases) if dice.random() < TITLE_SHARE]
     batches = sentence_model.one_pass(Encoding(this.vocabulary), sentences, titles, dice)
     rate = sentence_model.RATE * this.rate_share
@@ -180,7 +191,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder that holds mail/inboxes")
     parser.add_argument("work", type=Path, help="a folder for checkpoints; a stopped run resumes from it")
     parser.add_argument("--passes", type=int, nargs="+", help="run only these")
-    parser.add_argument("--adding", metavar="FILES", help="teach these conversations to the packaged English weights")
+    parser.add_argument("--adding", nargs="+", default=(), metavar="FILES", help="teach these to the packaged weights")
     arguments = parser.parse_args()
     arguments.work.mkdir(parents=True, exist_ok=True)
     if arguments.adding:
