@@ -104,6 +104,9 @@ class FakeWorker:
         self.sentences += [line.text for lines in messages for line in lines]
         return [MessageLabels(self._audience(lines), list(map(self._label, lines))) for lines in messages]
 
+    def read_ahead(self, messages):
+        pass
+
     def compare(self, pairs):
         self.pairs += pairs
         return list(map(self._verdict, pairs))

@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
@@ -12,7 +13,17 @@ import psutil
 
 from subconscious.models import catalogue
 from subconscious.models.language import ModelError, Question
-from subconscious.models.reader.schema import Line, Link, MessageLabels, Pair, Quote, Statement, Title, Verdict
+from subconscious.models.reader.schema import (
+    READ_AHEAD,
+    Line,
+    Link,
+    MessageLabels,
+    Pair,
+    Quote,
+    Statement,
+    Title,
+    Verdict,
+)
 
 if TYPE_CHECKING:
     from subconscious.models.llama.engine import Engine
@@ -23,6 +34,8 @@ if TYPE_CHECKING:
 # Generation is limited by memory speed, so more threads only add heat.
 MAX_THREADS = 8
 MIN_THREADS = 2
+# The reader's inputs are short, so two passes side by side use the cores better than one pass shared among them.
+READING_THREADS = 2
 
 
 def _thread_count() -> int:
@@ -53,12 +66,15 @@ class Host:
         self._progress = progress
         self._engine: Engine | None = None
         self._vocabularies: dict[str, Vocabulary] = {}
+        self._background = ThreadPoolExecutor(min(READING_THREADS, _thread_count()))
+        # By the message's lines, oldest first.
+        self._readings: dict[str, Future[MessageLabels]] = {}
 
     @cached_property
     def _reader(self) -> "Readers":
         from subconscious.models.reader.multilingual import Readers
 
-        return Readers(_thread_count())
+        return Readers(max(_thread_count() // READING_THREADS, 1))
 
     @cached_property
     def _reranker(self) -> "Reranker":
@@ -70,7 +86,18 @@ class Host:
         return self._reranker.score(question, passages)
 
     def read(self, rows: list[list[Any]]) -> MessageLabels:
+        reading = self._readings.pop(repr(rows), None)
+        if reading and not reading.cancel():
+            return reading.result()
         return self._reader.read([Line(*row) for row in rows])
+
+    def read_ahead(self, rows: list[list[list[Any]]]) -> None:
+        for lines in rows:
+            if (key := repr(lines)) not in self._readings:
+                self._readings[key] = self._background.submit(self._reader.read, [Line(*row) for row in lines])
+        # A run that was stopped never asks for its last ones.
+        for key in list(self._readings)[:-READ_AHEAD]:
+            self._readings.pop(key).cancel()
 
     def compare(self, rows: list[list[Any]]) -> list[Verdict]:
         return [self._reader.compare(Pair(*row)) for row in rows]

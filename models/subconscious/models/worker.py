@@ -59,6 +59,10 @@ class Worker:
         results: list[Any] = [self._ask_reader("read", lines) or ("personal", ()) for lines in messages]
         return [MessageLabels(audience, [_line_label(*line) for line in lines]) for audience, lines in results]
 
+    def read_ahead(self, messages: Sequence[Sequence[Line]]) -> None:
+        """Returns at once. The child reads these in the background, so that `read` finds them done."""
+        self._ask_reader("read_ahead", [lines for lines in messages if lines])
+
     def compare(self, pairs: Sequence[Pair]) -> list[Verdict]:
         return [Verdict(*verdict) for verdict in self._ask_reader("compare", pairs)]
 

@@ -1,7 +1,7 @@
 import pytest
 
 from subconscious.core.domain.message import ForwardedPart, Party
-from subconscious.core.index.backlog import BULK_SENTENCES, FORWARDED_SENTENCES
+from subconscious.core.index.steps.prepare import BULK_SENTENCES, FORWARDED_SENTENCES
 from subconscious.models.language import ModelError
 from subconscious.models.reader.schema import NOTICE_LINES
 from tests.support.harness import OMAR

@@ -6,6 +6,7 @@ read the same whatever it arrives with.
 
 import json
 import os
+import threading
 import zlib
 from collections.abc import Mapping, Sequence
 from functools import cache, cached_property
@@ -60,6 +61,9 @@ MEETS = {"request": 0.9, "promise": 0.3}
 
 Floats = NDArray[np.float32]
 
+# Two threads that need an encoder at the same moment would each load it.
+_LOADING = threading.Lock()
+
 
 def softmax(scores: Floats) -> Floats:
     odds: Floats = np.exp(scores - scores.max(-1, keepdims=True))
@@ -78,7 +82,7 @@ def time_chances(scores: Floats) -> Floats:
 
 
 class Reader:
-    """Use it from one thread at a time."""
+    """Several threads may use it at once."""
 
     def __init__(self, threads: int, folder: Path | None = None) -> None:
         self._folder = folder or WEIGHTS_FOLDER
@@ -241,7 +245,9 @@ class Reader:
 
     def _run(self, name: str, group: Sequence[Row], pool: Floats | None = None) -> list[Floats]:
         pool = pooling(group) if pool is None else pool
-        session, inputs = self._session(name), {**arrays(group), "pool": pool[None]}
+        with _LOADING:
+            session = self._session(name)
+        inputs = {**arrays(group), "pool": pool[None]}
         return [each[0] for each in session.run(None, {each.name: inputs[each.name] for each in session.get_inputs()})]
 
     def _open(self, name: str) -> Any:

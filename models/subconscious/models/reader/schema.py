@@ -53,6 +53,8 @@ RELATIONS: tuple[Relation, ...] = get_args(Relation)
 FACTS: tuple[Fact, ...] = get_args(Fact)
 # What follows these in a notice is small print.
 NOTICE_LINES = 30
+# The reader may be given this many messages before their labels are asked for.
+READ_AHEAD = 32
 # A meaning vector is this many signed bytes, and has this length.
 MEANING_BYTES, MEANING_LENGTH = 256, 127
 
