@@ -7,6 +7,7 @@ from pathlib import Path
 from subconscious.core.base.errors import UserError
 from subconscious.models.worker import Worker
 from tests.evaluation import accuracy_closing, accuracy_mail, accuracy_sentences
+from training.data.labelled_mail import labelled_mail
 from training.data.written import CONVERSATIONS
 
 SETS = Path(__file__).parent / "data"
@@ -15,7 +16,8 @@ OLD_RULES = SETS / "old_rules"
 
 def titles(worker, data):
     verdicts = {row["key"]: row["stands_alone"] == "yes" for row in accuracy_sentences.read_rows(SETS / "titles.tsv")}
-    share, unjudged = accuracy_mail.titles(accuracy_mail.unlabelled_items(worker, data), verdicts)
+    listed = accuracy_mail.owners_items(worker, labelled_mail(data, "test", "set_aside"))
+    share, unjudged = accuracy_mail.titles(listed, verdicts)
     for key, concept in unjudged.items():
         print(f"No verdict yet\t{key}\t{concept.body}")
     return {"that stand alone": share}
@@ -23,13 +25,17 @@ def titles(worker, data):
 
 # These are for tuning, and their errors may be studied.
 TUNING = {
-    "dev-mail": lambda worker, data: accuracy_mail.inboxes(worker, data, "dev"),
+    "dev-mail": lambda worker, data: accuracy_mail.inboxes(worker, labelled_mail(data, "dev")),
     "dev-messages": lambda worker, _: accuracy_mail.written(worker, CONVERSATIONS / "dev-messages.txt"),
     "dev-languages": lambda worker, _: accuracy_mail.written(worker, *sorted(CONVERSATIONS.glob("*/dev.txt"))),
     "dev-notices": lambda worker, _: accuracy_mail.written(worker, CONVERSATIONS / "dev-notices.txt"),
     "dev-replies": lambda worker, _: accuracy_closing.closings(
         worker, accuracy_closing.written(CONVERSATIONS / "dev.txt")
     ),
+    "dev-more-replies": lambda worker, _: accuracy_closing.closings(
+        worker, accuracy_closing.written(CONVERSATIONS / "dev-replies.txt")
+    ),
+    "dev-groups": lambda worker, _: accuracy_mail.written(worker, CONVERSATIONS / "dev-groups.txt"),
     "mailex": accuracy_mail.mailex,
     "old-sentences": lambda worker, _: accuracy_sentences.action_items(worker, OLD_RULES / "sentences.tsv"),
     "old-marks": lambda worker, _: accuracy_sentences.marks(worker, OLD_RULES / "marks.tsv"),
@@ -42,7 +48,7 @@ TUNING = {
 }
 # These are scored once for a release, and their errors are never shown.
 HELD_OUT = {
-    "set-aside": lambda worker, data: accuracy_mail.inboxes(worker, data, "test"),
+    "set-aside": lambda worker, data: accuracy_mail.inboxes(worker, labelled_mail(data, "test", "set_aside")),
     "titles": titles,
     "agreement": lambda _, data: accuracy_mail.agreement(data),
     "bc3": accuracy_mail.bc3,

@@ -11,13 +11,11 @@ from subconscious.core.domain.message import ME
 from subconscious.core.text.sentences import sentence_spans
 from subconscious.core.text.words import one_line
 from tests.evaluation.accuracy_bench import Share, bench, f1
-from training.data.inboxes import read_inboxes, text_key
+from training.data.inboxes import text_key
 from training.data.labelled_mail import labelled_mail
 from training.data.written import OWNER, START, read_conversations
 
 TITLES_DRAWN = 100
-# Of each inbox.
-TITLE_MAILS = 35
 BC3_MAJORITY = 2
 
 
@@ -45,28 +43,28 @@ def match(jobs, rows, repeats, found, real, where=""):
         found.add(job not in left or any(quotes(row, job) for row in repeats), f"{where}{job[0]}")
 
 
-def inboxes(worker, data, part):
-    shares = defaultdict(Share)
-    for _, group in groupby(labelled_mail(data, part), lambda each: each[0].inbox):
+def indexed(worker, labelled):
+    """For each inbox: its labelled mails, and their concepts and stored ids by their remote ids."""
+    for _, group in groupby(labelled, lambda each: each[0].inbox):
         mails = list(group)
         with bench(worker, mails[0][0].me) as home:
             home.import_mail(mail.raw for mail, _ in mails)
             concepts = home.index()
             ids = {message.remote_id: message.id for message in home.app.memory.messages(limit=0)}
-        _score([case[-1] for _, case in mails], concepts, ids, shares)
+        yield [case[-1] for _, case in mails], concepts, ids
+
+
+def inboxes(worker, labelled):
+    shares = defaultdict(Share)
+    for inbox in indexed(worker, labelled):
+        _score(*inbox, shares)
     return shares
 
 
-def unlabelled_items(worker, data):
-    """The owners' items in mail of the set-aside inboxes that was never labelled, each under a key of its own."""
-    labelled, listed = {mail.key for mail, _ in labelled_mail(data, "test")}, {}
-    for _, group in groupby(read_inboxes(data, "test"), lambda mail: mail.inbox):
-        mails = [mail for mail in group if mail.key not in labelled][:TITLE_MAILS]
-        with bench(worker, mails[0].me) as home:
-            home.import_mail(mail.raw for mail in mails)
-            for name, concepts in home.index().items():
-                listed |= {text_key(f"{name} {c.body}"): c for c in concepts if ME in (c.owner, c.counterpart)}
-    return listed
+def owners_items(worker, labelled):
+    """What the owners are to do or wait for, each under a key that changes with its title."""
+    found = (each for _, concepts, _ in indexed(worker, labelled) for each in concepts.items())
+    return {text_key(f"{name} {c.body}"): c for name, some in found for c in some if ME in (c.owner, c.counterpart)}
 
 
 def written(worker, *paths):
