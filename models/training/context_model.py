@@ -15,9 +15,10 @@ from training.encoders import WIDTH
 from training.sentence_model import SCORES
 
 HIDDEN = 96
-EPOCHS, MESSAGES_A_BATCH, RATE = 8, 24, 2e-3
-# The encoder is surer of the sentences that taught it than of new ones. Noise keeps the head from trusting it too far.
-NOISE = 0.8
+EPOCHS, MESSAGES_A_BATCH, RATE = 6, 32, 2e-3
+# The encoder is surer of the sentences that taught it than of new ones, and the head would trust it too far. So a share
+# of another sentence's vector is added to each. The head could learn to filter out plain noise, but not this.
+MIXED_IN = (0.3, 1.0)
 
 
 @dataclass(frozen=True)
@@ -56,8 +57,6 @@ class ContextModel(nn.Module):
 
     def forward(self, vectors: Tensor, facts: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         alone = self.alone(vectors)
-        if self.training:
-            alone = alone + NOISE * torch.randn_like(alone)
         own = functional.gelu(self.enter(torch.cat([self.narrow(vectors), alone / 3, 2 * facts], 2)))
         around = self.across(own)[0]
         message = self.message(torch.cat([own.mean(1), around.amax(1)], 1))
@@ -79,12 +78,15 @@ def fit_context(model: ContextModel, examples: Sequence[Example]) -> None:
         batches += dice.sample(epoch, len(epoch))
     optimizer = torch.optim.AdamW([each for each in model.parameters() if each.requires_grad], weight_decay=0.1)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, RATE, total_steps=len(batches))
+    others = torch.cat([each.vectors for each in examples if AUDIENCES[each.audience] == "personal"])
+    others -= others.mean(0)
     model.train()
     for batch in batches:
         vectors, facts, wanted_labels, wanted_marks = (
             torch.stack([getattr(each, name) for each in batch]) for name in ("vectors", "facts", "labels", "marks")
         )
-        labels, marks, audiences = model(vectors, facts)
+        shares = torch.empty(len(batch), 1, 1).uniform_(*MIXED_IN)
+        labels, marks, audiences = model(vectors + shares * others[torch.randint(len(others), facts.shape[:2])], facts)
         loss = (
             functional.cross_entropy(labels.flatten(0, 1), wanted_labels.flatten(), reduction="sum")
             + functional.binary_cross_entropy_with_logits(marks, wanted_marks, reduction="sum")

@@ -51,10 +51,10 @@ WEIGHTS_FOLDER = Path(__file__).parent.parent / "weights"
 MANIFEST = "reader.json"
 # A broadcast or a pitch is known by so many lines, and the rest of it is not read.
 GLANCE_LINES = 10
-# A line whose chance of having a label is between these is read again, by the slower encoder.
-UNSURE = (0.1, 0.92)
+# A line whose chance of having a label is between these is read again, by the slower encoder. A wider range gains nothing.
+UNSURE = (0.1, 0.5)
 # The share of that second opinion in the result.
-SECOND_WEIGHT = 0.6
+SECOND_WEIGHT = 0.5
 MAX_SECOND_LOOKS = 8
 # A request or promise is a `moment` too if the time head is this sure that it is about meeting.
 MEETS = {"request": 0.9, "promise": 0.3}
