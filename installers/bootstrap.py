@@ -1,4 +1,4 @@
-"""Sets a checkout up, then starts the app or runs the tests. Needs only Python and a C++ compiler.
+"""Sets a checkout up, then starts the app or runs the tests. Needs only Python, and a C++ compiler for llama.cpp.
 
 python3 installers/bootstrap.py start
 python3 installers/bootstrap.py test [PYTEST ARGUMENTS]
@@ -13,15 +13,21 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
 PINS = ROOT / "installers" / "pins.txt"
 ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
+PIP: list[str | Path] = [PROGRAMS / "python", "-m", "pip", "install", "--quiet", "--constraint", PINS]
+LLAMA = "llama-cpp-python"
+COMPILE_LLAMA: list[str | Path] = [PROGRAMS / "python", "-m", "installers.compile_llama"]
+TEMPORARY_VARIABLES = ("TMPDIR", "TEMP", "TMP")
 
 # What Qt's wheels expect of a Linux system, and the Debian package that has it.
 QT_LIBRARIES = {
@@ -47,7 +53,7 @@ SCREEN_LIBRARIES = {
 
 
 def step(announcement: str, *command: str | Path, **variables: str) -> None:
-    """Variables that the user has set, such as CMAKE_ARGS for a GPU build, win over ours."""
+    """Variables that the user has set, such as DEBIAN_FRONTEND, win over ours."""
     print(f"==> {announcement}", flush=True)
     if subprocess.run(command, cwd=ROOT, env={**variables, **os.environ}, check=False).returncode:
         sys.exit("That step failed. Fix what it says above, and run this command again.")
@@ -61,7 +67,7 @@ def short_paths() -> Iterator[None]:
         return
     usual = dict(os.environ)
     with tempfile.TemporaryDirectory(prefix="", dir=Path.home().anchor, ignore_cleanup_errors=True) as folder:
-        os.environ.update(dict.fromkeys(("TMPDIR", "TEMP", "TMP"), folder))
+        os.environ.update(dict.fromkeys(TEMPORARY_VARIABLES, folder))
         try:
             yield
         finally:
@@ -97,40 +103,83 @@ def install_system_packages(libraries: dict[str, str]) -> None:
     step(f"Installing system packages: {', '.join(missing)}", *apt, *install, DEBIAN_FRONTEND="noninteractive")
 
 
-def install_project() -> None:
-    stamp = ENVIRONMENT / "installed"
+def declared() -> dict[str, Any]:
+    import tomllib  # an older Python lacks it, and must get as far as being told so
+
+    return dict(tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"])
+
+
+@contextmanager
+def once(name: str) -> Iterator[bool]:
+    """Yields whether the block is due, which it is until it has ended well with the present requirements."""
+    stamp = ENVIRONMENT / name
     wanted = hashlib.sha256(PINS.read_bytes() + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
-    if stamp.exists() and stamp.read_text(encoding="utf-8") == wanted:
-        return
-    step("Making a Python environment in .venv", sys.executable, "-m", "venv", ENVIRONMENT)
-    pip: list[str | Path] = [PROGRAMS / "python", "-m", "pip", "install", "--quiet", "--constraint", PINS]
-    with short_paths():
-        step(
-            "Compiling llama.cpp. This is done once, and takes 5 to 15 minutes",
-            *pip,
-            "llama-cpp-python",
-            CMAKE_ARGS="-DLLAVA_BUILD=OFF",
-        )
-    step("Installing Subconscious and its other libraries, about 200 MB", *pip, "--editable", ".[dev]")
-    stamp.write_text(wanted, encoding="utf-8")
+    due = not stamp.exists() or stamp.read_text(encoding="utf-8") != wanted
+    yield due
+    if due:
+        stamp.write_text(wanted, encoding="utf-8")
+
+
+def install_app() -> None:
+    """Installs all that the app needs but llama.cpp."""
+    with once("installed") as due:
+        if due:
+            libraries = [line for line in declared()["dependencies"] if not line.startswith(LLAMA)]
+            step("Making a Python environment in .venv", sys.executable, "-m", "venv", ENVIRONMENT)
+            step("Installing the libraries, about 200 MB", *PIP, "--no-warn-conflicts", *libraries)
+            step("Installing Subconscious", *PIP, "--no-deps", "--editable", ".")
+
+
+def install_test_tools() -> None:
+    with once("installed-for-tests") as due:
+        if due:
+            step("Installing the test tools", *PIP, *declared()["optional-dependencies"]["dev"])
+
+
+def has_llama() -> bool:
+    """pip writes the record last, so an interrupted installation has none."""
+    version = next(line for line in declared()["dependencies"] if line.startswith(LLAMA)).partition("==")[2]
+    packages = Path(sysconfig.get_path("purelib", "venv", {"base": str(ENVIRONMENT)}))
+    return (packages / f"llama_cpp_python-{version}.dist-info" / "RECORD").exists()
+
+
+def hand_over(*command: str | Path) -> int:
+    """Where it can, the command replaces this process, so that it gets the signals and can stop in good order."""
+    os.chdir(ROOT)
+    if sys.platform != "win32":
+        os.execv(command[0], list(command))
+    return subprocess.run(command, check=False).returncode
+
+
+def start() -> int:
+    program: list[str | Path]
+    if has_screen():
+        libraries, program = QT_LIBRARIES | SCREEN_LIBRARIES, [PROGRAMS / "subconscious-desktop"]
+    else:
+        print("==> There is no screen, so this will replay the sample week.", flush=True)
+        libraries, program = {}, [PROGRAMS / "subconscious", "demo"]
+    install_system_packages(libraries)
+    install_app()
+    return hand_over(*program) if has_llama() else hand_over(*COMPILE_LLAMA, *program)
+
+
+def test(arguments: list[str]) -> int:
+    install_system_packages(QT_LIBRARIES)
+    install_app()
+    if not has_llama():
+        step("Installing llama.cpp, which the tests need", *COMPILE_LLAMA)
+    install_test_tools()
+    return hand_over(PROGRAMS / "python", "-m", "pytest", *arguments)
 
 
 def main(arguments: list[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("Subconscious needs Python 3.11 or newer.")
-    command: list[str | Path]
     if arguments[:1] == ["test"]:
-        libraries, command = QT_LIBRARIES, [PROGRAMS / "python", "-m", "pytest", *arguments[1:]]
-    elif arguments not in ([], ["start"]):
+        return test(arguments[1:])
+    if arguments not in ([], ["start"]):
         sys.exit(__doc__)
-    elif has_screen():
-        libraries, command = QT_LIBRARIES | SCREEN_LIBRARIES, [PROGRAMS / "subconscious-desktop"]
-    else:
-        print("==> There is no screen, so this will replay the sample week.", flush=True)
-        libraries, command = {}, [PROGRAMS / "subconscious", "demo"]
-    install_system_packages(libraries)
-    install_project()
-    return subprocess.run(command, cwd=ROOT, check=False).returncode
+    return start()
 
 
 if __name__ == "__main__":

@@ -13,7 +13,9 @@ from subconscious.desktop.dialogs.reconnect import ReconnectDialog
 from subconscious.desktop.download import Download
 from subconscious.desktop.system import login
 from subconscious.models import catalogue
+from subconscious.models.install import setup_state
 from subconscious.models.progress import Cancelled, Progress
+from tests.support.fakes import BareEnvironment
 from tests.support.mails import mail
 from tests.support.servers.dovecot import dovecot
 from tests.support.servers.smtp import smtp_server
@@ -156,3 +158,15 @@ def test_a_download_that_quit_interrupted_resumes(desk, app, inbox, monkeypatch)
         Download(desk.shell.session).start("smollm2-360m")
     desk.start()
     assert app.settings.model == "smollm2-360m"
+
+
+def test_the_compilation_is_shown_and_so_is_its_failure(desk, tmp_path, monkeypatch):
+    with BareEnvironment(tmp_path, monkeypatch).compiling():
+        welcome = desk.start().dialog(FirstRun)
+        desk.until(lambda: desk.says("Compiling llama.cpp: 25%", welcome))
+        desk.shell.open_window()
+        assert desk.says("Compiling llama.cpp: 25%")
+        setup_state.record_fault("No compiler was found.")
+    for window in (welcome, desk.window):
+        desk.until(lambda window=window: desk.says("No compiler was found.", window))
+        assert not desk.says("Compiling llama.cpp", window)

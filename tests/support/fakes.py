@@ -1,12 +1,15 @@
-"""Stand-ins for the keyring and the models' worker."""
+"""Stand-ins for the keyring, the models' worker and an environment without llama.cpp."""
 
 import re
 import zlib
+from contextlib import contextmanager
 
 from keyring.backend import KeyringBackend
 
 from subconscious.core.text.words import key_words
+from subconscious.models.install import setup_state
 from subconscious.models.language import Answer
+from subconscious.models.progress import Progress
 from subconscious.models.reader.schema import (
     MEANING_BYTES,
     MEANING_LENGTH,
@@ -35,6 +38,23 @@ class MemoryKeyring(KeyringBackend):
 
     def delete_password(self, service, username):
         del self.passwords[service, username]
+
+
+class BareEnvironment:
+    """A Python environment that has no llama.cpp until `package` exists."""
+
+    def __init__(self, folder, monkeypatch):
+        self.package = folder / "llama_cpp"
+        monkeypatch.setattr(setup_state, "build_folder", lambda: folder / "llama-build")
+        monkeypatch.setattr(setup_state, "find_spec", lambda name: self.package.exists())
+        setup_state.build_folder().mkdir()
+
+    @contextmanager
+    def compiling(self, done=10, total=40):
+        published = setup_state.build_progress()
+        with published.claimed():
+            published.write(Progress("Compiling llama.cpp", done, total))
+            yield
 
 
 class FakeModel:

@@ -57,7 +57,7 @@ class Download(QObject):
         self._cancel.set()
 
     def _show(self, progress: Progress) -> None:
-        self.percent = 100 * progress.done // progress.total if progress.total else None
+        self.percent = progress.percent
         self.text = progress.stage + f": {size(progress.done)} of {size(progress.total)}" * bool(progress.total)
         self.changed.emit()
 

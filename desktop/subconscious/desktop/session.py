@@ -15,6 +15,7 @@ from subconscious.core.domain.reports.status import Status
 from subconscious.desktop.background import Background
 from subconscious.desktop.formatting import for_window
 from subconscious.desktop.history import History
+from subconscious.models.progress import Progress
 
 POLL_SECONDS = 2.0
 # Held notices, snoozes and due dates change with time alone, so refresh even without a write.
@@ -37,6 +38,8 @@ class Session(QObject):
     notices = Signal(object)
     # A message for the user about how a job ended.
     said = Signal(str)
+    # `setup` has changed. That happens often, so it has its own signal, which reloads no page.
+    progressed = Signal()
 
     def __init__(self, app: App, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -49,6 +52,7 @@ class Session(QObject):
         self.state: State | None = None
         # Why the state can't be read, as with a mistyped setting.
         self.problem: str | None = None
+        self.setup: dict[str, Progress] = {}
         self._runs: list[str] = []
         self._wake = threading.Event()
         self._stopping = threading.Event()
@@ -135,10 +139,13 @@ class Session(QObject):
 
     def _watch(self) -> None:
         show, show_toast = self.background.relay(self, self._show), self.background.relay(self, self.notices.emit)
+        show_setup = self.background.relay(self, self._show_setup)
         seen, next_refresh, asked = None, 0.0, True
         while not self._stopping.is_set():
             try:
-                mark = self.app.change_token()
+                if (setup := self.app.models.setup()) != self.setup:
+                    show_setup(setup)
+                mark = (self.app.change_token(), *setup)
                 if asked or mark != seen or time.monotonic() >= next_refresh:
                     seen, next_refresh = mark, time.monotonic() + REFRESH_SECONDS
                     show(self._read_state())
@@ -155,6 +162,10 @@ class Session(QObject):
         app = self.app
         waiting = frozenset(card.id for card in app.tasks.approvals(0, open_only=True))
         return State(app.status(), app.settings, waiting, app.now())
+
+    def _show_setup(self, setup: dict[str, Progress]) -> None:
+        self.setup = setup
+        self.progressed.emit()
 
     def _show(self, found: State | str) -> None:
         if isinstance(found, State):

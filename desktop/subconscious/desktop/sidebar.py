@@ -15,7 +15,6 @@ from PySide6.QtWidgets import (
 )
 
 from subconscious.desktop import theme
-from subconscious.desktop.download import Download
 from subconscious.desktop.session import Session
 from subconscious.desktop.theme import Role
 from subconscious.desktop.widgets.controls import STRETCH, Label, Progress, button, column, row
@@ -27,9 +26,9 @@ _BADGE = Qt.ItemDataRole.AccessibleDescriptionRole
 
 
 class Sidebar(QWidget):
-    def __init__(self, icons: Mapping[str, str], session: Session, download: Download) -> None:
+    def __init__(self, icons: Mapping[str, str], session: Session, setup: QWidget) -> None:
         super().__init__()
-        self._session, self._download = session, download
+        self._session = session
         self.pages = QListWidget()
         self.pages.setFrameShape(QFrame.Shape.NoFrame)
         self.pages.setAccessibleName("Pages")
@@ -39,27 +38,22 @@ class Sidebar(QWidget):
         self._items = {title: QListWidgetItem(title, self.pages) for title in icons}
         for title, icon in icons.items():
             self._items[title].setData(_ICON, icon)
-        self._fetching, self._fetched = Label("", "muted", 0.9), Progress("Model download")
         self._status, self._working = Label("", "muted", 0.9), Progress("Working")
         self._run = button("Run Now", lambda: session.set_paused(False) if session.paused else session.run_now())
-        state = column(self._fetching, self._fetched, self._status, self._working, row(self._run, STRETCH), margin=8)
+        state = column(setup, self._status, self._working, row(self._run, STRETCH), margin=8)
         self.setLayout(column(self.pages, state, margin=10))
         self.setFixedWidth(max(map(self.fontMetrics().horizontalAdvance, icons)) + 100)
         self.setAutoFillBackground(True)
         self.setBackgroundRole(Role.Window)
         session.changed.connect(self._refresh)
-        download.changed.connect(self._refresh)
         self._refresh()
 
     def _refresh(self) -> None:
-        session, download = self._session, self._download
+        session = self._session
         self._status.show_text(session.summary, "warning" if session.summary == session.attention else "muted")
         self._working.follow(session.activity is not None)
         self._run.setText("Resume" if session.paused else "Run Now")
         self._run.setEnabled(not session.running_now)
-        stopped = "The model download has stopped. Resume it in Settings." if download.name else ""
-        self._fetching.show_text(download.text if download.running else stopped)
-        self._fetched.follow(download.running, download.percent)
         if state := session.state:
             failing = sum(key.startswith("source:") for key in state.status.problems)
             for title, count in (("Approval Needed", len(state.approvals)), ("Sources", failing)):

@@ -55,6 +55,7 @@ from subconscious.desktop.sidebar import Sidebar
 from subconscious.desktop.theme import Role, Tone
 from subconscious.desktop.widgets.actions import ActionMenu, key_name, key_of
 from subconscious.desktop.widgets.controls import Banner, as_widget, column, confirm, row
+from subconscious.desktop.widgets.setup_progress import SetupProgress
 
 TOAST_MS = 8000
 _PAGES: tuple[type[Page], ...] = (
@@ -93,7 +94,9 @@ class MainWindow(QWidget):
         self._stack, self.sample_banner, self.problem_banner = QStackedWidget(), Banner(), Banner()
         self.toast, self._toast_timer = Banner(closable=True), QTimer(self, singleShot=True, interval=TOAST_MS)
         self._toast_timer.timeout.connect(self.toast.hide)
-        self.sidebar = Sidebar({page.title: page.icon for page in _PAGES}, session, self.download)
+        self.sidebar = Sidebar(
+            {page.title: page.icon for page in _PAGES}, session, SetupProgress(own_session, download)
+        )
         content = as_widget(column(self.sample_banner, self.problem_banner, self._stack, self.toast, spacing=0))
         content.setAutoFillBackground(True)
         content.setBackgroundRole(Role.Base)

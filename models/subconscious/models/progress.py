@@ -1,4 +1,4 @@
-"""Reports the progress of a download or a model check, and lets it be cancelled. Front ends show it."""
+"""Reports the progress of a download, a compilation or a model check, and lets it be cancelled. Front ends show it."""
 
 import threading
 from collections.abc import Callable
@@ -9,11 +9,19 @@ from subconscious.models.language import ModelError
 
 @dataclass(frozen=True)
 class Progress:
-    """`stage` is a phrase for the user. `done` and `total` are bytes or cases; a plain notice has a total of 0."""
+    """`stage` is a phrase for the user. `done` and `total` are bytes or steps; a plain notice has a total of 0."""
 
     stage: str
     done: int
     total: int
+
+    @property
+    def percent(self) -> int | None:
+        return 100 * self.done // self.total if self.total else None
+
+    @property
+    def text(self) -> str:
+        return f"{self.stage}: {self.percent}%" if self.total else self.stage
 
 
 class Cancelled(ModelError):

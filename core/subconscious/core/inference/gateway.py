@@ -25,6 +25,7 @@ from subconscious.core.store import Store
 from subconscious.core.store.privacy import RemoteQuestion
 from subconscious.core.text.masking import Mask
 from subconscious.models import catalogue
+from subconscious.models.install import setup_state
 from subconscious.models.language import Answer, LanguageModel, ModelError, Question, WorkerLost, WorkerStopped
 from subconscious.models.reader.schema import Line
 from subconscious.models.worker import Worker
@@ -251,9 +252,15 @@ class Inference:
             return None
         return (None if settings.deep_endpoint else self._file_error(settings.deep_model)) or deep.error()
 
+    def llama_fault(self) -> str | None:
+        """Why llama.cpp is missing. Unlike an `error` it won't pass by itself, so tasks don't wait for it."""
+        return setup_state.llama_fault() if self.context.settings.inference else None
+
     def distrust(self) -> str | None:
-        """Say that the local model isn't trusted with tasks, if that is so, and what to do about it."""
+        """Say why the local model judges no tasks, if it can't run or isn't trusted, and what to do about it."""
         settings = self.context.settings
+        if fault := self.llama_fault():
+            return fault
         if not settings.inference or self.calibration(settings.model).skill("task").trusted:
             return None
         name, best = model_name(settings), catalogue.preferred()[0].name
@@ -303,6 +310,8 @@ class Inference:
     def gguf(self, name: str) -> tuple[LanguageModel, Calibration]:
         """A model without the budget and privacy rules. Jobs use `local` or `deep`."""
         if path := find_model(name):
+            if reason := setup_state.why_no_llama():
+                raise ModelResting(reason)
             model = self.worker.model(path, self.context.settings.context_budget + PROMPT_OVERHEAD_TOKENS)
             return model, self.calibration(name)
         fault = self._file_error(name)

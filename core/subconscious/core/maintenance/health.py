@@ -18,6 +18,7 @@ from subconscious.core.runtime.clock_watch import ClockWatch
 from subconscious.core.runtime.context import Context
 from subconscious.core.store.db.backup_files import BackupFiles
 from subconscious.models import catalogue
+from subconscious.models.install import setup_state
 
 LOW_DISK_BYTES = 500 * 1024 * 1024
 # For this long, a restore is listed among the problems.
@@ -37,6 +38,8 @@ def machine_problems(context: Context) -> dict[str, str]:
     problems = {}
     if context.settings.inference and (error := context.inference.error()):
         problems["model"] = error
+    if fault := context.inference.llama_fault():
+        problems["llama.cpp"] = fault
     if low := _low_disk(context):
         problems["disk"] = low
     if lack := Backups(context).disk_space_warning():
@@ -83,15 +86,22 @@ def status(context: Context, running: bool) -> Status:
         sources=SourceManager(context).all(),
         model=name,
         model_installed=find_model(context.settings.model) is not None,
-        model_resting=context.inference.why_resting(Run()) if name else "No language model is installed yet.",
+        model_resting=_why_resting(context) if name else "No language model is installed yet.",
         model_distrust=context.inference.distrust(),
         reranker_installed=context.inference.worker.can_rerank,
+        setup=setup_state.underway(),
         usage=store.state.usage(),
         usage_today=store.state.usage(context.now().date()),
         jobs=store.jobs.all(),
         last_backup=Backups(context).latest(),
         problems=database_problems(context) | source_problems(context) | machine_problems(context),
     )
+
+
+def _why_resting(context: Context) -> str | None:
+    if context.inference.llama_fault():
+        return "It can't run without llama.cpp."
+    return context.inference.why_resting(Run()) or setup_state.why_no_llama()
 
 
 def doctor(context: Context, repair: Callable[[], bool]) -> Iterator[Check]:
@@ -160,8 +170,10 @@ def _check_model(context: Context) -> str:
     name = model_name(context.settings)
     if name and name in catalogue.CATALOGUE and catalogue.installed_path(name):
         verify(name)
-    if error := context.inference.error():
+    if error := context.inference.llama_fault() or context.inference.error():
         raise UserError(error)
+    if underway := setup_state.underway():
+        return " ".join(f"{progress.text.rstrip('.')}." for progress in underway.values())
     if distrust := context.inference.distrust():
         return distrust
     return name or "None yet, so bodies stay quotes. `subconscious model get` fetches one."

@@ -16,6 +16,7 @@ from subconscious.core.runtime.context import Context
 from subconscious.core.store.privacy import RemoteQuestion
 from subconscious.core.text.words import counted
 from subconscious.models import catalogue
+from subconscious.models.install import setup_state
 from subconscious.models.language import Answer, ModelError, Question
 from subconscious.models.progress import Progress, Reporter
 
@@ -52,6 +53,18 @@ class ModelManager:
         While the hub can't be reached, a `patient` call keeps trying. Any other fails, and leaves the download
         to `finish_download`. The re-ranker comes with the model, but a failure to fetch that is only reported.
         """
+        published = setup_state.download_progress()
+
+        def report(step: Progress) -> None:
+            published.write(step)
+            progress(step)
+
+        with published.claimed():
+            return self._get(name, report, cancel, patient)
+
+    def _get(
+        self, name: str | None, progress: Callable[[Progress], None], cancel: threading.Event | None, patient: bool
+    ) -> ModelChoice:
         from subconscious.models.install.download import Unreachable, get, get_reranker
 
         state, chosen, pause = self._context.store.state, self._context.settings.model, FIRST_RETRY_SECONDS
@@ -161,7 +174,15 @@ class ModelManager:
 
     def error(self) -> str | None:
         """What is wrong with the models in use, found without loading them."""
-        return self._context.inference.error()
+        return self._context.inference.error() or self.llama_fault()
+
+    def llama_fault(self) -> str | None:
+        """Why llama.cpp is missing and what to do, unless it is there or being compiled."""
+        return setup_state.llama_fault()
+
+    def setup(self) -> dict[str, Progress]:
+        """`Status.setup` alone, which is cheap enough to poll."""
+        return setup_state.underway()
 
     def set_endpoint_key(self, key: str) -> None:
         """Store the endpoint's key, or delete it if `key` is empty."""

@@ -32,6 +32,9 @@ def unjudged_tasks(context: Context) -> dict[str, str]:
     """A model that isn't trusted with tasks is a problem only for someone who has a task that needs it."""
     distrust = context.inference.distrust()
     plans = (plan_of(task) for task in TaskStore(context.store.db).all() if task.enabled and not task.system)
+    # A missing llama.cpp is already among the machine's problems.
+    if distrust == context.inference.llama_fault():
+        return {}
     if distrust and any(plan.kind == "open" and not plan.fallback_terms for plan in plans):
         return {"model trust": distrust}
     return {}

@@ -24,6 +24,7 @@ from subconscious.desktop.widgets.controls import (
     row,
 )
 from subconscious.desktop.widgets.setting_rows import Line
+from subconscious.desktop.widgets.setup_progress import SetupProgress
 
 _POINTS = {
     "It keeps track": "Of what was asked, promised, decided and feared in your mail, chat and notes.",
@@ -44,9 +45,16 @@ class FirstRun(Dialog):
         self.pages = QStackedWidget()
         for page in (self._welcome(), self._identity(), self._model()):
             self.pages.addWidget(page)
-        self.setLayout(column(self.pages, self.outcome, margin=28))
+        self._fault = Label("", "warning", 0.92)
+        self.setLayout(column(self.pages, self.outcome, self._fault, SetupProgress(session, download), margin=28))
+        session.changed.connect(self._show_fault)
+        self._show_fault()
         self.resize(660, 520)
         session.background.read(self.pages, session.app.models.all, self._list_models, self.outcome.fail)
+
+    def _show_fault(self) -> None:
+        state = self._session.state
+        self._fault.show_text(state.status.problems.get("llama.cpp", "") if state else "")
 
     def _welcome(self) -> QWidget:
         icon = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)

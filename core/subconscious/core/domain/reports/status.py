@@ -1,6 +1,6 @@
 """Defines the status, health checks, model choices and import results that maintenance gives to front ends."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ from subconscious.core.domain.job import JobName, JobState
 from subconscious.core.domain.reports.usage import Usage
 from subconscious.core.domain.source import Source
 from subconscious.models import catalogue
+from subconscious.models.progress import Progress
 
 NO_RERANKER = "The re-ranker is missing, so search and ask go by words alone. `subconscious model get` fetches it."
 
@@ -28,9 +29,11 @@ class Status:
     model_installed: bool
     # Why scheduled runs would not use the language model now.
     model_resting: str | None
-    # That the model is not trusted with tasks, and the remedy.
+    # Why the model judges no tasks, and the remedy.
     model_distrust: str | None = None
     reranker_installed: bool
+    # The compilation of llama.cpp and the model's download, as "compile" and "download", while any process is at them.
+    setup: dict[str, Progress]
     usage: Usage
     usage_today: Usage
     jobs: dict[JobName, JobState]
@@ -61,6 +64,7 @@ class Status:
                 "distrust": self.model_distrust,
                 "reranker": self.reranker_installed,
             },
+            "setup": {name: asdict(progress) for name, progress in self.setup.items()},
             "jobs": {
                 name: {"finished": iso(job.finished), "summary": job.summary, "problems": job.problems}
                 for name, job in self.jobs.items()
