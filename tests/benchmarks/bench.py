@@ -43,6 +43,8 @@ class Bench:
     # The cases of the `judging` row, and a gzipped mbox file of real mails to lay them among.
     part: str = "dev"
     inbox: Path | None = None
+    # A checkout of another commit, to measure beside this one.
+    earlier: Path | None = None
 
     def sized(self, full: int) -> int:
         return max(round(full * self.scale), 1)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from subconscious.core.app import App
-from subconscious.core.cli.common import Invocation
+from subconscious.core.cli.light.invocation import Invocation
 from subconscious.core.domain.message import Item, Party
 from subconscious.core.domain.search import Filter
 from subconscious.core.index.intake import Intake

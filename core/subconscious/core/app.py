@@ -24,7 +24,6 @@ from subconscious.core.base.once import once
 from subconscious.core.base.settings import DECLARED, Between, Settings, known_key
 from subconscious.core.base.settings_file import SettingsFile
 from subconscious.core.domain.job import JOB_NAMES, Job, JobName, Outcome, Run
-from subconscious.core.domain.reports.agenda import BRIEF_LINES, Brief, Days
 from subconscious.core.maintenance.upkeep import Upkeep
 from subconscious.core.recall.memory import Memory
 from subconscious.core.sources.kinds import SOURCE_KINDS
@@ -32,6 +31,7 @@ from subconscious.core.text.subjects import split_subject
 from subconscious.core.text.words import counted, one_line, printable
 
 if TYPE_CHECKING:
+    from subconscious.core.domain.reports.agenda import Brief, Days
     from subconscious.core.domain.reports.status import Check, Status
     from subconscious.core.maintenance.agent_clients.service import Agents
     from subconscious.core.maintenance.model_manager import ModelManager
@@ -45,6 +45,7 @@ if TYPE_CHECKING:
     from subconscious.core.recall.preconscious import Thought
     from subconscious.core.recall.today import Today
     from subconscious.core.rumination.service import Rumination
+    from subconscious.core.runtime.notices import Notices
     from subconscious.core.scheduler.engine import Engine
     from subconscious.core.tasks.reply.service import Replies
     from subconscious.core.tasks.service import Tasks
@@ -82,7 +83,6 @@ class App:
         self.upkeep = Upkeep(home or Home(), clock or Clock(), worker)
         self.context = self.upkeep.context
         self.home = self.context.home
-        self.notices = self.context.notices
         self.memory = Memory(self.context)
         network_log.listen(self._log_host)
 
@@ -165,6 +165,10 @@ class App:
         return Engine(self.context, self._job)
 
     @property
+    def notices(self) -> "Notices":
+        return self.context.notices
+
+    @property
     def settings(self) -> Settings:
         return self.context.settings
 
@@ -186,19 +190,20 @@ class App:
 
         return today(self.context, self.tasks.approvals(0, open_only=True), self.rumination.threads(0))
 
-    def agenda(self, first: date | str | None = None, last: date | str | None = None) -> Days:
+    def agenda(self, first: date | str | None = None, last: date | str | None = None) -> "Days":
         """Both days are included, and may be typed words. By default, today and tomorrow."""
         from subconscious.core.recall.agenda.calendar_view import CalendarView
 
         return CalendarView(self.context, shared_only=False).days(first, last)
 
-    def brief(self, event_id: str, limit: int = BRIEF_LINES) -> Brief:
+    def brief(self, event_id: str, limit: int | None = None) -> "Brief":
         """What to know before a meeting. `limit` bounds each list, and 0 is all."""
+        from subconscious.core.domain.reports.agenda import BRIEF_LINES
         from subconscious.core.recall.agenda.brief import brief
         from subconscious.core.recall.agenda.calendar_view import CalendarView
 
         view = CalendarView(self.context, shared_only=False)
-        return brief(self.context, view, view.event(event_id), limit)
+        return brief(self.context, view, view.event(event_id), BRIEF_LINES if limit is None else limit)
 
     def preconscious(self) -> "tuple[list[Thought], str]":
         """The thoughts that agents are given, and the text that they get them in."""

@@ -1,4 +1,4 @@
-"""The tray app at rest, with the worker gone. Target: 150 MB, and under 0.1% of a core."""
+"""The tray app at rest, with the worker gone. Target: 120 MB, and under 0.1% of a core."""
 
 import os
 import sys

@@ -95,7 +95,7 @@ def test_a_plain_date_lasts_to_the_end_of_the_users_day(app, world):
 
 
 def test_loops_shows_the_start_of_a_long_list_but_all_of_it_as_json(app, world, cli, monkeypatch):
-    monkeypatch.setattr("subconscious.core.cli.memory.DEFAULT_LIMIT", 2)
+    monkeypatch.setattr("subconscious.core.cli.light.listings.DEFAULT_LIMIT", 2)
     for thing in ("lease", "budget", "slides"):
         world.receive(f"Could you finish the {thing}?")
     world.index()

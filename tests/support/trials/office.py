@@ -11,7 +11,7 @@ from subconscious.core.app import App
 from subconscious.core.base.clock import Clock
 from subconscious.core.base.errors import StoreError
 from subconscious.core.base.logs import log
-from subconscious.core.cli.common import Invocation
+from subconscious.core.cli.light.invocation import Invocation
 from subconscious.core.cli.main import run
 from subconscious.core.domain.search import Filter
 from subconscious.core.store.db.database import Database

@@ -8,7 +8,8 @@ from typing import Annotated
 import typer
 
 from subconscious.core.app import App, counted, one_line
-from subconscious.core.cli.common import DEFAULT_LIMIT, Json, Limit, app_of, show, warn, warning_line, when
+from subconscious.core.cli.common import Json, Limit, app_of
+from subconscious.core.cli.light.output import DEFAULT_LIMIT, show, warn, warning_line, when
 from subconscious.core.domain.approval import Approval
 from subconscious.core.domain.concept import Concept
 from subconscious.core.domain.event import Event

@@ -6,18 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from subconscious.core.app import App, UserError
-from subconscious.core.cli.common import (
-    DEFAULT_LIMIT,
-    Json,
-    Limit,
-    app_of,
-    group,
-    interactive,
-    say,
-    show,
-    show_list,
-    when,
-)
+from subconscious.core.cli.common import Json, Limit, app_of, group, interactive
+from subconscious.core.cli.light.output import DEFAULT_LIMIT, say, show, show_list, when
 
 if TYPE_CHECKING:
     from subconscious.core.domain.reports.agent_clients import ClientStatus, ConnectPlan

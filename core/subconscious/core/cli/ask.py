@@ -5,7 +5,8 @@ from typing import Annotated
 import typer
 
 from subconscious.core.app import App, one_line
-from subconscious.core.cli.common import Json, Limit, app_of, say, show, status_line, warning_line, when
+from subconscious.core.cli.common import Json, Limit, app_of, status_line
+from subconscious.core.cli.light.output import say, show, warning_line, when
 from subconscious.core.domain.reports.answer import DEFAULT_EVIDENCE, UNKNOWN, Answer, Citation
 
 commands = typer.Typer()

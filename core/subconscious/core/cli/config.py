@@ -5,7 +5,8 @@ from typing import Annotated, Any
 import typer
 
 from subconscious.core.app import DECLARED, known_key
-from subconscious.core.cli.common import Json, app_of, group, show
+from subconscious.core.cli.common import Json, app_of, group
+from subconscious.core.cli.light.output import show
 
 commands = typer.Typer()
 config = group(commands, "config", "Show or change the settings.", lists=True)

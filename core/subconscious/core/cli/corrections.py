@@ -7,8 +7,10 @@ from typing import Annotated
 import typer
 
 from subconscious.core.app import UserError, counted, one_line
-from subconscious.core.cli.common import DEFAULT_LIMIT, Id, Json, Limit, app_of, group, show, show_list, warn, when
-from subconscious.core.cli.memory import concept_line, concepts
+from subconscious.core.cli.common import Id, Json, Limit, app_of, group
+from subconscious.core.cli.light.listings import concept_line
+from subconscious.core.cli.light.output import DEFAULT_LIMIT, show, show_list, warn, when
+from subconscious.core.cli.memory import concepts
 from subconscious.core.cli.tasks import To, card_text
 from subconscious.core.domain.reports.change import Change, ExportFormat
 

@@ -1,23 +1,27 @@
 """Defines the `demo` command, which `main` registers."""
 
 import threading
+import time
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from subconscious.core.app import App, chosen_model, counted, one_line, sample_home
 from subconscious.core.cli.agenda import agenda_text, brief_text
-from subconscious.core.cli.common import Json, Listed, fail_on, say, show, status_line, warn
-from subconscious.core.cli.memory import concept_line, loops_text
+from subconscious.core.cli.common import Json, fail_on, status_line
+from subconscious.core.cli.light.listings import concept_line, loops_text
+from subconscious.core.cli.light.output import Listed, say, show, warn
 from subconscious.core.cli.models import fetch
 from subconscious.core.cli.rumination import thread_line
 from subconscious.core.domain.search import Filter
 from subconscious.models.language import ModelError
 
 commands = typer.Typer()
+
+LOOK_SECONDS = 0.2
 
 
 @commands.command()
@@ -37,18 +41,19 @@ def demo(
     cancel = threading.Event()
     with ThreadPoolExecutor(1) as pool:
         try:
-            download = pool.submit(fetch, app, None, cancel) if model and not app.status().model_installed else None
+            missing = model and not (app.status().model_installed or app.models.llama_fault())
+            download = pool.submit(fetch, app, None, cancel) if missing else None
             with status_line() as update:
                 problems = app.replay_sample(update)
             tell(_findings(app))
-            if download:
-                download.result()
+            if model:
+                _wait_for_model(app, download)
         except ModelError as error:
             warn(f"{error} Until then, titles stay as the reader wrote them.")
         finally:
             cancel.set()
     app.set_setting("inference", model)
-    if model and app.status().model_installed:
+    if model and app.status().model_installed and not app.models.llama_fault():
         warn(f"Phrasing the items and running the tasks with {app.status().model}. This can take a few minutes.")
     titles = {concept.id: concept.body for concept in app.memory.concepts(limit=0)}
     problems += [problem for outcome in app.run(["index", "tick"]).values() for problem in outcome.problems]
@@ -64,6 +69,21 @@ def demo(
     closing = f"To look around, set SUBCONSCIOUS_HOME={app.home.folder} and try `subconscious search lease`."
     show(as_json, {"home": str(app.home.folder), **found}, closing)
     fail_on(problems)
+
+
+def _wait_for_model(app: App, download: Future[Any] | None) -> None:
+    """Waits for the download and for llama.cpp. Raises `ModelError` as soon as either has failed."""
+    if "compile" in app.models.setup():
+        warn("The language model adds to this once llama.cpp is compiled. Ctrl+C stops here.")
+    while True:
+        compiling, downloading = "compile" in app.models.setup(), download and not download.done()
+        if fault := app.models.llama_fault():
+            raise ModelError(fault)
+        if download and not downloading:
+            download.result()
+        if not (compiling or downloading):
+            return
+        time.sleep(LOOK_SECONDS)
 
 
 def _section(title: str, lines: list[str]) -> str:

@@ -1,4 +1,4 @@
-"""Starts the `subconscious` console script, with a fast path for `hook`."""
+"""Starts the `subconscious` console script, with fast paths for `hook`, `loops` and `search`."""
 
 import gc
 import os
@@ -26,6 +26,16 @@ def main() -> None:
 
         hook.run(sys.argv[1:])
         os._exit(0)
-    from subconscious.core.cli.main import run
+    # What is imported lives until the end, so collecting it would only cost time, both now and at the exit.
+    gc.disable()
+    from subconscious.core.cli.light import shortcut
+    from subconscious.core.cli.light.invocation import Invocation
 
-    sys.exit(run(sys.argv[1:]))
+    gc.freeze()
+    gc.enable()
+    invocation = Invocation()
+    if (status := shortcut.run(sys.argv[1:], invocation)) is None:
+        from subconscious.core.cli.main import run
+
+        status = run(sys.argv[1:], invocation)
+    sys.exit(status)

@@ -8,7 +8,9 @@ from typing import Annotated
 import typer
 
 from subconscious.core.app import App, UserError, back_up_if_read_only, counted, iso, one_line, restore_database
-from subconscious.core.cli.common import Invocation, Json, app_of, fail_on, say, show, when
+from subconscious.core.cli.common import Json, app_of, fail_on
+from subconscious.core.cli.light.invocation import Invocation
+from subconscious.core.cli.light.output import say, show, when
 from subconscious.core.cli.sources import source_line
 from subconscious.core.domain.job import JOB_NAMES, JobName
 from subconscious.core.domain.reports.status import NO_RERANKER
@@ -54,6 +56,7 @@ def status(context: typer.Context, as_json: Json = False) -> None:
         f"{counted(state.concepts, 'concept')} ({state.unphrased:,} unphrased).",
         f"Model: {state.model or 'none'}, {counted(state.usage.calls, 'call')} in all, "
         f"{state.usage_today.seconds / 60:.0f} min today. {state.model_resting or ''}".strip(),
+        *(progress.text for progress in state.setup.values()),
         *filter(None, {state.model_distrust} - {*state.problems.values()}),
         *([] if state.reranker_installed else [NO_RERANKER]),
         *(f"Last {job.name}: {when(job.finished, app)}. {job.summary}" for job in state.jobs.values()),

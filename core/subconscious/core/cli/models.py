@@ -8,20 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from subconscious.core.app import App
-from subconscious.core.cli.common import (
-    DEFAULT_LIMIT,
-    Json,
-    Limit,
-    SecretStdin,
-    app_of,
-    group,
-    read_secret,
-    say,
-    show,
-    show_list,
-    status_line,
-    warn,
-)
+from subconscious.core.cli.common import Json, Limit, SecretStdin, app_of, group, read_secret, status_line
+from subconscious.core.cli.light.output import DEFAULT_LIMIT, say, show, show_list, warn
 
 if TYPE_CHECKING:
     from subconscious.core.domain.reports.status import ModelChoice
@@ -55,7 +43,7 @@ def _reporting() -> Iterator["Callable[[Progress], None]"]:
                 update("")
                 warn(progress.stage)
             if progress.total:
-                update(f"  {progress.done / progress.total:.0%}")
+                update(f"  {progress.percent}%")
 
         yield report
 
@@ -74,9 +62,12 @@ def list_models(context: typer.Context, limit: Limit = DEFAULT_LIMIT, as_json: J
 @model.command()
 def get(context: typer.Context, name: Annotated[str | None, typer.Argument()] = None, as_json: Json = False) -> None:
     """Download a model, by default the best that fits this machine. An interrupted download resumes."""
-    choice = fetch(app_of(context), name and name.lower())
+    app = app_of(context)
+    choice = fetch(app, name and name.lower())
     hint = "" if choice.in_use else f" `subconscious model use {choice.entry.name}` switches to it."
     show(as_json, choice.json(), f"{choice.entry.title} is ready.{hint}")
+    if fault := app.models.llama_fault():
+        warn(fault)
 
 
 @model.command()

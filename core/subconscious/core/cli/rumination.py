@@ -5,18 +5,8 @@ from typing import Annotated
 import typer
 
 from subconscious.core.app import App, counted, one_line
-from subconscious.core.cli.common import (
-    DEFAULT_LIMIT,
-    Id,
-    Json,
-    Limit,
-    app_of,
-    group,
-    show,
-    show_list,
-    warning_line,
-    when,
-)
+from subconscious.core.cli.common import Id, Json, Limit, app_of, group
+from subconscious.core.cli.light.output import DEFAULT_LIMIT, show, show_list, warning_line, when
 from subconscious.core.domain.insight import ENDINGS, Evidence, Feedback, Insight, Thread
 
 commands = typer.Typer()

@@ -9,7 +9,6 @@ import typer
 
 from subconscious.core.app import SOURCE_KINDS, App, UserError, counted, parse_past
 from subconscious.core.cli.common import (
-    DEFAULT_LIMIT,
     Json,
     Limit,
     SecretStdin,
@@ -18,13 +17,9 @@ from subconscious.core.cli.common import (
     group,
     interactive,
     read_secret,
-    say,
-    show,
-    show_list,
     status_line,
-    warn,
-    when,
 )
+from subconscious.core.cli.light.output import DEFAULT_LIMIT, say, show, show_list, warn, when
 from subconscious.core.domain.source import Source
 from subconscious.core.domain.source_kinds import Field
 

@@ -8,19 +8,8 @@ from typing import Annotated
 import typer
 
 from subconscious.core.app import App, UserError, one_line
-from subconscious.core.cli.common import (
-    DEFAULT_LIMIT,
-    Id,
-    Json,
-    Limit,
-    app_of,
-    fail_on,
-    group,
-    show,
-    show_list,
-    warn,
-    when,
-)
+from subconscious.core.cli.common import Id, Json, Limit, app_of, fail_on, group
+from subconscious.core.cli.light.output import DEFAULT_LIMIT, show, show_list, warn, when
 from subconscious.core.domain.approval import WAY_LABELS, Approval, Way, Write
 from subconscious.core.domain.task import Example, LogEntry, Task
 
