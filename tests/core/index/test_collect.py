@@ -7,10 +7,10 @@ import pytest
 
 from subconscious.core.base.errors import SourceError
 from subconscious.core.domain.job import Run
-from subconscious.core.domain.message import Item
+from subconscious.core.domain.message import Item, Party
 from subconscious.core.index.job import IndexJob
 from subconscious.core.sources.protocol import MAX_ITEM_CHARACTERS, Batch
-from tests.support.harness import ALEX, DANA
+from tests.support.harness import ALEX, DANA, OMAR
 
 
 @pytest.fixture
@@ -83,6 +83,71 @@ def test_scheduled_runs_back_off_from_a_failing_source(app, world, add):
         app.engine.run_each(["index"], manual=False)
         world.advance(minutes=30)
     assert [(attempt - attempts[0]) // timedelta(minutes=30) for attempt in attempts] == [0, 1, 3, 7]
+
+
+@pytest.fixture
+def long_sync(app, add, monkeypatch):
+    """Syncs a week of mail, calls `meanwhile` once that has been read, and then syncs the older mail."""
+    monkeypatch.setattr("subconscious.core.index.job.GATHER_SECONDS", 0.01)
+
+    def sync(week, older, meanwhile):
+        reports, previewed, run = [], threading.Event(), Run(report=lambda progress: report(progress))
+
+        def report(progress):
+            if progress.startswith("Collecting") and reports and reports[-1].startswith("Reading"):
+                meanwhile(run)
+                previewed.set()
+            reports.append(progress)
+
+        def mails(config, rows):
+            for days, body, fields in rows:
+                yield item(config, body, source_type="mail", timestamp=config.now - timedelta(days=days), **fields)
+
+        def script(config):
+            if not config.cursor:
+                reached = config.now - timedelta(days=8)
+                yield Batch(items=list(mails(config, week)), cursor={"page": 1}, left=len(older), reached=reached)
+                previewed.wait(30)
+            yield Batch(items=list(mails(config, older)))
+
+        add("mail", script)
+        return IndexJob(app.context, lambda: None, lambda run: []).run(run).summary, reports
+
+    return sync
+
+
+def test_the_newest_week_is_on_today_while_a_long_sync_goes_on(app, world, long_sync):
+    week, early = [(2, "Please sign the form.", {}), (8, "Please book the hall.", {})], []
+    summary, reports = long_sync(week, [(40, "Please pay the bill.", {})], lambda run: early.extend(app.today().owed))
+    assert [each.quote for each in early] == ["Please sign the form."]
+    assert "Collecting from mail: 2 of 3" in reports and summary.startswith("Read 3 messages, found 3 items")
+    assert world.items()[-1].id == early[0].id and not app.status().unread
+
+
+@pytest.mark.parametrize("interrupted", [False, True])
+def test_the_newest_week_is_judged_again_by_the_older_mail(app, world, worker, long_sync, interrupted):
+    impostor, ask = Party(DANA.name, "dana@example.test"), "Can you spare ten minutes?"
+    worker.audiences[ask] = "pitch"
+    week = [(2, "Hello.", {"sender": impostor}), (1, ask, {"sender": OMAR})]
+    older = [(20, "Good morning.", {}), (40, "Thanks for the quote.", {"sender": ALEX, "recipients": (OMAR,)})]
+    long_sync(week, older, lambda run: interrupted and run.stop.set())
+    if interrupted:
+        world.index()
+    assert [each.sender for each in app.memory.messages() if each.warning] == [impostor]
+    assert [each.quote for each in world.items()] == [ask]
+
+
+def test_what_the_user_did_during_a_long_sync_stays(app, world, long_sync):
+    reply = {"conversation": "lease", "sender": ALEX, "recipients": (DANA,)}
+    week = [(3, "Please sign the form.", {}), (2, "Can you send the lease?", {"conversation": "lease"})]
+
+    def correct(run):
+        assert [each.status for each in world.items()] == ["open", "done"]
+        for each, status in zip(world.items(), ("dismissed", "open"), strict=True):
+            app.memory.set_status(each.id, status)
+
+    long_sync([*week, (1, "Here it is.", reply)], [(40, "Hello.", {})], correct)
+    assert [each.status for each in world.items()] == ["dismissed", "open"]
 
 
 def test_a_paused_source_is_left_alone(app, world, add):

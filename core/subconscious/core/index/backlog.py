@@ -4,10 +4,10 @@ The reader is given the next messages early, and works on them while this proces
 """
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import partial
 
 from subconscious.core.base.errors import StoreError
@@ -53,16 +53,30 @@ class Backlog:
 
     def read_all(self, where: Filter) -> None:
         """Raises `ModelError` if the reader can't run at all. The remaining messages then stay unread."""
+        self._store.messages.end_preview(where.sources)
+        self._read_all(where)
+
+    def preview(self, sources: Collection[int], since: datetime) -> None:
+        """Read the newest messages of sources that are still collecting.
+
+        Who is known, and who only poses as them, shows in the older mail. So `read_all` reads these again.
+        """
+        self._store.messages.begin_preview(sources)
+        read = self.read
+        self._read_all(Filter(sources=sources, since=since))
+        self.read = read
+
+    def _read_all(self, where: Filter) -> None:
         self._reread_if_identity_changed()
         Upgrade(self._context).begin()
         where, pace = replace(where, until=self._context.horizon()), Pace()
         recent = self._context.now() - RECENT
         for part in (replace(where, since=max(recent, where.since or recent)), where):
-            self._read_part(part, pace)
+            self._read_part(part, where, pace)
             while not self._run.stop.is_set() and (stale := self._linker.next_stale(skip=self.problems.keys())):
                 self._or_record_failure(stale[0], partial(self._link_again, *stale))
 
-    def _read_part(self, part: Filter, pace: Pace) -> None:
+    def _read_part(self, part: Filter, where: Filter, pace: Pace) -> None:
         waiting: deque[Prepared] = deque()
         while not self._run.stop.is_set():
             skip = [*self.problems, *(each.message.id for each in waiting)]
@@ -70,7 +84,7 @@ class Backlog:
                 waiting += self._prepared(messages)
             elif not waiting:
                 return
-            left = self._store.messages.count_unread()
+            left = self._store.messages.count_unread(where.since)
             self._run.report(f"Reading {counted(left, 'message')}{pace.time_left(self.read, left)}")
             for _ in range(min(BATCH_MESSAGES, len(waiting))):
                 if not self._run.stop.is_set():

@@ -2,8 +2,10 @@
 
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from subconscious.core.base.errors import SourceError, UserError
 from subconscious.core.base.logs import explain
@@ -11,6 +13,7 @@ from subconscious.core.domain.job import Run
 from subconscious.core.domain.source import Source
 from subconscious.core.index.intake import Intake
 from subconscious.core.runtime.context import Context
+from subconscious.core.runtime.pace import Pace
 from subconscious.core.sources.kinds import open_collector
 from subconscious.core.sources.protocol import Batch
 
@@ -28,6 +31,10 @@ class Fetch:
         self.source = source
         self.intake = Intake(context, source)
         self.done = threading.Event()
+        # All that is newer than this has been stored, if the collector says so.
+        self.reached: datetime | None = None
+        self._left = 0
+        self._pace = Pace()
         self._context = context
         self._run = run
         self._started = context.now()
@@ -35,6 +42,20 @@ class Fetch:
         self._lock = threading.RLock()
         self._cursor = context.store.sources.cursor(source.id)
         threading.Thread(target=self._collect, name=f"collect {source.name}", daemon=True).start()
+
+    def progress(self) -> str:
+        doing, seen, left = f"Collecting from {self.source.name}", self.intake.seen, self._left
+        return f"{doing}: {seen:,} of {seen + left:,}{self._pace.time_left(seen, left)}" if left else doing
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """The collector waits with its next batch. That time counts neither as silence nor towards its pace."""
+        with self._lock:
+            try:
+                yield
+            finally:
+                self._pace = Pace()
+                self._note_activity()
 
     def give_up_if_silent(self) -> None:
         seconds = self._context.settings.source_timeout_seconds
@@ -56,6 +77,7 @@ class Fetch:
                     if self.done.is_set():
                         return
                     self._store(batch)
+                    self._left, self.reached = batch.left, batch.reached
                     self._note_activity()
                 if self._run.stop.is_set() or (not self._run.manual and time.monotonic() > deadline):
                     self._finish(None, complete=False)

@@ -2,6 +2,8 @@
 
 import time
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from datetime import timedelta
 
 from subconscious.core.domain.job import Outcome, Run
 from subconscious.core.domain.search import Filter
@@ -19,6 +21,8 @@ from subconscious.models.language import ModelError
 
 # Sources that finish within this time are read together, in the order their messages were written.
 GATHER_SECONDS = 5.0
+# So much of a long sync is read without waiting for the rest.
+NEWEST = timedelta(days=7)
 
 
 class IndexJob:
@@ -38,9 +42,7 @@ class IndexJob:
         follower = AgendaFollower(self._context, run)
         phrased, reacted, failures = 0, 0, list[str]()
         try:
-            while busy := self._wait(fetches, run):
-                idle = {source.id for source in self._context.store.sources.all()} - busy
-                backlog.read_all(Filter(sources=idle))
+            self._read_while_collecting(fetches, backlog, follower, run)
             backlog.read_all(Filter())
             reacted = follow_reactions(self._context)
             follower.follow()
@@ -62,12 +64,31 @@ class IndexJob:
         is_news = backlog.read or found or phrased or reacted or problems
         return Outcome(summary if is_news else "Nothing new.", problems)
 
+    def _read_while_collecting(
+        self, fetches: list[Fetch], backlog: Backlog, follower: AgendaFollower, run: Run
+    ) -> None:
+        """Read the sources that have finished, and once the newest week of any that takes long."""
+        since, previewed = self._context.now() - NEWEST, set[int]()
+        while busy := self._wait(fetches, run):
+            backlog.read_all(Filter(sources={source.id for source in self._context.store.sources.all()} - busy))
+            if (
+                ready := {each.source.id for each in fetches if each.reached and each.reached < since}
+                & busy - previewed
+            ):
+                previewed |= ready
+                # Beside a thread that parses mail, each of the index's queries would wait for the interpreter's lock.
+                with ExitStack() as pauses:
+                    for fetch in fetches:
+                        pauses.enter_context(fetch.paused())
+                    backlog.preview(ready, since)
+                    follower.follow()
+
     def _wait(self, fetches: list[Fetch], run: Run) -> set[int]:
         """Wait briefly for the collectors, and return the ids of the sources that are still collecting."""
         deadline = time.monotonic() + min(GATHER_SECONDS, self._context.settings.source_timeout_seconds)
         for fetch in fetches:
             if not fetch.done.is_set():
-                run.report(f"Collecting from {fetch.source.name}")
+                run.report(fetch.progress())
                 fetch.done.wait(max(deadline - time.monotonic(), 0))
                 fetch.give_up_if_silent()
         return {fetch.source.id for fetch in fetches if not (fetch.done.is_set() or run.stop.is_set())}

@@ -36,6 +36,10 @@ class Batch:
     me: Sequence[str] = ()
     # They apply to these items and to messages that were stored before.
     reactions: Reactions = field(default_factory=dict)
+    # A collector that goes from new to old may say how many items are still to come, and that none of them is newer
+    # than `reached`.
+    left: int = 0
+    reached: datetime | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

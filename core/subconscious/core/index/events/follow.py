@@ -65,7 +65,7 @@ class AgendaFollower:
             except Exception as error:
                 # It stays queued, and doesn't hold up the other events.
                 self.problems.append(f"The invitation to event {code} could not be followed. {explain(error)}")
-        self.found = invitations.found
+        self.found += invitations.found
 
     def _review_tasks(self) -> None:
         since = self._context.now() - REACH

@@ -35,6 +35,9 @@ _ABOUT_CURRENT_EVENT = """id IN (SELECT message_id FROM event_versions WHERE cod
 _OPEN_OWN_ITEM = """id IN (SELECT message_id FROM concepts
     WHERE edits IS NOT NULL AND status = 'open' AND metadata ->> 'label' = 'typed')"""
 
+_OVERRULED = """EXISTS (SELECT 1 FROM receipts r CROSS JOIN concepts c ON c.id = r.concept_id
+    WHERE r.message_id = messages.id AND c.corrected_seq)"""
+
 
 def _pairs(parties: tuple[Party, ...]) -> list[list[str]]:
     return [[party.name, party.address] for party in parties]
@@ -262,8 +265,30 @@ class MessageStore(TablesWithState):
         )
         return [_message(row) for row in rows]
 
-    def count_unread(self) -> int:
-        return int(self._db.value("SELECT count(*) FROM messages WHERE unread"))
+    def count_unread(self, since: datetime | None = None) -> int:
+        conditions, values = message_conditions(Filter(since=since))
+        return int(self._db.value(f"SELECT count(*) FROM messages m WHERE unread AND {conditions}", values))
+
+    def begin_preview(self, sources: Collection[int]) -> None:
+        """Note that what is read of these sources from now on must be read again. The note outlasts a crash."""
+        begun = dict.fromkeys(sources, self.last_seq()) | dict(self._state.get("previews", []))
+        self._state.set("previews", list(begun.items()))
+
+    def end_preview(self, sources: Collection[int] | None) -> None:
+        """Queue the previewed messages of these sources, or of all, to be read again in their turn.
+
+        Each gives up its `seq`, unless that tells a task that it has seen it, or an item that the user overruled it.
+        """
+        begun = dict(self._state.get("previews", []))
+        for source in [each for each in begun if sources is None or each in sources]:
+            with self._db.transaction():
+                self._db.execute(
+                    f"""UPDATE messages SET unread = 1, seq = iif(history AND NOT {_OVERRULED}, NULL, seq)
+                        WHERE seq > ? AND EXISTS (
+                            SELECT 1 FROM copies WHERE message_id = messages.id AND source_id = ?)""",
+                    [begun.pop(source), source],
+                )
+                self._state.set("previews", list(begun.items()))
 
     def is_unchanged(self, message: Message) -> bool:
         """False if it was erased or edited since it was loaded."""

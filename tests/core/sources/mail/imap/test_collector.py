@@ -69,6 +69,14 @@ def test_reads_the_users_folders_newest_first_and_changes_nothing(account, serve
     assert PASSWORD not in caplog.text and "budget" not in caplog.text
 
 
+def test_each_batch_says_how_far_back_it_reached_and_how_much_is_left(account, monkeypatch):
+    monkeypatch.setattr(collector, "BATCH_MAILS", 2)
+    for number, folder in ((12, "INBOX"), (18, "Sent"), (10, "INBOX"), (19, "INBOX"), (11, "Sent")):
+        account.put("any", number, folder)
+    found = [(batch.reached, batch.left) for batch in account.batches()]
+    assert found == [(day(18), 3), (day(11), 1), (day(10), 0), (None, 0)]
+
+
 def test_a_roles_name_counts_only_where_mail_programs_put_it(account):
     own = ["Contracts/Drafts", "Projects/Trash pickup", "Shop/Bulk/2025"]
     for folder in (*own, "INBOX/Spam", "[Gmail]/Papierkorb", "Corbeille/Vieux"):

@@ -105,8 +105,10 @@ class _Sync:
         waiting.sort(key=lambda mail: mail.position, reverse=True)
         learn = not self._config.cursor or any(mail.sent for mail in waiting)
         me = self.me() if learn else own_names(self._user, [])
+        left = len(waiting)
         for mails in _in_batches(waiting):
-            yield self._batch(self._read(mails), me)
+            left -= len(mails)
+            yield replace(self._batch(self._read(mails), me), left=left, reached=mails[-1].arrived)
         for name in listed:
             self._progress[name].finish(self._oldest)
         yield self._batch([], me)
