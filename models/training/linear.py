@@ -1,5 +1,6 @@
 """Fits the weights of a `LinearModel` by logistic regression. It needs only numpy."""
 
+from array import array
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -44,4 +45,4 @@ def fit(
         mean, square = 0.9 * mean + 0.1 * slope, 0.99 * square + 0.01 * slope**2
         learned -= RATE * (mean / (1 - 0.9**step)) / (np.sqrt(square / (1 - 0.99**step)) + 1e-8)
     scale = float(np.abs(weights()).max()) / 127
-    return LinearModel(labels, np.round(weights().T / scale).astype(int).ravel().tolist(), scale)
+    return LinearModel(labels, array("b", np.round(weights().T / scale).astype(np.int8).tobytes()), scale)

@@ -201,3 +201,10 @@ def test_the_time_head_was_taught_from_the_packaged_encoder(folder):
 def test_a_pick_up_is_a_moment(reader):
     (line,) = reader.read([Line("I'll fetch the girls from ballet tomorrow at 5.", ["chat", "from_me"])]).lines
     assert (line.label, "moment" in line.marks) == ("promise", True)
+
+
+def test_reading_ahead_changes_no_label(reader, real_worker):
+    """Some are asked for out of order, one twice and one never, as after a run that was stopped."""
+    real_worker.read_ahead([[Line("Nobody asks for this one.")], *MESSAGES, [], MESSAGES[0]])
+    asked = [*MESSAGES[::-1], MESSAGES[0]]
+    assert real_worker.read(asked) == list(map(reader.read, asked))

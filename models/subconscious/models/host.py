@@ -1,11 +1,12 @@
 """Implements the model process's operations and holds its loaded models. `child` calls it."""
 
+import json
 import os
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import asdict
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -36,6 +37,8 @@ MAX_THREADS = 8
 MIN_THREADS = 2
 # The reader's inputs are short, so two passes side by side use the cores better than one pass shared among them.
 READING_THREADS = 2
+# Linking a message again, as older mail arrives, repeats most of its pairs and titles.
+REMEMBERED_ANSWERS = 2048
 
 
 def _thread_count() -> int:
@@ -69,6 +72,8 @@ class Host:
         self._background = ThreadPoolExecutor(min(READING_THREADS, _thread_count()))
         # By the message's lines, oldest first.
         self._readings: dict[str, Future[MessageLabels]] = {}
+        self._verdict = lru_cache(REMEMBERED_ANSWERS)(lambda row: self._reader.compare(Pair(*json.loads(row))))
+        self._title = lru_cache(REMEMBERED_ANSWERS)(lambda row: self._reader.title(Quote(*json.loads(row))))
 
     @cached_property
     def _reader(self) -> "Readers":
@@ -100,10 +105,10 @@ class Host:
             self._readings.pop(key).cancel()
 
     def compare(self, rows: list[list[Any]]) -> list[Verdict]:
-        return [self._reader.compare(Pair(*row)) for row in rows]
+        return [self._verdict(json.dumps(row)) for row in rows]
 
     def title(self, rows: list[list[Any]]) -> list[Title]:
-        return [self._reader.title(Quote(*row)) for row in rows]
+        return [self._title(json.dumps(row)) for row in rows]
 
     def embed(self, rows: list[list[str]]) -> list[str]:
         return [self._reader.embed(Statement(*row)).hex() for row in rows]

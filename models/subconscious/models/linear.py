@@ -22,7 +22,7 @@ _WORD = re.compile(r"\w+(?:'\w+)?")
 class LinearModel(NamedTuple):
     labels: Sequence[str]
     # One signed byte for each label in each bucket. Multiplied by `scale`, it is a weight.
-    weights: Sequence[int]
+    weights: "array[int]"
     scale: float
 
     @classmethod
@@ -32,14 +32,14 @@ class LinearModel(NamedTuple):
 
     def save(self, path: Path) -> None:
         header = json.dumps({"labels": self.labels, "scale": self.scale})
-        path.write_bytes(f"{header}\n".encode() + array("b", self.weights).tobytes())
+        path.write_bytes(f"{header}\n".encode() + self.weights.tobytes())
 
     def probabilities(self, features: Iterable[str]) -> dict[str, float]:
         width = len(self.labels)
         buckets = buckets_of(features, len(self.weights) // width)
         scale = self.scale / math.sqrt(len(buckets))
-        rows = [self.weights[bucket * width : (bucket + 1) * width] for bucket in buckets]
-        scores = [scale * sum(column) for column in zip(*rows, strict=True)]
+        rows = array("b", b"".join([self.weights[bucket * width : (bucket + 1) * width] for bucket in buckets]))
+        scores = [scale * sum(rows[label::width]) for label in range(width)]
         odds = [math.exp(score - max(scores)) for score in scores]
         return {label: each / sum(odds) for label, each in zip(self.labels, odds, strict=True)}
 
@@ -50,7 +50,7 @@ def bucket_of(feature: str, count: int) -> int:
 
 def buckets_of(features: Iterable[str], count: int) -> set[int]:
     """Every text has the empty feature, which serves as the bias."""
-    return {bucket_of(feature, count) for feature in ("", *features)}
+    return {bucket_of(feature, count) for feature in {"", *features}}
 
 
 def text_features(text: str) -> list[str]:

@@ -1,6 +1,7 @@
 """Manages the one process that runs the models, without importing their libraries. Core calls it."""
 
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -48,6 +49,7 @@ class Worker:
         self._closings = 0
         self._child: ChildProcess | None = None
         self._idle_timer: threading.Timer | None = None
+        self._last_used = 0.0
 
     @property
     def running(self) -> bool:
@@ -135,16 +137,24 @@ class Worker:
             if not self.running:
                 self._discard_child()
                 return
-            if self._idle_timer:
-                self._idle_timer.cancel()
-            self._idle_timer = threading.Timer(self._idle_seconds, self._end_if_idle)
-            self._idle_timer.daemon = True
-            self._idle_timer.start()
+            self._last_used = time.monotonic()
+            if not self._idle_timer:
+                self._check_idle_in(self._idle_seconds)
+
+    def _check_idle_in(self, seconds: float) -> None:
+        self._idle_timer = threading.Timer(seconds, self._end_if_idle)
+        self._idle_timer.daemon = True
+        self._idle_timer.start()
 
     def _end_if_idle(self) -> None:
         # The parent ends an idle child, so a request can never race with the child's exit.
         with self._state:
-            if not self._queue and self._idle_timer is threading.current_thread():
+            if self._idle_timer is not threading.current_thread():
+                return
+            left = self._idle_seconds if self._queue else self._last_used + self._idle_seconds - time.monotonic()
+            if left > 0:
+                self._check_idle_in(left)
+            else:
                 self._discard_child()
 
     def _discard_child(self) -> None:

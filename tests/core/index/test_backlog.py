@@ -1,9 +1,12 @@
 import pytest
 
+from subconscious.core.domain.job import Run
 from subconscious.core.domain.message import ForwardedPart, Party
+from subconscious.core.domain.search import Filter
+from subconscious.core.index.backlog import Backlog
 from subconscious.core.index.steps.prepare import BULK_SENTENCES, FORWARDED_SENTENCES
 from subconscious.models.language import ModelError
-from subconscious.models.reader.schema import NOTICE_LINES
+from subconscious.models.reader.schema import NOTICE_LINES, READ_AHEAD
 from tests.support.harness import OMAR
 
 STEPS = ("read", "compare", "title")
@@ -97,6 +100,46 @@ def test_one_bad_message_stops_no_other_and_is_given_up_on(app, world, worker, f
     assert [len(app.run(["index"])["index"].problems) for _ in range(4)] == [1, 1, 1, 0]
     assert [item.quote for item in world.items()] == ["Please sign the form."]
     assert f"Message {bad.id} of work" in app.status().problems["unreadable"]
+
+
+def test_the_reader_is_given_each_message_early_and_never_too_many(world, worker):
+    ahead, most, read = [], [], worker.read
+
+    def in_turn(messages):
+        most.append(len(ahead))
+        assert messages == [ahead.pop(0)]
+        return read(messages)
+
+    worker.read_ahead, worker.read = ahead.extend, in_turn
+    for number in range(READ_AHEAD + 3):
+        world.receive(f"Note {number}.")
+    world.index()
+    assert (max(most), ahead) == (READ_AHEAD, [])
+
+
+def test_a_crash_in_reading_ahead_is_not_blamed_on_the_message_in_hand(app, world, worker):
+    poisoned, read = [], worker.read
+
+    def crash(messages):
+        if poisoned or any("poison" in line.text for lines in messages for line in lines):
+            poisoned.clear()
+            raise ModelError("It crashed.")
+        return read(messages)
+
+    worker.read_ahead, worker.read = poisoned.extend, crash
+    world.receive("Please sign the form.")
+    bad = world.receive("Please drink the poison.")
+    [problem] = app.run(["index"])["index"].problems
+    assert problem.startswith(f"Message {bad.id} ")
+    assert [item.quote for item in world.items()] == ["Please sign the form."]
+
+
+def test_a_stopped_run_ends_after_the_message_in_hand(app, world, worker):
+    run, read = Run(), worker.read
+    worker.read = lambda messages: run.stop.set() or read(messages)
+    converse(world)
+    Backlog(app.context, run).read_all(Filter())
+    assert app.status().unread == 2
 
 
 @pytest.mark.parametrize("step", STEPS)

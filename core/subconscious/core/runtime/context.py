@@ -1,6 +1,7 @@
 """Bundles one home's settings, store, clock and models. The facades pass it to every job and service."""
 
 from datetime import datetime
+from functools import lru_cache
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
@@ -21,6 +22,8 @@ if TYPE_CHECKING:  # slow to import, and readers of the store need none of them
     from subconscious.core.runtime.notices import Notices
     from subconscious.core.sources.protocol import SourceConfig
     from subconscious.models.worker import Worker
+
+_identity_of = lru_cache(maxsize=1)(Identity)
 
 
 class Context:
@@ -46,7 +49,7 @@ class Context:
 
     @property
     def identity(self) -> Identity:
-        return Identity(self.settings.me)
+        return _identity_of(self.settings.me)
 
     @once
     def inference(self) -> "Inference":

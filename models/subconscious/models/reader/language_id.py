@@ -5,6 +5,7 @@
 
 import re
 from functools import cache, lru_cache
+from itertools import chain
 
 from subconscious.models.linear import WEIGHTS, LinearModel
 
@@ -23,11 +24,13 @@ _ADDRESS = re.compile(r"\S*[@/]\S*")
 def language_features(text: str) -> list[str]:
     """Words and their runs of letters. Names say little of a language, so a capitalised word is marked as one."""
     words = _WORD.findall(_ADDRESS.sub(" ", text[:READ_CHARACTERS]))
-    padded = [f"{'^' if word[0].isupper() else '<'}{word.lower()}>" for word in words]
-    runs = (
-        word[start : start + size] for word in padded for size in (2, 3, 4) for start in range(len(word) - size + 1)
-    )
-    return [*map(str.lower, words), *runs]
+    return [*map(str.lower, words), *chain.from_iterable(map(_runs, words))]
+
+
+@lru_cache(maxsize=1024)
+def _runs(word: str) -> tuple[str, ...]:
+    padded = f"{'^' if word[0].isupper() else '<'}{word.lower()}>"
+    return tuple(padded[start : start + size] for size in (2, 3, 4) for start in range(len(padded) - size + 1))
 
 
 def language_of(text: str) -> str:
@@ -35,7 +38,7 @@ def language_of(text: str) -> str:
     return _language_of(text[:READ_CHARACTERS])
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=256)
 def _language_of(text: str) -> str:
     """Several steps of indexing ask about the same message."""
     chances = _model().probabilities(language_features(text))

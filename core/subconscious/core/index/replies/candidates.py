@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import lru_cache
 
 from subconscious.core.domain.concept import Draft
 from subconscious.core.domain.message import ME, Message
@@ -164,9 +165,14 @@ def _asker(item: TrackedItem) -> str | None:
     return item.counterpart if item.kind == "action_item" else item.author
 
 
-def _topic(item: TrackedItem) -> set[str]:
-    words = key_words(f"{item.quote} {item.about}")
-    return words if len(words) > 2 else words | key_words(split_subject(item.subject)[0])
+def _topic(item: TrackedItem) -> frozenset[str]:
+    return _topic_of(f"{item.quote} {item.about}", item.subject)
+
+
+@lru_cache(maxsize=512)  # each message looks at much the same recent items as the last
+def _topic_of(text: str, subject: str) -> frozenset[str]:
+    words = key_words(text)
+    return frozenset(words if len(words) > 2 else words | key_words(split_subject(subject)[0]))
 
 
 def _is_named(each: Candidate) -> bool:

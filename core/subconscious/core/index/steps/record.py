@@ -29,7 +29,7 @@ class Recorder:
     def record(self, found: Findings) -> bool:
         """Return whether it was stored."""
         message, store = found.message, self._store
-        with store.db.transaction():
+        with store.db.unsynced_transaction():
             if not store.messages.is_unchanged(message):
                 return False
             if self._upgrade.needs_rereading(message):
@@ -47,7 +47,7 @@ class Recorder:
         return True
 
     def relink(self, message: Message, plan: Plan, events: Sequence[SpokenEvent]) -> None:
-        with self._store.db.transaction():
+        with self._store.db.unsynced_transaction():
             if self._store.messages.is_unchanged(message):
                 with self._muted_if_upgrading(message, plan):
                     self._linker.link(message, plan)

@@ -121,6 +121,16 @@ class Database:
                 if outermost:
                     link.changed_tables.clear()
 
+    @contextmanager
+    def unsynced_transaction(self) -> Iterator[None]:
+        """Doesn't wait for the disk. A power cut may undo it whole, so it suits work that would then be done again."""
+        self.execute("PRAGMA synchronous = NORMAL")
+        try:
+            with self.transaction():
+                yield
+        finally:
+            self.execute("PRAGMA synchronous = FULL")
+
     def require_current(self) -> None:
         """Raises if the file that this transaction writes to has been replaced since it began."""
         if self._connections.inode() != self._connections.link.inode:

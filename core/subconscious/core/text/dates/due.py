@@ -168,7 +168,7 @@ def _foreign_due(sentence: str, written: datetime, order: DateOrder | None, lang
     return due if due and _ONLY_ENGLISH.search(due.phrase.lower()) else None
 
 
-def prepare(sentence: str, written: datetime, order: DateOrder | None) -> tuple[Context, list[tuple[int, int]]]:
+def prepare(sentence: str, written: datetime, order: DateOrder | None) -> tuple[Context, Sequence[tuple[int, int]]]:
     typed, spans = respelled(sentence[:MAX_CHARS])
     return Context(typed.translate(_FOLD), typed, written, order), spans
 

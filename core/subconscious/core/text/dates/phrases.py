@@ -3,12 +3,14 @@
 import re
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
+from functools import lru_cache
 
 from subconscious.core.text.calendar_words import WEEKDAY
 from subconscious.core.text.dates.arithmetic import FRIDAY, coming, in_week
 from subconscious.core.text.dates.clock import Clock, find_clocks, with_zone_at
 from subconscious.core.text.dates.days import DAY_RULES
 from subconscious.core.text.dates.periods import PERIOD_RULES, shifted
+from subconscious.core.text.dates.rule import Match, Resolver
 from subconscious.core.text.dates.vocabulary import SPAN, Context
 
 _JOINS = re.compile(r"[ ,(]*(?:(?:at|by|on|before|around|about|no later than|until|@|-|–) ?)?")
@@ -51,13 +53,19 @@ def find_phrases(context: Context) -> list[Phrase]:
     return sorted(phrases, key=lambda phrase: phrase.start)
 
 
+@lru_cache(maxsize=64)  # a sentence is asked in turn for its due date, its meeting and its absences
+def _day_matches(text: str) -> tuple[tuple[Match, Resolver], ...]:
+    rules = (*DAY_RULES, *PERIOD_RULES)
+    return tuple((match, resolve) for pattern, resolve in rules for match in pattern.finditer(text))
+
+
 def _days(context: Context) -> list[Phrase]:
     """Find the phrases that name a day. Where matches overlap, the longest wins."""
-    found = []
-    for pattern, resolve in (*DAY_RULES, *PERIOD_RULES):
-        for match in pattern.finditer(context.text):
-            if value := resolve(match, context):
-                found.append(Phrase(match.start(), match.end(), value))
+    found = [
+        Phrase(match.start(), match.end(), value)
+        for match, resolve in _day_matches(context.text)
+        if (value := resolve(match, context))
+    ]
     kept: list[Phrase] = []
     for phrase in sorted(found, key=lambda p: p.start - p.end):
         if not any(phrase.start < other.end and other.start < phrase.end for other in kept):

@@ -1,7 +1,8 @@
 """Replaces shorthand and typos with the words that the date patterns know. `due` calls it first."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from subconscious.core.text.calendar_words import MONTH, MONTHS, WEEKDAY, WEEKDAYS
 
@@ -56,7 +57,8 @@ _PIECE = re.compile(
 )
 
 
-def respelled(sentence: str) -> tuple[str, list[tuple[int, int]]]:
+@lru_cache(maxsize=64)  # several kinds of date are looked for in each sentence
+def respelled(sentence: str) -> tuple[str, Sequence[tuple[int, int]]]:
     """Normalise spaces and spellings. Also returns, for each character, the span of `sentence` that it came from."""
     text, spans = [], []
     for piece in _PIECE.finditer(sentence):

@@ -197,7 +197,8 @@ def _file_name(part: Message) -> str:
     # The library would replace the letters of a name that is written as plain UTF-8.
     copy = Message()
     for name in ("content-disposition", "content-type"):
-        copy[name] = header(part, name)
+        if "name" in (value := header(part, name)).lower():
+            copy[name] = value
     return readable(_parameter(copy, "filename", "content-disposition") or _parameter(copy, "name"))
 
 

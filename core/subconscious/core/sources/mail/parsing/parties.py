@@ -2,6 +2,7 @@
 
 import re
 from email.message import Message
+from functools import lru_cache
 
 from subconscious.core.domain.identity import given_name_first
 from subconscious.core.domain.message import Party
@@ -71,7 +72,12 @@ def parse_parties(text: str) -> tuple[Party, ...]:
 
 
 def parse_party(text: str) -> Party:
-    text = _LINK.sub("", _ON_BEHALF.split(text[:MAX_PARTY_CHARACTERS])[-1].replace("\\)", ""))
+    return _party(text[:MAX_PARTY_CHARACTERS])
+
+
+@lru_cache(maxsize=1024)  # a mailbox names the same people again and again
+def _party(text: str) -> Party:
+    text = _LINK.sub("", _ON_BEHALF.split(text)[-1].replace("\\)", ""))
     # What is in brackets is the real address, whatever the display name imitates.
     bracketed = [part for part in _BRACKETED.findall(text) if "@" in part]
     found = ADDRESS.search(_COMMENT.sub("", bracketed[-1] if bracketed else text)) or ADDRESS.search(text)
