@@ -129,3 +129,9 @@ def test_emoji_and_scripts_keep_their_joiners(text):
 )
 def test_a_link_does_not_give_away_a_meetings_passcode(link):
     assert Mask()(link.replace("«»", "Fake0Code1")) == link.replace("«»", "[hidden link token]")
+
+
+@pytest.mark.parametrize("before", ["", "İ" * 200, "shipping a keyboard, " * 500])
+def test_a_secret_is_found_however_far_its_match_starts_before_its_cue(before):
+    secret = "a1" * 20
+    assert Mask()(f"{before}\n{secret} is the password") == f"{before}\n[hidden password] is the password"

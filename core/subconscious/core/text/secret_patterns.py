@@ -5,7 +5,7 @@ because strangers write the text. Patterns are compiled on first use, since the 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from subconscious.core.text.words import STOP_WORDS
@@ -62,17 +62,32 @@ _SHORT_CODE = rf"(?P<value>(?:G-)?(?:\d{{3}}[- ]\d{{3}}|\d{{4,8}})){_WHOLE}"
 _START = r"(?<![a-z])"
 
 _PASSWORDS = rf"(?i)(?:{_START}|(?-i:(?<=[a-z])(?=P)))(?:{_PASSWORD})(?![a-z])(?:{_JOIN}|(?=\s)){_GAP}(?={_VALUE})"
-# Each entry has the words of which the text must hold one, so that most patterns never run.
+_PASSWORD_CUES = (
+    "pass",
+    "pw",
+    "p/w",
+    " key",
+    "kennwort",
+    "contraseña",
+    "senha",
+    "wachtwoord",
+    "пароль",
+    "密码",
+    "パスワード",
+)
+_CODE_CUES = ("cod", "cód", "pin", "otp", "cvv", "cvc", "код", "验证码", "コード")
+# A match holds one of its pattern's cues, and starts at most this far before it. The pattern is tried nowhere else.
+_CUE_REACH = 48
 _SHAPES: tuple[tuple[SecretKind, tuple[str, ...], str], ...] = (
     (
         "code",
-        ("cod", "cód", "pin", "otp", "cvv", "cvc", "код", "验证码", "コード"),
+        _CODE_CUES,
         rf"(?i){_START}(?:{_CODE})(?![a-z])(?: (?:number|no\.?|code|#))?"
         rf"(?:{_JOIN}|\.?(?=\s*\n)|\s?#)?{_GAP}{_CODE_VALUE}",
     ),
     (
         "code",
-        ("code", "otp"),
+        _CODE_CUES,
         # The code stands on a line of its own, some way below its label.
         rf"(?im){_START}(?:{_CODE}|(?:this|following) code|code below)\b[^\d]{{0,160}}?\n[ \t*]{{0,20}}"
         r"(?P<value>\d{3} \d{3}|\d{6,8})[ \t*]{0,20}$",
@@ -184,20 +199,38 @@ _PUNCTUATION = ".,;:)]>\"'”’`"
 
 def find_secrets(text: str) -> Iterator[Span]:
     """Yield where the secrets are. The spans are in no order, and may overlap."""
-    lower = text.lower()
+    # The dotted İ alone has a longer lower case, which would shift the cues.
+    lower = text.replace("İ", "i").lower()
     if "unsubscribe" in lower:
         # Nearly every bill and receipt ends with such a link, and its token opens no account.
         text = re.sub(_LINK, lambda link: " " * len(link[0]) if "unsubscribe" in link[0].lower() else link[0], text)
     for kind, cues, pattern in _SHAPES:
-        if any(cue in lower for cue in cues):
-            yield from (Span(*found.span("value"), kind) for found in re.finditer(pattern, text))
-    if re.search(r"pass|pw|p/w| key|kennwort|contraseña|senha|wachtwoord|пароль|密码|パスワード", lower):
-        yield from filter(None, map(_password, re.finditer(_PASSWORDS, text)))
+        yield from (Span(*found.span("value"), kind) for found in _matches(pattern, cues, text, lower))
+    yield from filter(None, map(_password, _matches(_PASSWORDS, _PASSWORD_CUES, text, lower)))
     if "codes" in lower:
         yield from _listed_codes(text)
     yield from _cards(text)
     if "://" in text:
         yield from _link_tokens(text)
+
+
+def _matches(pattern: str, cues: Sequence[str], text: str, lower: str) -> Iterator[re.Match[str]]:
+    """Yield what `re.finditer` would. That tries every place, and takes a tenth of a second on a long newsletter."""
+    if not (places := sorted(place for cue in cues for place in _places(cue, lower))):
+        return
+    match, start = re.compile(pattern).match, 0
+    for place in places:
+        start = max(start, place - _CUE_REACH)
+        while start <= place:
+            if found := match(text, start):
+                yield found
+            start = found.end() if found else start + 1
+
+
+def _places(cue: str, text: str) -> Iterator[int]:
+    place = -1
+    while (place := text.find(cue, place + 1)) >= 0:
+        yield place
 
 
 def _password(found: re.Match[str]) -> Span | None:
