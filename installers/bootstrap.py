@@ -147,7 +147,7 @@ def hand_over(*command: str | Path) -> int:
     """Where it can, the command replaces this process, so that it gets the signals and can stop in good order."""
     os.chdir(ROOT)
     if sys.platform != "win32":
-        os.execv(command[0], list(command))
+        os.execv(command[0], command)
     return subprocess.run(command, check=False).returncode
 
 

@@ -26,6 +26,11 @@ LOOK_SECONDS = 1.0
 # The terminal gets a line for each step of this many percent.
 PERCENT_STEP = 10
 
+if sys.platform == "win32":
+    LOWEST_PRIORITY = psutil.IDLE_PRIORITY_CLASS
+else:
+    LOWEST_PRIORITY = 19
+
 # Ninja starts a line with "[12/345]", and Make with "[ 12%]".
 _STEP = re.compile(r"\s*\[ *(\d+)(?:/(\d+)|%)\]")
 # How CMake reports that there is no compiler, or none that works.
@@ -61,7 +66,7 @@ def _installing() -> Iterator[psutil.Popen]:
         )
         try:
             with suppress(psutil.Error):
-                pip.nice(psutil.IDLE_PRIORITY_CLASS if sys.platform == "win32" else 19)
+                pip.nice(LOWEST_PRIORITY)
             yield pip
         finally:
             with suppress(psutil.NoSuchProcess):

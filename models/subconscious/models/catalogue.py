@@ -8,7 +8,6 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-import psutil
 from platformdirs import user_cache_path
 
 from subconscious.models.language import ModelError
@@ -210,6 +209,8 @@ def defaults() -> list[Entry]:
 
 
 def _fitting(*names: str) -> list[Entry]:
+    import psutil  # slow to import, and a search has no use for it
+
     allowance = psutil.virtual_memory().total * MEMORY_SHARE
     return [CATALOGUE[name] for name in names if CATALOGUE[name].memory_bytes <= allowance]
 

@@ -8,6 +8,7 @@ import time
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from itertools import cycle, islice
 from pathlib import Path
 from statistics import mean, median
 
@@ -17,12 +18,19 @@ from tests.benchmarks.bench import USER, Bench, Figures, environment, processor_
 MAILS = 200
 ROUNDS = 30
 HERE = Path(__file__).parents[3]
-# The arguments, and for the hook the prompt. Only the question goes to the re-ranker, if that is installed.
+TOPICS = (
+    "California price caps",
+    "the FERC order",
+    "the conference call",
+    "gas pipeline capacity",
+    "the draft contract",
+)
+# The arguments and the hook's prompt, in which the topics take turns. Only a question goes to the re-ranker.
 COMMANDS = {
     "loops": (["loops"], ""),
-    "search, words": (["search", "meeting", "california"], ""),
-    "search, a question": (["search", "what did we decide about the price caps?"], ""),
-    "hook, a prompt about the mail": (["hook"], "What do we know about the California price caps?"),
+    "search, words": (["search", "{words}"], ""),
+    "search, a question": (["search", "what did we decide about {topic}?"], ""),
+    "hook, a prompt about the mail": (["hook"], "What do we know about {topic}?"),
     "hook, a prompt about code": (["hook"], "Why does this test fail?"),
 }
 
@@ -74,9 +82,10 @@ def measure(bench: Bench) -> Figures:
 
 def _compare(checkouts: dict[str, Checkout], arguments: list[str], prompt: str, rounds: int) -> Figures:
     times = defaultdict(list)
-    for _ in range(1 + rounds):
+    for topic in islice(cycle(TOPICS), 1 + rounds):
+        *line, given = (each.format(topic=topic, words=topic.removeprefix("the ")) for each in (*arguments, prompt))
         for name, checkout in checkouts.items():
-            times[name].append(checkout.time(arguments, prompt))
+            times[name].append(checkout.time(line, given))
     # The first round writes the bytecode. Processor time is counted in ticks, so its mean is truer than its median.
     clock = {name: median(each[0] for each in taken[1:]) for name, taken in times.items()}
     used = {name: mean(each[1] for each in taken[1:]) for name, taken in times.items()}

@@ -14,7 +14,7 @@ import pytest
 import truststore
 
 from subconscious.core.base import home, logs
-from subconscious.core.cli import main
+from subconscious.core.cli.light import invocation
 from subconscious.core.store.db import connections
 from subconscious.models import network
 from tests.support.trials.office import holders
@@ -72,8 +72,8 @@ def test_pipes_carry_utf_8_on_windows(monkeypatch):
     given, written, errors = (
         io.TextIOWrapper(io.BytesIO(each), "cp1252") for each in ("\ufeffпароль".encode(), b"", b"")
     )
-    monkeypatch.setattr(main, "sys", SimpleNamespace(platform="win32", stdin=given, stdout=written, stderr=errors))
-    main._set_up_streams()
+    monkeypatch.setattr(invocation, "sys", SimpleNamespace(platform="win32", stdin=given, stdout=written, stderr=errors))
+    invocation._set_up_streams()
     print(given.read(), end="", file=written, flush=True)
     assert written.buffer.getvalue().decode() == "пароль"
 

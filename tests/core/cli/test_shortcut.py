@@ -20,9 +20,10 @@ STARTS = ([], [], ["--now", "2026-03-12T09:00"], ["--now", "soon"])
 # Each costs some milliseconds, and none has a part in listing or finding.
 HEAVY = (
     *("asyncio", "email", "filelock", "http", "importlib.metadata", "keyring", "llama_cpp", "numpy", "onnxruntime"),
-    *("psutil", "pydantic", "PySide6", "rich", "subprocess", "tomlkit", "typer"),
+    *("psutil", "pydantic", "PySide6", "rich", "socket", "subprocess", "tomlkit", "typer"),
     *(f"subconscious.core.{name}" for name in ("agenda", "index", "inference", "rumination", "scheduler", "tasks")),
-    *("subconscious.core.domain.event", "subconscious.core.runtime.notices", "subconscious.models.worker"),
+    *("subconscious.core.domain.event", "subconscious.core.domain.insight", "subconscious.core.runtime.notices"),
+    "subconscious.models.worker",
 )
 
 

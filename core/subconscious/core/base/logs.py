@@ -2,9 +2,9 @@
 
 import logging
 import os
-import shutil
 import traceback
-from logging.handlers import RotatingFileHandler
+from contextlib import suppress
+from pathlib import Path
 
 from subconscious.core.base.errors import UserError
 from subconscious.core.base.home import Home
@@ -17,8 +17,7 @@ log = logging.getLogger("subconscious")
 
 def log_to_file(home: Home) -> None:
     home.log.touch(mode=0o600)
-    handler = RotatingFileHandler(home.log, maxBytes=MAX_BYTES, backupCount=1, encoding="utf-8", delay=True)
-    handler.rotator = _copy_and_empty
+    handler = _BoundedFile(home.log, encoding="utf-8", delay=True)
     handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
     for earlier in log.handlers:
         earlier.close()
@@ -31,10 +30,20 @@ def log_to_file(home: Home) -> None:
     logging.raiseExceptions = False
 
 
-def _copy_and_empty(source: str, backup: str) -> None:
-    """Other processes hold the log open. Windows would refuse a rename, and elsewhere they would follow it."""
-    shutil.copy(source, backup)
-    os.truncate(source, 0)
+class _BoundedFile(logging.FileHandler):
+    """Keeps one earlier log. `RotatingFileHandler` would cost every command the import of sockets and pickling."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        import shutil
+
+        path = Path(self.baseFilename)
+        with suppress(OSError):
+            if path.stat().st_size >= MAX_BYTES:
+                # Other processes hold the log open. Windows would refuse a rename, and elsewhere they would follow it.
+                shutil.copy(path, f"{path}.1")
+                os.truncate(path, 0)
+        with suppress(OSError):
+            super().emit(record)
 
 
 def explain(error: BaseException) -> str:

@@ -9,8 +9,6 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Protocol, TypeVar
 
-import psutil
-
 from subconscious.core.base.errors import SourceError
 from subconscious.core.base.logs import log
 from subconscious.core.base.settings import Settings
@@ -83,6 +81,8 @@ def model_name(settings: Settings) -> str | None:
 
 
 def on_battery() -> bool:
+    import psutil  # slow to import, and a search has no use for it
+
     try:
         battery = psutil.sensors_battery()
     except OSError:  # no /sys, as in a container

@@ -2,14 +2,17 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from subconscious.core.base.errors import UserError
 from subconscious.core.domain.concept import Concept
-from subconscious.core.domain.insight import Thread
 from subconscious.core.domain.search import Filter
 from subconscious.core.runtime.context import Context
 from subconscious.core.store.memory.edits import EditStore
 from subconscious.core.store.memory.open_items import OpenItems, open_items
+
+if TYPE_CHECKING:  # `loops` and `search` have no use for it
+    from subconscious.core.domain.insight import Thread
 
 EVERYTHING = Filter()
 
@@ -33,7 +36,7 @@ class Items:
         load = partial(self._store.concepts.by_ids, where=Filter(sources=where.sources))
         return open_items(self._store.db, where, self._context.now(), load)
 
-    def items_of(self, thread: Thread) -> list[Concept]:
+    def items_of(self, thread: "Thread") -> list[Concept]:
         """Return the open items that an insight is about."""
         concepts, messages = self._store.concepts, {each.message_id for each in thread.evidence}
         found = {each.id: each for number in messages for each in concepts.find(Filter(message=number))}

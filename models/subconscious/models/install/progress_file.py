@@ -4,11 +4,14 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
+from functools import cached_property
 from pathlib import Path
-
-from filelock import FileLock, Timeout
+from typing import TYPE_CHECKING
 
 from subconscious.models.progress import Progress
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
 
 # A reader holds the lock for a moment, which must not pass for another writer.
 CLAIM_SECONDS = 0.5
@@ -22,8 +25,16 @@ class ProgressFile:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._lock = FileLock(path.with_suffix(".lock"), thread_local=False)
         self._written: tuple[str, int | None] | None = None
+
+    @cached_property
+    def _lock(self) -> "BaseFileLock":
+        return self._new_lock()
+
+    def _new_lock(self) -> "BaseFileLock":
+        from filelock import FileLock  # slow to import, and usually there is no file to read
+
+        return FileLock(self._path.with_suffix(".lock"), thread_local=False)
 
     @contextmanager
     def claimed(self) -> Iterator[bool]:
@@ -50,7 +61,8 @@ class ProgressFile:
         with suppress(OSError, ValueError, TypeError):
             progress = Progress(**json.loads(self._path.read_bytes()))
             try:
-                FileLock(self._lock.lock_file).acquire(blocking=False).lock.release()
-            except Timeout:
+                with self._new_lock().acquire(blocking=False):
+                    return None
+            except TimeoutError:
                 return progress
         return None
