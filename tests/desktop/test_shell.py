@@ -1,4 +1,6 @@
 import plistlib
+import subprocess
+import sys
 import threading
 from types import SimpleNamespace
 
@@ -142,3 +144,18 @@ def test_start_at_login_goes_on_and_off(platform, monkeypatch, tmp_path):
 )
 def test_remedies_name_places_and_fields(said, shown):
     assert for_window(said) == shown
+
+
+def test_the_tray_reads_mail_without_loading_a_models_library(app, world):
+    """They would stay in memory for good, whereas the models' own process ends when it is idle."""
+    app.set_setting("inference", False)
+    world.receive("Could you send the budget by Friday? Let's meet on Thursday at 3pm.")
+    script = """import sys
+import subconscious.desktop.shell
+from subconscious.core.app import App
+app = App()
+assert not any(outcome.problems for outcome in app.run().values())
+print(app.status().unread, *sys.modules)
+app.close()"""
+    unread, *modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert unread == "0" and {"numpy", "tokenizers", "onnxruntime", "llama_cpp", "pydantic"} & set(modules) == set()

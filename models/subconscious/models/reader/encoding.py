@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
-from tokenizers import Tokenizer
+from typing import TYPE_CHECKING, Any
 
 from subconscious.models.reader.schema import FACTS, Line, Pair, Quote, Statement
+
+if TYPE_CHECKING:  # the tray imports this module for its text helpers, and these libraries would cost it 19 MB
+    import numpy as np
+    from numpy.typing import NDArray
 
 # What follows in a sentence is not read. Nearly every real one is shorter.
 MAX_CHARACTERS = 600
@@ -28,8 +28,6 @@ SUBJECT_TOKENS = 12
 
 WORD = re.compile(r"[$€£#@]?\w+(?:['’./:,&@-]\w+)*%?")
 _PLAIN_QUOTES = str.maketrans("‘’ʼ´“”", "''''\"\"")
-
-Ids = NDArray[np.int64]
 
 
 @dataclass
@@ -68,7 +66,9 @@ def title_words(quote: Quote) -> list[Word]:
     return own[:TITLE_WORDS] + [word for words in others for word in words[:CONTEXT_WORDS_EACH]][:CONTEXT_WORDS]
 
 
-def fact_matrix(lines: Sequence[Line]) -> NDArray[np.float32]:
+def fact_matrix(lines: Sequence[Line]) -> "NDArray[np.float32]":
+    import numpy as np
+
     return np.array([[fact in line.facts for fact in FACTS] for line in lines], dtype=np.float32)
 
 
@@ -78,6 +78,8 @@ def text_before(lines: Sequence[Line], number: int) -> str:
 
 class Encoding:
     def __init__(self, vocabulary: Path) -> None:
+        from tokenizers import Tokenizer
+
         self._tokenizer = Tokenizer.from_file(str(vocabulary))
         self._open, self._close = (self._tokenizer.token_to_id(name) or 0 for name in ("[CLS]", "[SEP]"))
 
@@ -165,8 +167,10 @@ def packed(rows: Sequence[Row]) -> Iterator[list[Row]]:
         yield group
 
 
-def arrays(group: Sequence[Row]) -> dict[str, Ids]:
+def arrays(group: Sequence[Row]) -> "dict[str, NDArray[np.int64]]":
     """An encoder's input for rows that are packed together."""
+    import numpy as np
+
     columns = [
         (token, position, row.second is not None and position >= row.second, number)
         for number, row in enumerate(group, 1)
@@ -175,8 +179,10 @@ def arrays(group: Sequence[Row]) -> dict[str, Ids]:
     return dict(zip(("ids", "positions", "types", "rows"), np.array(columns, dtype=np.int64).T[:, None], strict=True))
 
 
-def pooling(group: Sequence[Row]) -> NDArray[np.float32]:
+def pooling(group: Sequence[Row]) -> "NDArray[np.float32]":
     """A matrix that averages the tokens of each part."""
+    import numpy as np
+
     matrix = np.zeros((sum(len(row.parts) for row in group), sum(len(row.ids) for row in group)), dtype=np.float32)
     part = offset = 0
     for row in group:
