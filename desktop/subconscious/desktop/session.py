@@ -1,5 +1,6 @@
 """Wraps one home's `App`, polls its state and signals changes. `shell` creates it for the tray and the windows."""
 
+import sys
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -21,6 +22,8 @@ POLL_SECONDS = 2.0
 # Held notices, snoozes and due dates change with time alone, so refresh even without a write.
 REFRESH_SECONDS = 60.0
 STOP_SECONDS = 8.0
+# While another thread parses mail, each query of a page waits this long for the interpreter. Python's default is 5 ms.
+SWITCH_SECONDS = 0.0005
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,7 @@ class Session(QObject):
 
     def start(self, *, engine: bool) -> None:
         """Starts polling, and the engine if asked. The sample has no engine, so nothing in it runs by itself."""
+        sys.setswitchinterval(SWITCH_SECONDS)
         targets: list[Callable[[], None]] = [self._watch, self.app.serve] if engine else [self._watch]
         self._threads = [threading.Thread(target=target, daemon=True) for target in targets]
         for thread in self._threads:

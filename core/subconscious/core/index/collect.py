@@ -33,7 +33,8 @@ class Fetch:
         self.done = threading.Event()
         # All that is newer than this has been stored, if the collector says so.
         self.reached: datetime | None = None
-        self._left = 0
+        # How many items have been stored, and how many are to come.
+        self._counts = (0, 0)
         self._pace = Pace()
         self._context = context
         self._run = run
@@ -44,7 +45,7 @@ class Fetch:
         threading.Thread(target=self._collect, name=f"collect {source.name}", daemon=True).start()
 
     def progress(self) -> str:
-        doing, seen, left = f"Collecting from {self.source.name}", self.intake.seen, self._left
+        doing, (seen, left) = f"Collecting from {self.source.name}", self._counts
         return f"{doing}: {seen:,} of {seen + left:,}{self._pace.time_left(seen, left)}" if left else doing
 
     @contextmanager
@@ -77,7 +78,7 @@ class Fetch:
                     if self.done.is_set():
                         return
                     self._store(batch)
-                    self._left, self.reached = batch.left, batch.reached
+                    self._counts, self.reached = (self.intake.seen, batch.left), batch.reached
                     self._note_activity()
                 if self._run.stop.is_set() or (not self._run.manual and time.monotonic() > deadline):
                     self._finish(None, complete=False)

@@ -1,4 +1,4 @@
-"""Makes facts of the sentences that the reader tagged, with their figures and dates. `Backlog` stores the result."""
+"""Makes facts of the sentences that the reader tagged, with their figures and dates. `steps` stores the result."""
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta

@@ -1,4 +1,4 @@
-"""Lists the people in a message's headers and text, which `Backlog` then records."""
+"""Lists the people in a message's headers and text, which `steps` then records."""
 
 from collections.abc import Iterator, Sequence
 

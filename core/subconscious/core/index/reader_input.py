@@ -1,4 +1,4 @@
-"""Splits a message into sentences and builds the reader's input from them. `Backlog` and training both call it."""
+"""Splits a message into sentences and builds the reader's input from them. `steps` and training both call it."""
 
 import re
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Decides whether a mail is by whom it says, and stores any doubt with it. `Backlog` calls it."""
+"""Decides whether a mail is by whom it says, and stores any doubt with it. `steps` calls it."""
 
 from dataclasses import replace
 from typing import Any

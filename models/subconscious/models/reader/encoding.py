@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -82,6 +83,8 @@ class Encoding:
 
         self._tokenizer = Tokenizer.from_file(str(vocabulary))
         self._open, self._close = (self._tokenizer.token_to_id(name) or 0 for name in ("[CLS]", "[SEP]"))
+        # The heads ask again for the sentences that the encoder has just read, and titles for the same few words.
+        self._tokens = lru_cache(maxsize=512)(self._tokenize)
 
     def sentence(self, text: str) -> Row:
         row = Row()
@@ -150,7 +153,10 @@ class Encoding:
         return ids[:limit]
 
     def _encode(self, text: str) -> Any:
-        return self._tokenizer.encode(tidy(text).translate(_PLAIN_QUOTES), add_special_tokens=False)
+        return self._tokens(tidy(text))
+
+    def _tokenize(self, text: str) -> Any:
+        return self._tokenizer.encode(text.translate(_PLAIN_QUOTES), add_special_tokens=False)
 
 
 def packed(rows: Sequence[Row]) -> Iterator[list[Row]]:

@@ -1,4 +1,4 @@
-"""Adds the deadlines and requests of a message's files to its reading. `Backlog` calls it.
+"""Adds the deadlines and requests of a message's files to its reading. `steps` calls it.
 
 Only drafts are added. What a document says is not what its sender said, so it closes and promises nothing.
 """

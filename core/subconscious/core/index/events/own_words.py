@@ -1,4 +1,4 @@
-"""Drops what the reader finds in an invitation's mail that only asks the user to attend. `Backlog` calls it.
+"""Drops what the reader finds in an invitation's mail that only asks the user to attend. `steps` calls it.
 
 The invitation has an item of its own. Any other request in its text is kept.
 """

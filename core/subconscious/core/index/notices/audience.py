@@ -1,4 +1,4 @@
-"""Settles whether a message is a notice, whose it is, and what the reader is shown of it. `Backlog` calls it."""
+"""Settles whether a message is a notice, whose it is, and what the reader is shown of it. `steps` calls it."""
 
 import re
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Turns a notice's labelled sentences into drafts, with their dates, amounts and titles. `Backlog` calls it."""
+"""Turns a notice's labelled sentences into drafts, with their dates, amounts and titles. `steps` calls it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Tells the user's own words from the app's in a message that Reply or Nudge drafted. `Backlog` and `Senders` call it.
+"""Tells the user's own words from the app's in a message that Reply or Nudge drafted. `steps` and `Senders` call it.
 
 Such a message is the user's. What they typed into it is read like anything that they write, but the drafted sentences
 make no item and close none.

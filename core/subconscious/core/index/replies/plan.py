@@ -1,4 +1,4 @@
-"""Works out what a message changes. It calls the reader, so `Backlog` runs it before opening a transaction."""
+"""Works out what a message changes. It calls the reader, so `steps` runs it before opening a transaction."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace

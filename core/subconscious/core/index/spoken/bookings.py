@@ -1,4 +1,4 @@
-"""Makes events of the appointments and bookings in a notice, and moves or cancels earlier ones. `Backlog` calls it."""
+"""Makes events of the appointments and bookings in a notice, and moves or cancels earlier ones. `steps` calls it."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence

@@ -1,4 +1,4 @@
-"""Works out a message's spoken events, and what it does to earlier plans. `Backlog` calls it and stores the result.
+"""Works out a message's spoken events, and what it does to earlier plans. `steps` calls it and stores the result.
 
 A plan's versions each belong to their own message, and `SpokenPlan` folds them. An acceptance or a cancellation holds
 only its own quote, so nothing outlives the message that it came from.
