@@ -17,7 +17,7 @@ from tests.benchmarks.bench import Bench
 
 ROWS = (
     "indexing", "new_mail", "search", "lists", "agenda", "hook", "tray", "worker", "tuning", "growth",
-    "judging", "working_day", "commands"
+    "judging", "working_day", "commands", "first_sync"
 )  # fmt: skip
 
 

@@ -1,7 +1,10 @@
 """What every row works with: the mails, a scratch folder, fresh homes and two clocks."""
 
+import gzip
+import json
 import os
 import random
+import re
 import shutil
 import subprocess
 import sys
@@ -55,6 +58,13 @@ class Bench:
         halves = paths[len(paths) // 2 :], paths[: len(paths) // 2]
         return [path for half in halves for path in random.Random(SEED).sample(half, len(half))]
 
+    def inbox_mails(self) -> Iterator[tuple[str, bytes]]:
+        """Each mail of the `inboxes` folder beside the data, after its owner's address."""
+        folder = self.data.resolve().parent / "inboxes"
+        for name, owner in sorted(json.loads((folder / "owners.json").read_text(encoding="utf-8")).items()):
+            box = gzip.decompress((folder / f"{name}.mbox.gz").read_bytes())
+            yield from ((owner, raw) for raw in re.split(rb"(?m)^From MAILER-DAEMON .*\n", box)[1:])
+
     def fresh_home(self, name: str) -> Home:
         shutil.rmtree(self.scratch / name, ignore_errors=True)
         return Home(self.scratch / name)
@@ -85,9 +95,9 @@ def command(home: Home, *arguments: object, given: str = "") -> str:
     return done.stdout
 
 
-def _redated(path: Path, number: int, when: datetime, sent: bool) -> Message:
+def redated(raw: bytes, number: int, when: datetime, sent: bool) -> Message:
     """A mail as a new one. With `sent` the user sends one in five, and is the first recipient of the rest."""
-    mail = message_from_bytes(path.read_bytes())
+    mail = message_from_bytes(raw)
     changes = {"Message-ID": f"<{number}@example.com>", "Date": format_datetime(when)}
     if number % 5 or not sent:
         changes["To"] = ", ".join([formataddr(USER), *str(mail.get("To", "")).split(",")[1:]])
@@ -104,7 +114,7 @@ def write_mails(folder: Path, paths: Sequence[Path], start: datetime, end: datet
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
     for number, path in enumerate(paths):
-        mail = _redated(path, number, start + (end - start) * number / len(paths), sent)
+        mail = redated(path.read_bytes(), number, start + (end - start) * number / len(paths), sent)
         (folder / f"{number:05}.eml").write_bytes(mail.as_bytes())
     return folder
 
