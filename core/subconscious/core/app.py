@@ -23,7 +23,6 @@ from subconscious.core.base.logs import explain, log, log_to_file
 from subconscious.core.base.once import once
 from subconscious.core.base.settings import DECLARED, Between, Settings, known_key
 from subconscious.core.base.settings_file import SettingsFile
-from subconscious.core.domain.job import JOB_NAMES, Job, JobName, Outcome, Run
 from subconscious.core.maintenance.upkeep import Upkeep
 from subconscious.core.recall.memory import Memory
 from subconscious.core.sources.kinds import SOURCE_KINDS
@@ -31,6 +30,7 @@ from subconscious.core.text.subjects import split_subject
 from subconscious.core.text.words import counted, one_line, printable
 
 if TYPE_CHECKING:
+    from subconscious.core.domain.job import Job, JobName, Outcome, Run
     from subconscious.core.domain.reports.agenda import Brief, Days
     from subconscious.core.domain.reports.status import Check, Status
     from subconscious.core.maintenance.agent_clients.service import Agents
@@ -218,8 +218,11 @@ class App:
 
         return replay(self.context, self.run, progress)
 
-    def run(self, jobs: Sequence[JobName] = JOB_NAMES) -> dict[JobName, Outcome]:
-        """Run the jobs now. If the database turns out to be damaged, it is restored and the jobs run again."""
+    def run(self, jobs: "Sequence[JobName] | None" = None) -> "dict[JobName, Outcome]":
+        """Run these jobs now, or all. If the database turns out to be damaged, it is restored and they run again."""
+        from subconscious.core.domain.job import JOB_NAMES
+
+        jobs = JOB_NAMES if jobs is None else jobs
         self.upkeep.repair()
         outcomes = None
         with suppress(DamagedError):
@@ -303,7 +306,7 @@ class App:
     def _log_host(self, host: str) -> None:
         self.context.store.privacy.add_host_lookup(host, self.context.now())
 
-    def _job(self, name: JobName) -> Job:
+    def _job(self, name: "JobName") -> "Job":
         if name == "index":
             from subconscious.core.index.job import IndexJob
             from subconscious.core.recall.preconscious import write_buffer_file
@@ -311,7 +314,7 @@ class App:
             return IndexJob(self.context, lambda: write_buffer_file(self.context), self._after_reading)
         return self.tasks if name == "tick" else self.rumination
 
-    def _after_reading(self, run: Run) -> Sequence[str]:
+    def _after_reading(self, run: "Run") -> Sequence[str]:
         self.learning.follow_index()
         return self.rumination.look_for_clashes(run)
 

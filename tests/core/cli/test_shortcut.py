@@ -23,7 +23,11 @@ HEAVY = (
     *("psutil", "pydantic", "PySide6", "rich", "socket", "subprocess", "tomlkit", "typer"),
     *(f"subconscious.core.{name}" for name in ("agenda", "index", "inference", "rumination", "scheduler", "tasks")),
     *("subconscious.core.domain.event", "subconscious.core.domain.insight", "subconscious.core.runtime.notices"),
-    "subconscious.models.worker",
+    *(
+        "sentencex",
+        "subconscious.core.domain.job",
+        "subconscious.models.worker",
+    ),
 )
 
 

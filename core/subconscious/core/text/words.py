@@ -60,6 +60,8 @@ def storable(text: str) -> str:
 
 def printable(text: str) -> str:
     """Remove colour codes and the characters that are invisible, control a terminal or reorder what is shown."""
+    if text.isascii() and text.isprintable():
+        return text
     text = _CONTROLS.sub("", text)
     return text if text.isascii() else re.sub(_STRAY_JOINER, "", re.sub(_INVISIBLE, r"\1", text))
 

@@ -62,7 +62,7 @@ class PromptSearch:
 
     def _entry(self, message: Message) -> Entry | None:
         """None if the words that match are our own, or an item that is closed, snoozed or past."""
-        # Imported here because most prompts get nothing, and splitting sentences is slow to import.
+        # Imported here because most prompts get nothing, and the user waits for every prompt.
         from subconscious.core.recall.search.windows import Wanted
 
         quote, window = Wanted(self._ranking.forms).window(message)

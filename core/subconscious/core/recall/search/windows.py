@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from subconscious.core.domain.message import Message
 from subconscious.core.text.query import Word
-from subconscious.core.text.sentences import sentence_spans
 from subconscious.core.text.words import fold, searchable, stem
 
 WINDOW_CHARACTERS = 500
@@ -52,6 +51,8 @@ class Wanted:
         return worth
 
     def window(self, message: Message) -> Window:
+        from subconscious.core.text.sentences import sentence_spans  # slow to import, and exact searches need no window
+
         body, known = message.body, self.worth(f"{message.subject} {message.sender.name}")
 
         def value(parts: Sequence[Worth]) -> float:
