@@ -9,7 +9,7 @@ from typing import Any
 from subconscious.core.base.clock import DateOrder, parse_due
 from subconscious.core.domain.concept import Draft, Kind
 from subconscious.core.domain.identity import Identity, name_words
-from subconscious.core.domain.message import Message
+from subconscious.core.domain.message import Message, Party
 from subconscious.core.domain.who import ME, Who, other
 from subconscious.core.index.mentions import named_actor
 from subconscious.core.index.reader_input import Authorship, Sentence
@@ -116,7 +116,9 @@ class Extractor:
             if owner == ME:
                 # The user is the owner, so someone else is waiting.
                 listener = self._addressed_party(sentence, for_others=True)
-            return owner, authorship.speaker if label.label == "request" or listener == owner else listener
+            # Whoever writes that someone will do a thing is waiting for it, if they tell nobody in particular.
+            told = label.label == "promise" and listener != owner and (listener or not authorship.from_me)
+            return owner, listener if told else authorship.speaker
         if self._message.traits.notebook:
             return ME if authorship.from_me else None, None
         if label.label == "promise":
@@ -131,7 +133,9 @@ class Extractor:
         named_me = sentence.addressee and not authorship.from_me and self._identity.answers_to(sentence.addressee)
         if authorship.forwarded and message.to_me and not (for_others or authorship.from_me):
             return ME
-        if sentence.addressee and (named_me or not alone):
+        # A word such as "Attached," can pass for a name. If no recipient of a mail has it, the reader's mark decides.
+        doubted = message.traits.mail and not (for_others or self._recipients_named(sentence.addressee, authorship))
+        if sentence.addressee and (named_me or not (alone or (doubted and authorship.to_me))):
             return self._resolve(sentence.addressee, authorship)
         if authorship.to_me and (alone or not authorship.from_me):
             return ME if alone or not for_others else None
@@ -144,15 +148,18 @@ class Extractor:
 
     def _resolve(self, name: str, authorship: Authorship) -> Who:
         """Resolve a written name to the user, or to the one recipient with that name."""
-        words = set(name_words(name))
-        matches = [
+        matches = self._recipients_named(name, authorship)
+        if any(map(self._identity.is_me, matches)) or (not matches and self._identity.answers_to(name)):
+            return ME
+        return matches[0].label if len(matches) == 1 else other(name)
+
+    def _recipients_named(self, name: str | None, authorship: Authorship) -> list[Party]:
+        words = set(name_words(name or ""))
+        return [
             party
             for party in (*authorship.recipients, *self._message.copied)
             if words and words <= set(name_words(party.name) or name_words(party.address.partition("@")[0]))
         ]
-        if any(map(self._identity.is_me, matches)) or (not matches and self._identity.answers_to(name)):
-            return ME
-        return matches[0].label if len(matches) == 1 else other(name)
 
     def _checkbox(self) -> Draft:
         message = self._message
