@@ -1,12 +1,13 @@
 """Builds a title from the reader's scores. It is the sentence's own words, after at most one verb of ours."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from subconscious.models.reader.encoding import WORD, Word, tidy, title_words
+from subconscious.models.reader.encoding import Word, tidy, title_words
 from subconscious.models.reader.schema import Quote, Title
 from subconscious.models.reader.title_edges import OPENINGS, edge_scores
 
@@ -23,7 +24,9 @@ EDGE_WEIGHT, VERB_WEIGHT = 2.0, 3.0
 # A title that is too long still makes sense, and one that is too short may not.
 KEEP_BONUS = 3.0
 # Below this, a cut would more likely than not garble the sentence, and it is kept whole.
-SURE_CUT = -3.2
+SURE_CUT = -2.8
+# An end below the first of these may be in mid-phrase, so the title runs on to one above the second, if that is near.
+DOUBTFUL_END, SURE_END, RUN_ON_WORDS = -1.2, -0.7, 8
 PHRASE_THRESHOLD = 0.04
 # A phrase that is less likely than this gives way to the subject, and replaces no pronoun.
 SURE_PHRASE = 0.85
@@ -65,27 +68,29 @@ def build_title(quote: Quote, overall: Scores, by_word: Scores) -> Title:
             return Title(f"{_capital(phrase)}: {texts[0].rstrip('.')}", span.text - 1)
         return Title(_capital(texts[0].rstrip(".")))
     _, kept, verb = cut
+    start, end = own[kept[0]].start, own[kept[-1]].end
+    text = texts[0][start:end]
+    phrase = phrase if _adds(phrase, text) else ""
     pronoun = (
         next((number for number in kept if tags[number].argmax() == REPLACE), None) if is_sure and phrase else None
     )
-    start, end = own[kept[0]].start, own[kept[-1]].end
-    text = texts[0][start:end]
     if pronoun is not None:
         text = texts[0][start : own[pronoun].start] + phrase + texts[0][own[pronoun].end : end]
     text += ")" * (text.count("(") - text.count(")")) + '"' * (text.count('"') % 2)
     text += "?" * (verb == "Answer" and texts[0].endswith("?"))
-    used = bool(phrase) and (pronoun is not None or (len(kept) <= LONG_TITLE and _adds(phrase, text)))
+    used = bool(phrase) and (pronoun is not None or len(kept) <= LONG_TITLE)
     if used and pronoun is None:
         text = f"{text} ({phrase})"
-    if verb and not text.casefold().startswith(f"{verb.casefold()} "):
+    # "Confirm confirmation of the date" would stutter.
+    if verb and not text.casefold().startswith(verb.casefold()):
         text = f"{verb}{':' * (verb == 'Answer')} {text}"
     return Title(_capital(text), span.text - 1 if span and used else None)
 
 
 def _adds(phrase: str, text: str) -> bool:
     """Whether more than a third of the phrase's words are new."""
-    words = set(WORD.findall(phrase.casefold()))
-    return 3 * len(words.difference(WORD.findall(text.casefold()))) > len(words)
+    words, present = (set(re.findall(r"\w+", each.casefold())) for each in (phrase, text))
+    return 3 * len(words - present) > len(words)
 
 
 def _capital(text: str) -> str:
@@ -105,7 +110,10 @@ def _best_cut(text: str, words: Sequence[Word], gains: Scores, verbs: Scores) ->
     if cut.verb == "Answer" and text.endswith("?"):
         return cut._replace(kept=_whole_question(first, last, words, text))
     is_sure = edges[first][opening] + edges[last + 1]["ends"] + min(gains[first], 2) / 2 >= SURE_CUT
-    return cut if is_sure else None
+    if edges[last + 1]["ends"] < DOUBTFUL_END:
+        following = range(last + 1, len(words))[:RUN_ON_WORDS]
+        last = next((number for number in following if edges[number + 1]["ends"] >= SURE_END), last)
+    return cut._replace(kept=tuple(range(first, last + 1))) if is_sure else None
 
 
 def _best_words(before: Cut, opening: str, gains: Scores, edges: Sequence[dict[str, float]]) -> Cut:
