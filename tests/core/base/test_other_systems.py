@@ -72,7 +72,9 @@ def test_pipes_carry_utf_8_on_windows(monkeypatch):
     given, written, errors = (
         io.TextIOWrapper(io.BytesIO(each), "cp1252") for each in ("\ufeffпароль".encode(), b"", b"")
     )
-    monkeypatch.setattr(invocation, "sys", SimpleNamespace(platform="win32", stdin=given, stdout=written, stderr=errors))
+    monkeypatch.setattr(
+        invocation, "sys", SimpleNamespace(platform="win32", stdin=given, stdout=written, stderr=errors)
+    )
     invocation._set_up_streams()
     print(given.read(), end="", file=written, flush=True)
     assert written.buffer.getvalue().decode() == "пароль"

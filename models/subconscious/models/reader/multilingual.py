@@ -29,6 +29,9 @@ class MultilingualReader(Reader):
     def reconsider(self, lines: Sequence[Line], labels: Floats) -> Floats:
         return labels
 
+    def reconsider_reply(self, pair: Pair, effects: Floats) -> Floats:
+        return effects
+
     def with_claim(self, label: LineLabel, line: Line, tokens: Floats) -> LineLabel:
         return label
 

@@ -21,6 +21,7 @@ from subconscious.models.language import ModelError
 from subconscious.models.reader.encoding import Encoding, Row, arrays, fact_matrix, packed, pooling, text_before
 from subconscious.models.reader.fact_head import FactHead
 from subconscious.models.reader.notice_gist import with_gist
+from subconscious.models.reader.reply_gist import with_reply_gist
 from subconscious.models.reader.schema import (
     AUDIENCES,
     CLAIM_KINDS,
@@ -51,7 +52,8 @@ WEIGHTS_FOLDER = Path(__file__).parent.parent / "weights"
 MANIFEST = "reader.json"
 # A broadcast or a pitch is known by so many lines, and the rest of it is not read.
 GLANCE_LINES = 10
-# A line whose chance of having a label is between these is read again, by the slower encoder. A wider range gains nothing.
+# A line whose chance of having a label is between these is read again, by the slower encoder.
+# A wider range takes twice as long, and gains nothing.
 UNSURE = (0.1, 0.5)
 # The share of that second opinion in the result.
 SECOND_WEIGHT = 0.5
@@ -186,7 +188,13 @@ class Reader:
     def pair_scores(self, pair: Pair) -> list[Floats]:
         """The scores of each effect, then of each later sentence as the evidence and as the same item."""
         row = self._pairs.pair(pair)
-        return self._run("pairs", [row])[:3] if row.parts else [np.zeros(0, np.float32)] * 3
+        if not row.parts:
+            return [np.zeros(0, np.float32)] * 3
+        effects, evidence, same = self._run("pairs", [row])[:3]
+        return [self.reconsider_reply(pair, effects), evidence, same]
+
+    def reconsider_reply(self, pair: Pair, effects: Floats) -> Floats:
+        return with_reply_gist(pair, effects)
 
     def relation_scores(self, earlier: Statement, later: Statement) -> Floats:
         return self._run("relations", [self._pairs.statements(earlier, later)])[4]
