@@ -51,6 +51,7 @@ def title(text, *context, **wanted):
         ("Could you send Priya the slides by Friday?", "send Priya the slides", "", "Send Priya the slides"),
         ("Please bring cups, plates & forks.", "bring cups plates forks", "", "Bring cups, plates & forks"),
         ("Legal needs your figures.", "your figures", "Send", "Send your figures"),
+        ("I need confirmation of the date.", "confirmation of the date", "Confirm", "Confirmation of the date"),
         ("Do send the figures.", "send the figures", "Send", "Send the figures"),
         ("Sam, which room is free?", "which room is free", "Answer", "Answer: which room is free?"),
         ("Please sign the form (page 2).", "sign the form page 2", "", "Sign the form (page 2)"),
@@ -114,6 +115,15 @@ def test_a_doubtful_cut_leaves_the_sentence_whole_after_its_subject(even_edges):
     even_edges["ends"] = -SURE
     found = title("I was hoping that we might go over it.", "Mill Lane lease", keep="that we might")
     assert found == Title("Mill Lane lease: I was hoping that we might go over it", 0)
+
+
+@pytest.mark.parametrize(("good_end", "expected"), [(7, "Send it to Ana or Omar"), (None, "Send it to Ana")])
+def test_a_doubtful_end_runs_on_to_a_good_one(monkeypatch, even_edges, good_end, expected):
+    def edges(text, words):
+        return [even_edges | {"ends": 0 if gap == good_end else -1.5} for gap in range(len(words) + 1)]
+
+    monkeypatch.setattr(titles, "edge_scores", edges)
+    assert title("Please send it to Ana or Omar today.", keep="send it to Ana").text == expected
 
 
 def test_a_doubtful_phrase_replaces_no_pronoun_and_gives_way_to_the_subject():

@@ -49,6 +49,7 @@ def test_the_owner_follows_from_who_wrote_to_whom(world, body, fields, owner, co
         ("", {}, "me"),
         ("Hi Alex,\n", {"recipients": (ALEX, OMAR)}, "me"),
         ("", {"recipients": (ALEX, OMAR)}, None),
+        ("Hi Bob,\n", {"recipients": (ALEX, OMAR)}, "Bob"),
         ("", {"recipients": (OMAR,), "copied": (ALEX,)}, OMAR.name),
         ("", {"recipients": ()}, None),
     ],
@@ -87,6 +88,12 @@ def test_what_is_promised_in_my_name_is_not_owed_to_me(world, worker, reader, co
     worker.labels["Alex will book the room."] = "promise"
     world.receive("Alex will book the room.", recipients=(reader,))
     assert parties(world) == [("me", counterpart)]
+
+
+def test_i_wait_for_what_i_tell_a_team_that_someone_will_do(world, worker):
+    worker.labels["Omar will book the room."] = "promise"
+    world.receive("Omar will book the room.", sender=ALEX, recipients=(DANA, OMAR))
+    assert parties(world) == [(OMAR.name, "me")]
 
 
 def test_forwarded_words_belong_to_their_author_and_date(app, world):
