@@ -49,7 +49,6 @@ def test_the_owner_follows_from_who_wrote_to_whom(world, body, fields, owner, co
         ("", {}, "me"),
         ("Hi Alex,\n", {"recipients": (ALEX, OMAR)}, "me"),
         ("", {"recipients": (ALEX, OMAR)}, None),
-        ("Hi Bob,\n", {"recipients": (ALEX, OMAR)}, "Bob"),
         ("", {"recipients": (OMAR,), "copied": (ALEX,)}, OMAR.name),
         ("", {"recipients": ()}, None),
     ],
@@ -66,6 +65,10 @@ def test_the_reader_says_whether_i_am_meant_unless_names_or_headers_do(
     ("body", "owners"),
     [
         ("Omar and Alex, can you book the room?", ["me"]),
+        ("Hi Bob,\nCan you book the room?", ["Bob"]),
+        ("Bob, can you book the room?", ["Bob"]),
+        ("Enclosed, please sign the lease.", ["me"]),
+        ("Cruz, can you book the room?", ["Xiadani Cruz"]),
         ("xiadani can you book the room?", ["Xiadani Cruz"]),
         ("We meet soon. Omar, can you book the room?\n\nPlease bring your badges.", [OMAR.name, "me"]),
         ("Hi Omar,\n\nCan you book the room?\n\nPlease bring the badges.", [OMAR.name, OMAR.name]),

@@ -9,7 +9,7 @@ from typing import Any
 from subconscious.core.base.clock import DateOrder, parse_due
 from subconscious.core.domain.concept import Draft, Kind
 from subconscious.core.domain.identity import Identity, name_words
-from subconscious.core.domain.message import Message, Party
+from subconscious.core.domain.message import Message
 from subconscious.core.domain.who import ME, Who, other
 from subconscious.core.index.mentions import named_actor
 from subconscious.core.index.reader_input import Authorship, Sentence
@@ -20,7 +20,7 @@ from subconscious.core.text.words import key_words, one_line
 from subconscious.models.reader.language_id import language_of
 from subconscious.models.reader.schema import LineLabel
 
-# On the dev inboxes, about a third of the rows below this confidence were real jobs, and three quarters of the rest.
+# On the dev inboxes, under half of the rows below this confidence were real jobs, and three quarters of the rest.
 SURE = 0.6
 
 _KINDS: dict[str, Kind] = {
@@ -133,9 +133,7 @@ class Extractor:
         named_me = sentence.addressee and not authorship.from_me and self._identity.answers_to(sentence.addressee)
         if authorship.forwarded and message.to_me and not (for_others or authorship.from_me):
             return ME
-        # A word such as "Attached," can pass for a name. If no recipient of a mail has it, the reader's mark decides.
-        doubted = message.traits.mail and not (for_others or self._recipients_named(sentence.addressee, authorship))
-        if sentence.addressee and (named_me or not (alone or (doubted and authorship.to_me))):
+        if sentence.addressee and (named_me or not alone):
             return self._resolve(sentence.addressee, authorship)
         if authorship.to_me and (alone or not authorship.from_me):
             return ME if alone or not for_others else None
@@ -148,18 +146,15 @@ class Extractor:
 
     def _resolve(self, name: str, authorship: Authorship) -> Who:
         """Resolve a written name to the user, or to the one recipient with that name."""
-        matches = self._recipients_named(name, authorship)
-        if any(map(self._identity.is_me, matches)) or (not matches and self._identity.answers_to(name)):
-            return ME
-        return matches[0].label if len(matches) == 1 else other(name)
-
-    def _recipients_named(self, name: str | None, authorship: Authorship) -> list[Party]:
-        words = set(name_words(name or ""))
-        return [
+        words = set(name_words(name))
+        matches = [
             party
             for party in (*authorship.recipients, *self._message.copied)
             if words and words <= set(name_words(party.name) or name_words(party.address.partition("@")[0]))
         ]
+        if any(map(self._identity.is_me, matches)) or (not matches and self._identity.answers_to(name)):
+            return ME
+        return matches[0].label if len(matches) == 1 else other(name)
 
     def _checkbox(self) -> Draft:
         message = self._message

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Collection
 
+from subconscious.core.domain.message import Party
 from subconscious.core.index.given_names import ALSO_WORDS, GIVEN_NAMES
 from subconscious.core.text.words import fold, words_of
 
@@ -146,6 +147,12 @@ def addressees(sentence: str, readers: Collection[str]) -> list[str]:
         ):
             return names
     return [name] if (name := addressee(sentence)) else []
+
+
+def is_known_name(name: str, readers: Collection[Party]) -> bool:
+    """Whether it is a common given name, or stands in the name or address of one of the readers."""
+    spelled = (fold(f"{party.name} {party.address.partition('@')[0]}") for party in readers)
+    return bool(_as_name(name, False)) or any(fold(name.split()[0]) in each for each in spelled)
 
 
 def is_organisation(name: str, address: str) -> bool:

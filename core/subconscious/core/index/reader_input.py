@@ -7,7 +7,7 @@ from datetime import datetime
 from subconscious.core.domain.identity import Identity, name_words
 from subconscious.core.domain.message import Message, Party
 from subconscious.core.domain.who import ME, Who
-from subconscious.core.index.mentions import addressees
+from subconscious.core.index.mentions import addressees, is_known_name
 from subconscious.core.text.sentences import is_prose, sentence_spans
 from subconscious.core.text.subjects import marks_auto_reply, marks_forward, marks_reply
 from subconscious.models.reader.language_id import ENGLISH, language_of
@@ -120,7 +120,11 @@ def _sentences(text: str, authorship: Authorship, message: Message, identity: Id
         # the name stands alone.
         if _BLANK_LINE.search(text, position, start) and len(last.split()) > NAME_WORDS:
             spoken_to = greeted
-        if names := addressees(words, known):
+        names = addressees(words, known)
+        if message.traits.mail and len(names) == 1 and words.startswith(names[0]):
+            # A mail lists its readers, so "Attached, please find" needn't be taken for someone's name.
+            names = names if is_known_name(names[0], readers) or identity.answers_to(names[0]) else []
+        if names:
             spoken_to = next(filter(identity.answers_to, names), names[0])
             greeted = greeted if number else spoken_to
         if is_prose(words):
