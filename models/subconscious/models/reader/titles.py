@@ -31,8 +31,6 @@ PHRASE_THRESHOLD = 0.04
 # A phrase that is less likely than this gives way to the subject, and replaces no pronoun.
 SURE_PHRASE = 0.85
 MAX_PHRASE_WORDS = 8
-# A title with more words than this has named its thing, and gets no phrase after it.
-LONG_TITLE = 14
 
 Scores = NDArray[np.float32]
 
@@ -64,9 +62,10 @@ def build_title(quote: Quote, overall: Scores, by_word: Scores) -> Title:
         return Title(f"{verb} {phrase}", span.text - 1)
     if cut is None:
         # The phrase comes first, because a list shows only the start of a long title.
-        if span and _adds(phrase, texts[0]):
-            return Title(f"{_capital(phrase)}: {texts[0].rstrip('.')}", span.text - 1)
-        return Title(_capital(texts[0].rstrip(".")))
+        whole = texts[0].lstrip(":;, ").rstrip(".")
+        if span and _adds(phrase, whole):
+            return Title(f"{_capital(phrase)}: {whole}", span.text - 1)
+        return Title(_capital(whole))
     _, kept, verb = cut
     start, end = own[kept[0]].start, own[kept[-1]].end
     text = texts[0][start:end]
@@ -78,13 +77,12 @@ def build_title(quote: Quote, overall: Scores, by_word: Scores) -> Title:
         text = texts[0][start : own[pronoun].start] + phrase + texts[0][own[pronoun].end : end]
     text += ")" * (text.count("(") - text.count(")")) + '"' * (text.count('"') % 2)
     text += "?" * (verb == "Answer" and texts[0].endswith("?"))
-    used = bool(phrase) and (pronoun is not None or len(kept) <= LONG_TITLE)
-    if used and pronoun is None:
+    if phrase and pronoun is None:
         text = f"{text} ({phrase})"
     # "Confirm confirmation of the date" would stutter.
     if verb and not text.casefold().startswith(verb.casefold()):
         text = f"{verb}{':' * (verb == 'Answer')} {text}"
-    return Title(_capital(text), span.text - 1 if span and used else None)
+    return Title(_capital(text), span.text - 1 if span and phrase else None)
 
 
 def _adds(phrase: str, text: str) -> bool:
