@@ -2,10 +2,10 @@
 
 Each variant fits the context head afresh on the training mail, and is scored on the dev inboxes.
 
-These are single runs on the last checkpoint, without the second opinion, so a difference of 0.01 means little.
+These are single runs on an encoder taught from 5,389 mails, without the second opinion. A gap of 0.01 means little.
 
     Context                    F1 of action sentences   Of the owner's   Audience right
-    As shipped                 0.741                    0.636            0.892
+    All of it                  0.741                    0.636            0.892
     The sentence alone         0.720                    0.608            0.880
     Without its neighbours     0.729                    0.638            0.885
     Without the subject        0.738                    0.636            0.864

@@ -1,7 +1,7 @@
 """Turns checkpoints into the packaged weights. Run it as `python -m training.package ENCODER DATA WORK`.
 
 It averages the last three checkpoints. A fresh run will differ a little from the shipped English weights, which were
-taught the notices and the relations afterwards, in several rounds.
+taught more with `--adding`, in several rounds.
 """
 
 import argparse
