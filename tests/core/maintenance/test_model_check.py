@@ -17,7 +17,9 @@ def test_the_short_check_is_balanced(topic):
 
 
 def test_says_what_the_model_can_be_trusted_with(app, cli, worker):
-    worker.language.respond = lambda question: TRUTH[question.text] if "Alert:" in question.text else "Yes"
+    worker.language.respond = lambda question: (
+        TRUTH[question.text] if question.text.startswith("Message from") else "Yes"
+    )
     result = cli("model", "check")
     assert "Trusted with matching messages to your tasks: 20 of 20 right." in result.out
     assert "Not trusted with spotting two versions of one fact: 6 of 12 right." in result.out

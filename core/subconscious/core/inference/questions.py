@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from subconscious.core.domain.reports.model_check import Relation, Topic
-from subconscious.core.text.quoting import quoted
+from subconscious.core.text.quoting import inert, plain_name, quoted
 from subconscious.models.language import Question
 
 YES, NO = "Yes", "No"
@@ -25,12 +25,35 @@ class YesNo(NamedTuple):
     question: Question
 
 
-_TASK = "The user set up an alert. Say whether the message is what the alert is waiting for. Answer Yes or No."
+class Trigger(NamedTuple):
+    """What a task waits for. The model is asked about its `condition`, or about its whole title if it has none."""
+
+    title: str = ""
+    condition: str = ""
+
+
+_TASK = (
+    "You read my messages for me, and answer one question about each. A message may put it in quite other words. "
+    "In the question, “my” and “we” mean me. In a message, they mean its sender. "
+    "Adverts, news and general advice are not about my own affairs. Answer Yes or No."
+)
+_PAYMENT = Trigger(condition="a payment fails")
+_SON = Trigger(condition="my son is in trouble")
+_DELIVERIES = Trigger("Watch for late deliveries")
+_PERMIT = Trigger(condition="the council approves our permit")
+_WORK = Trigger(condition="someone is unhappy with my work")
+_STRIKES = Trigger("Keep me posted on rail strikes")
 _TASK_EXAMPLES = (
-    ("Tell me if a payment fails", "Your card was declined.", YES),
-    ("Tell me if a payment fails", "Your payment is due in May.", NO),
-    ("Watch for late deliveries", "The delivery came a day early.", NO),
-    ("Watch for late deliveries", "sorry, the desks won't ship for another month", YES),
+    (_PAYMENT, "Brightpay", "Order 88: Your card was declined.", YES),
+    (_PAYMENT, "Money Tips", "Failed payments: Cards are often declined abroad. Here is what to do.", NO),
+    (_SON, "Kim Ashe", "my son got detention again, so I'll be late", NO),
+    (_SON, "Mr Hale", "Today: Leo was sent out of my class for fighting.", YES),
+    (_DELIVERIES, "Trade Daily", "Ports: Storms delay deliveries across Asia.", NO),
+    (_DELIVERIES, "Uma Rao", "sorry, the desks won't ship for another month", YES),
+    (_PERMIT, "Planning Office", "Case 12: We have your permit application and will decide by June.", NO),
+    (_PERMIT, "Jo Tan", "the bank approved our loan!", NO),
+    (_WORK, "Ed Moss", "I had to redo most of your slides last night.", YES),
+    (_STRIKES, "Morning Brief", "Travel: Train drivers will walk out on 4 May.", YES),
 )
 _CLASH = "You compare two quotes from someone's messages. Answer Yes or No."
 _RELATIONS: dict[Relation, tuple[str, tuple[tuple[str, str, str], ...]]] = {
@@ -64,10 +87,10 @@ _RELATIONS: dict[Relation, tuple[str, tuple[tuple[str, str, str], ...]]] = {
 }
 
 
-def matches_task(task: str, message: str, examples: Sequence[tuple[str, bool]] = ()) -> YesNo:
+def matches_task(trigger: Trigger, sender: str, message: str, examples: Sequence[tuple[str, bool]] = ()) -> YesNo:
     """Is this passage what the standing task waits for? `examples` are passages that the user marked, newest last."""
-    shown = tuple((_task_text(title, passage), answer) for title, passage, answer in _TASK_EXAMPLES)
-    text = _task_text(task, message, examples[-MAX_EXAMPLES:])
+    shown = tuple((_task_text(each, writer, passage), answer) for each, writer, passage, answer in _TASK_EXAMPLES)
+    text = _task_text(trigger, sender, message, examples[-MAX_EXAMPLES:])
     return YesNo("task", Question(instructions=_TASK, examples=shown, text=text, choices=(YES, NO)))
 
 
@@ -83,16 +106,17 @@ def clashes(relation: Relation, first: str, second: str) -> YesNo:
     return YesNo(relation, Question(instructions=_CLASH, examples=shown, text=text, choices=(YES, NO)))
 
 
-def _task_text(task: str, message: str, examples: Sequence[tuple[str, bool]] = ()) -> str:
-    # The message comes last, so that a task's next question reuses the rest.
+def _task_text(trigger: Trigger, sender: str, message: str, examples: Sequence[tuple[str, bool]] = ()) -> str:
     marked = (
         f"{'Wanted' if wanted else 'Not wanted'}: {quoted(passage, MAX_EXAMPLE_CHARACTERS)}\n"
         for passage, wanted in examples
     )
-    return (
-        f"Alert: {quoted(task, MAX_TASK_CHARACTERS)}\n{''.join(marked)}"
-        f"Message: {quoted(message, MAX_MESSAGE_CHARACTERS)}\nShould the alert fire?"
-    )
+    # With the task first, Granite more often said yes to adverts and news on the task's subject.
+    if trigger.condition:
+        asked = f"Does this suggest that {inert(trigger.condition, MAX_TASK_CHARACTERS)}?"
+    else:
+        asked = f"I asked: {quoted(trigger.title, MAX_TASK_CHARACTERS)}. Is this a case of that?"
+    return f"{''.join(marked)}Message from {plain_name(sender)}: {quoted(message, MAX_MESSAGE_CHARACTERS)}\n{asked}"
 
 
 def _pair_text(first: str, second: str, asked: str) -> str:

@@ -26,12 +26,13 @@ def measure(ask: Callable[[Question], Answer], reporter: Reporter, stage: str, *
 def read_cases(topic: Topic) -> list[tuple[Question, bool]]:
     lines = (CASES / f"{topic}.txt").read_text(encoding="utf-8").splitlines()
     rows = (line.split(" | ") for line in lines if not line.startswith("#"))
-    return [(_question(topic, first, second), truth == "yes") for truth, first, second in rows]
+    return [(_question(topic, *texts), truth == "yes") for truth, *texts in rows]
 
 
-def _question(topic: Topic, first: str, second: str) -> Question:
+def _question(topic: Topic, first: str, second: str, message: str = "") -> Question:
     if topic == "task":
-        return questions.matches_task(first, second).question
+        trigger = questions.Trigger(first, first.partition("[")[2].removesuffix("]"))
+        return questions.matches_task(trigger, second, message).question
     if topic == "answer":
         return holds_answer(first, "Alex Kim", "", second).question
     return questions.clashes(topic, first, second).question

@@ -26,7 +26,7 @@ def task(desk):
 
 
 def passage(question):
-    return question.text.rpartition("Message: ")[2]
+    return question.text.rpartition("Message from ")[2].partition("\n")[0]
 
 
 def judged(desk):
@@ -57,6 +57,27 @@ def test_a_match_is_found_anywhere_and_only_its_passage_is_judged(desk, world, t
     assert [len(text) < MAX_MESSAGE_CHARACTERS for text in judged(desk)] == [True]
 
 
+@pytest.mark.parametrize(
+    ("words", "asked"),
+    [
+        (TASK, "Does this suggest that a delivery is late?"),
+        ("Watch for late deliveries", "I asked: “Watch for late deliveries”. Is this a case of that?"),
+    ],
+)
+def test_the_model_is_shown_the_sender_the_place_and_all_of_a_short_message(desk, world, words, asked):
+    desk.add(words)
+    world.receive(f"Hi all,\n\n{STUCK}\n\nBest, Dana", source_type="slack", place="#depot", group=True)
+    desk.tick()
+    shown = f"Message from Dana Reyes: “#depot: Hi all, {STUCK} Best, Dana”\n{asked}"
+    assert desk.model.questions[-1].text == shown
+
+
+def test_a_short_message_is_shown_by_its_attachment_if_the_match_is_there(desk, world, task):
+    world.receive("See attached, thanks.", documents=(Document("letter.pdf", STUCK),))
+    desk.tick()
+    assert judged(desk) == [f"Dana Reyes: “{STUCK}”"]
+
+
 def test_the_expected_words_are_asked_for_once_and_widen_the_shortlist(desk, world, task):
     use_up(desk, 10)
     for number in range(2):
@@ -68,12 +89,12 @@ def test_the_expected_words_are_asked_for_once_and_widen_the_shortlist(desk, wor
 @pytest.mark.parametrize(("used", "read"), [(0, NEAREST), (10, 0)])
 def test_spare_time_goes_to_the_nearest_of_the_rest(desk, world, task, used, read):
     use_up(desk, used)
-    for thing in ("garden", "kitchen", "attic"):
-        world.receive(f"Our {thing} looks lovely.")
+    for number in range(NEAREST + 1):
+        world.receive(f"Our garden {number} looks lovely.")
     assert (desk.tick(task).state, len(judged(desk))) == ("noop", read)
 
 
-@pytest.mark.parametrize(("confidence", "state", "notices"), [(0.2, "noop", 0), (0.5, "act", 0), (0.9, "act", 1)])
+@pytest.mark.parametrize(("confidence", "state", "notices"), [(0.2, "noop", 0), (0.6, "act", 0), (0.9, "act", 1)])
 def test_only_a_sure_yes_notifies(desk, world, task, confidence, state, notices):
     desk.model.confidence = confidence
     world.receive(STUCK)
@@ -142,9 +163,15 @@ def test_without_a_model_to_trust_a_kind_of_event_is_watched_for_by_its_words(de
         ("Every morning summarize emails about a merger", "summary"),
         ("What do I owe Dana about a contract", "list"),
         ("Alert me about any data leak", "open"),
+        ("Tell me if anyone mentions problems with the boiler", "open"),
+        ("Tell me about invitations to speak", "open"),
+        ('Tell me if anyone mentions "problems with the boiler"', "watch"),
+        ("Tell me if anyone mentions the Bank of Ireland", "watch"),
+        ("Tell me if anyone mentions the quarterly sales report", "watch"),
+        ("Post mentions of working from home to #team", "watch"),
     ],
 )
-def test_an_article_leaves_other_rules_alone(text, kind):
+def test_only_a_watch_for_a_kind_of_event_is_judged(text, kind):
     assert read_plan(text).kind == kind
 
 
@@ -290,6 +317,6 @@ def test_the_condition_stands_for_a_task_only_if_it_is_all_of_it(text, condition
 @pytest.mark.parametrize("bulk", [False, True])
 def test_a_newsletter_notifies_only_if_the_model_is_sure(desk, world, worker, task, bulk):
     text = "A delivery got stuck in the canal."
-    desk.model.confidence, worker.audiences[text] = 0.7, "broadcast"
+    desk.model.confidence, worker.audiences[text] = 0.8, "broadcast"
     world.receive(text, bulk=bulk)
     assert (UNSURE_REMARK in desk.tick(task).result) is bulk

@@ -192,10 +192,17 @@ def read_plan(title: str, for_meetings: bool | None = None, may_wait: bool = Tru
 
 def _watches_for_event(plan: Plan, words: str) -> bool:
     """ "Alert me about any data leak" names a kind of event, which a message may tell of in any words."""
-    is_plain = plan.kind == "watch" and not (plan.people or plan.any_mention or plan.writes.asked)
+    is_plain = plan.kind == "watch" and not (plan.people or plan.writes.asked)
     if not (is_plain and plan.terms) or any(term.exact for term in plan.terms):
         return False
-    return bool(re.search(rf"(?i)\b(?:about|for) (?:any|an?) {re.escape(plan.terms[0].words)}", words))
+    is_any = re.search(rf"(?i)\b(?:about|for) (?:any|an?) {re.escape(plan.terms[0].words)}", words)
+    return bool(is_any and not plan.any_mention) or any(map(_is_description, plan.terms))
+
+
+def _is_description(term: Term) -> bool:
+    """Few messages repeat a whole phrase, such as "problems with the boiler". Capitals and figures mark a name."""
+    is_name = term.words != term.words.lower() or any(map(str.isdigit, term.words))
+    return not is_name and not STOP_WORDS.isdisjoint(term.words.split()[1:])
 
 
 def _as_silence(phrases: Phrases) -> Plan | None:

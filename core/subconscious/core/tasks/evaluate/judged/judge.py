@@ -10,16 +10,15 @@ from dataclasses import replace
 from subconscious.core.domain.approval import Action
 from subconscious.core.domain.job import Run
 from subconscious.core.domain.message import Message
-from subconscious.core.inference.calibration import SURE
 from subconscious.core.inference.gateway import ModelResting, Unanswerable, find_model
-from subconscious.core.inference.questions import matches_task
+from subconscious.core.inference.questions import Trigger, matches_task
 from subconscious.core.runtime.context import Context
 from subconscious.core.store.tasks.examples import ExampleStore
 from subconscious.core.store.tasks.tasks import TaskStore, judged_key
 from subconscious.core.tasks.evaluate.escalation import Escalation
 from subconscious.core.tasks.evaluate.finding import Finding, Line, nothing
 from subconscious.core.tasks.evaluate.judged.own_words import OwnWords
-from subconscious.core.tasks.evaluate.judged.passages import for_model
+from subconscious.core.tasks.evaluate.judged.passages import for_model, with_heading
 from subconscious.core.tasks.evaluate.judged.scoring import Candidate, Scorer
 from subconscious.core.tasks.evaluate.model_calls import Asker, require_running
 from subconscious.core.tasks.evaluate.report import build_report, rough_tokens
@@ -29,16 +28,17 @@ from subconscious.core.tasks.parse.wording import asks_for
 from subconscious.core.text.words import counted, key_words
 from subconscious.models.language import Question
 
-# The score that puts a message before the model, which about one real mail in seven reaches, and the score that makes
+# The score that puts a message before the model, which about one real mail in five reaches, and the score that makes
 # it a possible match without a model.
-SHORTLISTED, POSSIBLE = 0.08, 0.3
+SHORTLISTED, POSSIBLE = 0.05, 0.3
 # Until this share of the day's model time is used, the nearest few of a run are judged whatever their scores. So in a
 # quiet inbox, the model reads everything.
-SPARE_SHARE, NEAREST = 0.15, 2
+SPARE_SHARE, NEAREST = 0.15, 10
 # Of the messages that were there before the task, the model judges this many at most.
 MAX_OLD = 25
-# The chance of a match that is logged, that notifies, and that a grant covers.
-LOGGED, NOTIFIED, GRANTED = 0.3, 0.55, 0.9
+# The chance of a match that is logged, that notifies, that notifies although the message is an unlikely one, and that a
+# grant covers. They are chances at even odds, and most of a shortlist is no match.
+LOGGED, NOTIFIED, NOTIFIED_IF_UNLIKELY, GRANTED = 0.5, 0.75, 0.87, 0.9
 EXPECTED_TOKENS = 64
 
 WITHOUT_MODEL = "Without a model to judge, only a message that repeats the task's words counts as a sure match."
@@ -156,7 +156,7 @@ class Judge:
             is_near = candidate.score >= POSSIBLE or bool(self._situation.plan.topic & key_words(line.shown()))
             return chance >= GRANTED and is_near
         is_unlikely = candidate.score < SHORTLISTED or self._own_words.is_unlikely(line.message)
-        return chance >= (SURE if is_unlikely else NOTIFIED)
+        return chance >= (NOTIFIED_IF_UNLIKELY if is_unlikely else NOTIFIED)
 
     def _asker(self) -> Asker | None:
         """Return None if there is no model to trust. A task that sends anything waits until there is one to ask."""
@@ -200,8 +200,9 @@ class Judge:
     def _chance(self, asker: Asker, candidate: Candidate) -> float | None:
         """Return None if the model can't answer this one."""
         situation, lines = self._situation, [candidate.line, *(each.line for each in candidate.examples)]
-        examples = [(for_model(situation, each.line), each.wanted) for each in candidate.examples]
-        asked = matches_task(self._task.title, for_model(situation, candidate.line), examples)
+        examples = [(with_heading(situation, each.line), each.wanted) for each in candidate.examples]
+        trigger = Trigger(self._task.title, situation.plan.condition)
+        asked = matches_task(trigger, candidate.line.message.writer, for_model(situation, candidate.line), examples)
         try:
             judgement = asker.judge(asked, [line.message.id for line in lines])
         except Unanswerable:

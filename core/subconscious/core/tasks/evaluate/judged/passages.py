@@ -13,6 +13,7 @@ from subconscious.core.text.words import key_words, one_line
 
 # About 50 tokens, or three seconds of a small model on two cores.
 PASSAGE_CHARACTERS = 200
+WHOLE_CHARACTERS = 300
 # Of the body and of each attached file.
 READ_CHARACTERS = 50_000
 MAX_PIECES = 1000
@@ -51,15 +52,31 @@ def passage_at(pieces: Sequence[Piece], place: int) -> str:
 
 
 def heading(situation: Situation, message: Message) -> str:
-    """Return the subject, after the writer if the task names them. Any other writer would mislead a small model."""
+    """Return the subject, after the writer if the task names them. Any other name would blur its meaning."""
     writer = message.writer if situation.plan.topic & key_words(message.writer) else ""
-    labels = (one_line(each, MAX_LABEL_CHARACTERS) for each in (writer, split_subject(message.subject)[0]))
-    return ": ".join(filter(None, labels))
+    return _joined(one_line(writer, MAX_LABEL_CHARACTERS), _subject(message))
+
+
+def with_heading(situation: Situation, line: Line) -> str:
+    return _joined(heading(situation, line.message), one_line(line.quote, PASSAGE_CHARACTERS))
 
 
 def for_model(situation: Situation, line: Line) -> str:
-    parts = dict.fromkeys([heading(situation, line.message), one_line(line.quote, PASSAGE_CHARACTERS)])
-    return ": ".join(filter(None, parts)) + f" ({line.detail})" * bool(line.detail)
+    """A short message is shown whole, since its greeting and last line often tell whose matter it is."""
+    message, text = line.message, one_line(line.quote, PASSAGE_CHARACTERS)
+    if not line.concept and len(message.body) <= WHOLE_CHARACTERS:
+        whole = one_line(" ".join(situation.sentences(message)))
+        text = whole if text in whole else text
+    where = _subject(message) or one_line(message.place * message.group, MAX_LABEL_CHARACTERS)
+    return _joined(where, text) + f" ({line.detail})" * bool(line.detail)
+
+
+def _subject(message: Message) -> str:
+    return one_line(split_subject(message.subject)[0], MAX_LABEL_CHARACTERS)
+
+
+def _joined(*parts: str) -> str:
+    return ": ".join(dict.fromkeys(filter(None, parts)))
 
 
 def _pieces(situation: Situation, message: Message) -> Iterator[Piece]:

@@ -11,18 +11,21 @@ from dataclasses import dataclass
 from subconscious.core.domain.message import Message
 from subconscious.core.domain.task import Example
 from subconscious.core.tasks.evaluate.finding import Line
-from subconscious.core.tasks.evaluate.judged.passages import Piece, for_model, heading, passage_at, pieces_of
+from subconscious.core.tasks.evaluate.judged.passages import Piece, heading, passage_at, pieces_of, with_heading
 from subconscious.core.tasks.evaluate.situation import Situation
 from subconscious.core.text.words import key_words
 from subconscious.models.reader.schema import Statement, cosine
 
-# A message of many sentences has many chances to come near by accident. This is taken off for each factor of e.
-LENGTH_PENALTY = 0.04
+# A long message has many chances to come near by accident, and a short one has few words to show its subject.
+# This is taken off for each factor of e in its characters, between these two lengths.
+LENGTH_PENALTY, LENGTHS = 0.08, (120, 2000)
 # The weight of the expected words beside the task's own.
 EXPECTED_WEIGHT = 0.5
-# The re-ranker reads this many passages of a message. Its log-odds count from the first bound to the second.
+# The re-ranker reads this many passages of a message.
 RERANKED = 2
-LOGITS, LOGIT_WEIGHT = (-11, -8), 0.08
+# It was taught on searches, so even a match in other words gets log-odds just above its floor. What counts is their
+# height over that floor, on a log scale. The least height is that of an unrelated passage.
+LOGIT_FLOOR, HEIGHTS, HEIGHT_WEIGHT = -11.5, (0.1, 12), 0.04
 # Two sentences of one person's mail are this much nearer by chance than a sentence and a task are.
 EXAMPLE_HANDICAP = 0.1
 # From this closeness on, an example bears on a message. The nearest of those are shown to the model.
@@ -69,7 +72,8 @@ class Scorer:
         bearing = [each for each in near if cosine(each.meaning, meanings[best]) >= BEARS]
         if bearing and not bearing[-1].wanted:
             score -= UNWANTED_PENALTY
-        return Candidate(lines[best], score - LENGTH_PENALTY * math.log(len(pieces)), bearing)
+        length = sum(len(piece.text) for piece in pieces)
+        return Candidate(lines[best], score - LENGTH_PENALTY * _log_between(length, *LENGTHS), bearing)
 
     def _score(self, meaning: bytes) -> float:
         wanted = (cosine(each.meaning, meaning) - EXAMPLE_HANDICAP for each in self._examples if each.wanted)
@@ -82,10 +86,10 @@ class Scorer:
     def _second_opinions(self, lines: Sequence[Line]) -> list[float]:
         if not self._worker.can_rerank:
             return [0] * len(lines)
-        texts = list(dict.fromkeys(for_model(self._situation, line) for line in lines))
+        texts = list(dict.fromkeys(with_heading(self._situation, line) for line in lines))
         logits = dict(zip(texts, self._worker.rerank(self._words, texts), strict=True))
-        low, high = LOGITS
-        return [LOGIT_WEIGHT * (min(max(logits[for_model(self._situation, line)], low), high) - low) for line in lines]
+        heights = (logits[with_heading(self._situation, line)] - LOGIT_FLOOR for line in lines)
+        return [HEIGHT_WEIGHT * _log_between(height, *HEIGHTS) for height in heights]
 
     def _marked(self, example: Example) -> Marked:
         """Without a sentence of the user's choice, the example is its message's passage that is nearest to the task."""
@@ -98,3 +102,8 @@ class Scorer:
     def _meanings(self, message: Message, pieces: Sequence[Piece]) -> list[bytes]:
         subject = heading(self._situation, message)
         return self._worker.embed([Statement(piece.text, subject) for piece in pieces])
+
+
+def _log_between(value: float, low: float, high: float) -> float:
+    """Zero up to `low`, and no greater beyond `high`."""
+    return math.log(min(max(value, low), high) / low)
