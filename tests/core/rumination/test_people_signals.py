@@ -4,7 +4,7 @@ import pytest
 
 from subconscious.core.domain.message import Party
 from tests.support.calendars import Diary, invitation, meeting
-from tests.support.harness import DANA, OMAR
+from tests.support.harness import ALEX, DANA, OMAR
 
 pytestmark = pytest.mark.usefixtures("acquainted")
 
@@ -218,16 +218,32 @@ def test_a_thread_ends_when_its_moment_has_passed(days, world, worker):
     assert (days.thread.ended_reason, days.notices) == ("settled", ["cleared"])
 
 
-@pytest.mark.parametrize("pitch", [False, True])
+@pytest.mark.parametrize("pitches", [(0,), (1,), (0, 1)])
 @pytest.mark.parametrize("body", ["Could you sign the contract?", "Could you sign the contract by tomorrow?", SHED])
-def test_neither_a_stranger_nor_a_pitch_is_owed_an_answer(days, world, worker, body, pitch):
-    chase = "Any news on that?"
-    worker.audiences |= dict.fromkeys([body, chase], "pitch" if pitch else "personal")
-    thread = {"conversation": "offer", "subject": "An offer", **(SELLER if pitch else {"sender": STRANGERS[0]})}
-    days.live(1, lambda: world.receive(body, **thread))
-    days.live(1, lambda: world.receive(chase, **thread))
+def test_a_chased_pitch_makes_nothing_whichever_mail_gives_it_away(days, world, worker, body, pitches):
+    texts = body, "Any news on that?"
+    worker.audiences |= {texts[number]: "pitch" for number in pitches}
+    for text in texts:
+        days.live(1, lambda text=text: world.receive(text, sender=STRANGERS[0], conversation="offer", subject="Offer"))
     days.live(1)
+    assert (days.log, days.app.today().picks) == ([], [])
+
+
+def test_a_pitch_in_a_chat_is_owed_no_answer(days, world, worker):
+    for text in ("Could you sign the contract?", "Any news on that?"):
+        worker.audiences[text] = "pitch"
+        days.live(1, lambda text=text: world.receive(text, conversation="offer", **SELLER))
     assert not days.log
+
+
+def test_a_newcomer_who_is_no_pitch_counts_once_they_chase(days, world):
+    thread = {"sender": STRANGERS[0], "conversation": "roof", "subject": "Roof"}
+    days.live(1, lambda: world.receive("Could you send the roof drawings?", **thread))
+    days.live(5)
+    assert not days.log
+    days.live(1, lambda: world.receive("Any news on the roof drawings?", **thread))
+    assert days.thread.title.startswith("Chased")
+    assert [pick.item for pick in days.app.today().picks] == [days.thread]
 
 
 def test_a_strangers_request_counts_once_the_user_has_written_to_them(days, world):
@@ -239,12 +255,12 @@ def test_a_strangers_request_counts_once_the_user_has_written_to_them(days, worl
     assert days.thread.signal == "unanswered"
 
 
-@pytest.mark.parametrize(("origin", "audience"), [({"sender": STRANGERS[0]}, "personal"), (SELLER, "pitch")])
-def test_neither_a_stranger_nor_a_pitch_is_a_voice_in_a_concern(days, world, worker, origin, audience):
+@pytest.mark.parametrize(("audience", "threads"), [("personal", 1), ("pitch", 0)])
+def test_a_stranger_bears_out_a_concern_and_a_pitch_does_not(days, world, worker, audience, threads):
     worker.audiences[SHUT_OUT] = audience
     worry(days)
-    days.live(1, lambda: world.receive(SHUT_OUT, **origin))
-    assert not days.threads
+    days.live(1, lambda: world.receive(SHUT_OUT, sender=STRANGERS[0]))
+    assert [SHUT_OUT in each.text for each in days.threads] == [False] * threads
 
 
 def test_strangers_alone_raise_no_concern(days, world):
@@ -283,3 +299,11 @@ def test_a_broadcasts_reminder_is_no_chase(days, world, worker):
     days.live(1, lambda: world.receive(ask, **thread))
     days.live(1, lambda: world.receive("Any news on the survey?", **thread))
     assert world.items() and not days.threads
+
+
+def test_a_colleagues_reminder_to_a_crowd_is_no_chase(days, world):
+    crowd = (ALEX, *(Party("", f"p{number}@example.com") for number in range(8)))
+    thread = {"conversation": "survey", "subject": "Survey", "recipients": crowd}
+    days.live(1, lambda: world.receive("Could you complete the survey?", **thread))
+    days.live(1, lambda: world.receive("Any news on the survey?", **thread))
+    assert not days.log

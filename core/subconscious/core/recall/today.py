@@ -219,7 +219,7 @@ def _insights(context: Context, memory: Memory, threads: Iterable[Thread]) -> It
 
 def _is_held_back(memory: Memory, item: Concept, now: datetime) -> bool:
     """Whether an item is kept out of the top picks, in which case an insight about it is too."""
-    return item.is_snoozed(now) or item.has_lapsed(now) or memory.is_from_stranger(item)
+    return item.is_snoozed(now) or item.has_lapsed(now) or memory.is_from_outsider(item)
 
 
 def _by_date(concepts: ConceptList, now: datetime) -> Iterator[Pick]:

@@ -17,6 +17,8 @@ STALE = timedelta(days=1)
 # The writer is assumed to remember anything said more recently than this.
 FRESH_IN_MIND = timedelta(days=4)
 OPENING_CHARACTERS = 600
+# Mail to more people than this waits for none of them in particular.
+CROWD = 5
 
 
 @dataclass(frozen=True)
@@ -78,6 +80,9 @@ def open_items(recent: Recent) -> Iterator[OpenItem]:
         # An invitation's update repeats its description, whatever was changed.
         repeats = [each for each in repeats if not (recent.is_invitation(each) and is_copy(each.text, line.text))]
         chases = [each for each in repeats if _is_chase(each, line, concept)]
+        if not chases and recent.is_from_stranger(line):
+            # Even a colleague's first mail makes no insight by waiting.
+            continue
         latest = dict(said)
         # Accepting one's own promise means that work is under way, which counts as progress for a while.
         acceptance = latest.get("accepted") if concept.metadata.get("label") == "promise" else None
@@ -98,11 +103,18 @@ def open_items(recent: Recent) -> Iterator[OpenItem]:
 
 def _is_chase(line: Line, request: Line, concept: Concept) -> bool:
     """Whether a line chases a request. Another person's copy, a same-day repeat and a new promise don't count."""
-    if line.author == concept.owner:
+    if line.author == concept.owner or is_to_crowd(line):
         return False
     if line.author != request.author:
-        return not is_copy(line.text, request.text)
+        # Elsewhere, someone else may only be asking for a like thing.
+        is_linked = line.message.conversation == request.message.conversation or line.message.marked("chase")
+        return bool(is_linked) and not is_copy(line.text, request.text)
     return line.day > request.day
+
+
+def is_to_crowd(line: Line) -> bool:
+    """A reminder to everyone doesn't mean that the user is late."""
+    return line.message.audience == "broadcast" or len(line.message.recipients) > CROWD
 
 
 def _progress(recent: Recent, concept: Concept, line: Line, said: list[tuple[ReceiptRole, Line]]) -> Line | None:

@@ -18,7 +18,7 @@ from subconscious.core.rumination.lines import ABSENCES, MAX_CHARACTERS, Line, a
 from subconscious.core.rumination.patterns.rhythm import MIN_OCCURRENCES
 from subconscious.core.rumination.themes import tells_of
 from subconscious.core.runtime.context import Context
-from subconscious.core.store.memory.strangers import is_from_stranger
+from subconscious.core.store.memory.strangers import is_from_stranger, is_outsider
 from subconscious.core.text.words import words_of
 
 # Long enough to learn a monthly rhythm.
@@ -89,11 +89,14 @@ class Recent:
     def is_invitation(self, line: Line) -> bool:
         return self._store.events.has_invitation(line.message.id)
 
+    def is_from_stranger(self, line: Line) -> bool:
+        return is_from_stranger(self._store.db, line.message)
+
     def is_unsolicited(self, line: Line) -> bool:
-        """Whether the line is from a pitch or a stranger. Such lines need no answer and start no thread."""
+        """Whether the line is from a pitch or an outsider. Such lines need no answer and start no thread."""
         message = line.message
         if message.id not in self._strangers:
-            self._strangers[message.id] = is_from_stranger(self._store.db, message)
+            self._strangers[message.id] = is_outsider(self._store.db, message, self._context.identity)
         return line.is_pitch or self._strangers[message.id]
 
     @cached_property

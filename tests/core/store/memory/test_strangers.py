@@ -1,7 +1,7 @@
 import pytest
 
 from subconscious.core.domain.message import Party
-from subconscious.core.store.memory.strangers import is_from_stranger
+from subconscious.core.store.memory.strangers import is_from_stranger, is_outsider
 from tests.support.harness import ALEX, DANA, OMAR
 
 NUMBER = Party(address="+447700900123")
@@ -92,6 +92,26 @@ def test_a_number_that_writes_on_another_day_is_known(world, is_stranger):
     world.advance(days=1)
     world.receive("The gate is open.", source_type="imessage", sender=NUMBER)
     assert not is_stranger(first)
+
+
+@pytest.mark.parametrize(("address", "outsider"), [("nora@quist.example", False), ("nora@elsewhere.example", True)])
+def test_a_member_of_the_workspace_is_known_by_address_and_not_by_name(app, world, address, outsider):
+    world.receive("Morning.", sender=Party("Nora Quist", "nora@quist.example"), source_type="slack", group=True)
+    mail = world.receive("Hello.", sender=Party("Nora Quist", address))
+    world.index()
+    assert is_outsider(app.context.store.db, app.memory.message(mail.id), app.context.identity) == outsider
+
+
+@pytest.mark.parametrize(
+    ("days", "audience", "outsider"), [(0, "personal", True), (2, "personal", False), (2, "broadcast", True)]
+)
+def test_whoever_comes_back_in_person_on_another_day_is_no_outsider(app, world, worker, days, audience, outsider):
+    worker.audiences["Me again."] = audience
+    first = world.receive("Hello.", sender=Party("Nora Quist", "nora@quist.example"), subject="Roof")
+    world.advance(days=days)
+    world.receive("Me again.", sender=first.sender, subject="Re: Roof")
+    world.index()
+    assert is_outsider(app.context.store.db, app.memory.message(first.id), app.context.identity) == outsider
 
 
 def test_it_scans_no_table(app, world, monkeypatch):

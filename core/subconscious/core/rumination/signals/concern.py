@@ -11,6 +11,7 @@ from subconscious.core.rumination import themes
 from subconscious.core.rumination.candidate import FAIR, FIRM, WEAK, Candidate, Grounds, because, cite, stakes_in
 from subconscious.core.rumination.lines import Line, digest, is_copy
 from subconscious.core.rumination.recent import Recent
+from subconscious.core.store.memory.strangers import is_above_board
 from subconscious.core.text.quoting import day_name, plain_name, quoted
 from subconscious.core.text.subjects import marks_reply, split_subject
 
@@ -36,6 +37,8 @@ class _Worry:
     topic: frozenset[str]
     # Whether the reader labelled the line a concern, which is stronger than its "trouble" mark.
     spotted: bool
+    # An outsider raises nothing, but may bear out what others have raised.
+    seconding: bool
 
 
 def concern_candidates(recent: Recent) -> Iterator[Candidate]:
@@ -69,19 +72,23 @@ def _worries(recent: Recent) -> Iterator[_Worry]:
         concerns = [line for line in lines if (number, line.text) in spotted]
         troubles = [line for line in lines if line.says("trouble") and len(message.body) <= LONG_MESSAGE]
         line = next((line for line in reversed(troubles + concerns) if not recent.is_ours(line)), None)
-        if line is None or message.marked("settled") or recent.is_unsolicited(line):
+        if line is None or message.marked("settled"):
+            continue
+        seconding = recent.is_unsolicited(line)
+        if seconding and not (message.to_me and is_above_board(message)):
             continue
         if not recent.has_inactive_concept(message, "concern"):
             words = message.text if len(message.body) <= SHORT_MESSAGE else f"{message.subject} {line.text}"
             names = " ".join(party.name for party in (message.sender, *message.recipients))
             topic = themes.topic_words(words) - themes.topic_words(names)
-            yield _Worry(line, topic, line in concerns)
+            yield _Worry(line, topic, line in concerns, seconding)
 
 
 def _count_voices(group: Sequence[_Worry]) -> int:
-    """Count the distinct authors or the distinct channels, whichever is more."""
-    lines = [worry.line for worry in group]
-    return max(len({line.author for line in lines}), len({line.message.source_type for line in lines}))
+    """Count the distinct authors or the distinct channels, whichever is more. All outsiders add just one."""
+    lines = [worry.line for worry in group if not worry.seconding]
+    known = max(len({line.author for line in lines}), len({line.message.source_type for line in lines}))
+    return known + (known > 0 and len(lines) < len(group))
 
 
 def _shared(group: Sequence[_Worry]) -> frozenset[str]:
@@ -97,7 +104,8 @@ def _group(recent: Recent, word: str, worries: Sequence[_Worry], busy: bool) -> 
             originals.append(worry)
     # People who say "boiler" mean one thing, unlike those who say "broken".
     distinctive = len(originals) >= MIN_WORRY_SHARE * recent.spread(word) and themes.naming(word) >= themes.THING
-    if busy or not (distinctive and _count_voices(originals) >= SEVERAL):
+    enough = 2 if any(worry.spotted for worry in originals) else SEVERAL
+    if busy or not (distinctive and _count_voices(originals) >= enough):
         seconds = Counter(other for worry in originals for other in sorted(worry.topic - {word}))
         second = max(seconds, key=lambda other: (seconds[other], -recent.spread(other)), default="")
         originals = [worry for worry in originals if second in worry.topic]
@@ -119,7 +127,7 @@ def _occasion(line: Line, lines: Sequence[Line]) -> object:
 
 def _candidate(recent: Recent, group: Sequence[_Worry]) -> Candidate:
     topic, lines, voices = _shared(group), [worry.line for worry in group], _count_voices(group)
-    clearest = max(group, key=lambda worry: (len(worry.line.topic & topic), worry.spotted)).line
+    clearest = max(group, key=lambda worry: (not worry.seconding, len(worry.line.topic & topic), worry.spotted)).line
     people = list(dict.fromkeys("you" if line.author == ME else plain_name(line.author) for line in lines))
     who = ", ".join(people[:MAX_NAMED]) + (f" and {len(people) - MAX_NAMED} more" if len(people) > MAX_NAMED else "")
     # One discussion is one occasion, however many join in.
@@ -138,7 +146,7 @@ def _candidate(recent: Recent, group: Sequence[_Worry]) -> Candidate:
         topic=topic,
         cited=[*cite("sign", [clearest, *lines[-MAX_QUOTED:]]), *cite("mention", answers[:1])],
         grounds=Grounds(
-            strength=FIRM if voices >= SEVERAL else FAIR if spotted and len(topic) > 1 else WEAK,
+            strength=FIRM if voices >= SEVERAL else FAIR if spotted else WEAK,
             pattern=f"{voices} people or channels raise it",
             stakes=stakes_in(*(f"{line.message.subject} {line.text}" for line in lines)),
             independent=because(len(occasions) > 1, "on separate occasions"),

@@ -9,7 +9,13 @@ from subconscious.core.domain.thread_lifecycle import FADE_AFTER
 from subconscious.core.rumination import themes
 from subconscious.core.rumination.candidate import FAIR, FIRM, WEAK, Candidate, Grounds, because, cite, stakes_in
 from subconscious.core.rumination.lines import Line
-from subconscious.core.rumination.open_items import OPENING_CHARACTERS, OpenItem, is_addressed_to, item_anchors
+from subconscious.core.rumination.open_items import (
+    OPENING_CHARACTERS,
+    OpenItem,
+    is_addressed_to,
+    is_to_crowd,
+    item_anchors,
+)
 from subconscious.core.rumination.patterns.rhythm import working_days
 from subconscious.core.rumination.recent import NEWS_WINDOW, Recent
 from subconscious.core.text.quoting import day_name, plain_name, quoted
@@ -22,7 +28,7 @@ WAITING, LONG_WAITING = 2, 4
 def unanswered_candidates(items: Sequence[OpenItem]) -> Iterator[Candidate]:
     for item in items:
         concept = item.concept
-        if item.line.message.automated or item.line.message.audience == "broadcast":
+        if item.line.message.automated or is_to_crowd(item.line):
             # It sends its own reminders, and those to everyone are no chase.
             continue
         asked = concept.metadata.get("label") == "request" and not item.line.message.traits.notebook
@@ -104,7 +110,7 @@ def answer_to(recent: Recent, thread: Thread) -> Line | None:
 
 def _is_for_me(recent: Recent, line: Line) -> bool:
     message = line.message
-    return message.to_me and not (message.from_me or message.automated) and recent.is_indexed(line)
+    return message.to_me and not (message.from_me or message.automated or is_to_crowd(line)) and recent.is_indexed(line)
 
 
 def _replies(recent: Recent, line: Line) -> Iterator[Line]:
