@@ -31,7 +31,11 @@ Block = list[Example]
 
 def read_blocks(part: Part) -> list[Block]:
     paths = [path for path in sorted(EXAMPLES.glob("*.txt")) if path.stem.startswith("dev") == (part == "dev")]
-    blocks = (block for path in paths for block in path.read_text(encoding="utf-8").strip().split("\n\n"))
+    return [block for path in paths for block in blocks_in(path)]
+
+
+def blocks_in(path: Path) -> list[Block]:
+    blocks = path.read_text(encoding="utf-8").strip().split("\n\n")
     return [list(map(_example, block.splitlines())) for block in blocks]
 
 

@@ -60,7 +60,7 @@ def statement_of(fact: FactDraft, subject: str) -> Statement:
 def _claims(
     message: Message, labelled: Sequence[tuple[Sentence, LineLabel]], events: Sequence[SpokenEvent]
 ) -> Iterator[tuple[int, Claim]]:
-    """Of what is announced to a crowd, only an ending bears on the user's plans. A booking is a plan, tagged or not."""
+    """Of what is announced to a crowd, only an ending or a deadline bears on the user. A booking is always a plan."""
     is_announcement = message.audience == "broadcast" and message.traits.mail
     # A reminder of an appointment can read like an announcement.
     announced = ("ends", "when") if message.to_me and len(message.recipients) == 1 else ("ends",)
@@ -70,7 +70,10 @@ def _claims(
         if claim and claim.kind in ("ends", "when") and "away" in label.marks:
             # Nothing ends when its writer goes on a trip, but the trip may need something that does.
             claim = claim._replace(kind="plan")
-        if claim and (claim.kind in announced or not is_announcement):
+        if label.label == "decision" and (claim is None or claim.kind == "changes"):
+            # Whatever was decided can be undone.
+            claim = (claim or Claim("keeps", confidence=label.confidence))._replace(kind="keeps")
+        if claim and (claim.kind in announced or label.label == "deadline" or not is_announcement):
             yield number, claim
 
 

@@ -264,3 +264,47 @@ def test_a_correction_in_another_channel_settles_an_absence(desk):
     desk.says("Omar Haddad", "My leave is cancelled.", "changes: leave", "corrects")
     assert desk.clashes == []
     assert desk.thread.evidence[-1].quote == "My leave is cancelled."
+
+
+def test_a_ticket_gives_the_end_of_the_journey_in_another_row(desk):
+    review(desk)
+    rows = "Departs 16 March, 7:25 AM", "Arrives 16 March, 11:10 AM"
+    desk.worker.claims |= dict.fromkeys(rows, "when: train")
+    desk.worker.audiences[rows[0]] = "broadcast"
+    desk.says(DANA, "\n\n".join(rows))
+    assert "07:25 to 11:10" in desk.clashes[0].text
+
+
+@pytest.mark.parametrize(
+    ("text", "clashes"),
+    [("Your fitting with Ms Roe is on 16 March at 10:15.", 1), ("Join our free class on 16 March at 10:15.", 0)],
+)
+def test_a_booking_that_reads_like_a_circular_counts_and_an_advert_does_not(desk, text, clashes):
+    review(desk)
+    desk.worker.audiences[text] = "broadcast"
+    desk.says(DANA, text, "when: it")
+    assert len(desk.clashes) == clashes
+
+
+@pytest.mark.parametrize(
+    ("text", "marks", "clashes"),
+    [
+        ("Canoeing in Sweden 16 March to 20 March.", [], 1),
+        ("We fly out on 15 March and come home on 22 March.", [], 1),
+        ("My parental leave starts on 16 March.", [], 1),
+        ("I'm in Oslo 16 March to 20 March but working as usual.", ["away"], 0),
+    ],
+)
+def test_an_absence_may_be_put_in_other_words(desk, text, marks, clashes):
+    desk.says(OMAR, text, "plan: it", marks=marks)
+    desk.says(None, "Please file the return by 18 March.", to=OMAR)
+    assert len(desk.clashes) == clashes
+
+
+@pytest.mark.parametrize(("writer", "name"), [(OMAR, "Omar"), (None, "Alex")])
+def test_the_day_and_whom_it_needs_may_stand_in_two_sentences(desk, writer, name):
+    desk.says(writer, LEAVE, marks=["away"])
+    day, job = "The upgrade is on 17 March.", f"{name} runs the backups."
+    desk.worker.claims |= {day: "when: upgrade", job: "plan: backups"}
+    desk.says("Lena Fox", f"{day} {job}")
+    assert [each.quote for each in desk.clashes[0].evidence] == [LEAVE, job, day]

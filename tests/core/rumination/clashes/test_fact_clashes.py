@@ -12,12 +12,14 @@ from subconscious.models.language import ModelError
 from tests.support.harness import DANA, OMAR
 
 TILES = "quantity: floor tiles"
+# Figures that a sentence gives only in passing make a doubtful clash.
+IN_PASSING = "plan: floor tiles"
 ORDER, OTHER = "We want 40 boxes of floor tiles.", "Told the yard 55 boxes."
 PROMISE = "You will have the report on 13 March."
 
 
-def two_orders(desk, relation="same"):
-    return desk.says(None, ORDER, TILES), desk.says("Lena Fox", OTHER, TILES, relation)
+def two_orders(desk, claim=TILES):
+    return desk.says(None, ORDER, claim), desk.says("Lena Fox", OTHER, claim, "same")
 
 
 def facts(desk):
@@ -182,7 +184,7 @@ def test_a_plan_takes_its_date_from_the_sentence_before(desk):
 
 @pytest.mark.parametrize(("reply", "clashes"), [("Yes", 1), ("No", 0)])
 def test_the_model_is_asked_once_about_a_doubtful_pair(desk, reply, clashes):
-    two_orders(desk, "same?")
+    two_orders(desk, IN_PASSING)
     desk.app.set_setting("inference", False)
     assert desk.clashes == []
     assert "they may be about different things" in desk.log[0].reason
@@ -195,7 +197,7 @@ def test_the_model_is_asked_once_about_a_doubtful_pair(desk, reply, clashes):
 
 
 def test_a_model_that_fails_is_named_and_asked_again(desk):
-    two_orders(desk, "same?")
+    two_orders(desk, IN_PASSING)
     desk.worker.language.replies = [ModelError("It broke.")]
     assert desk.cycle().problems == ["Doubtful clashes were not judged. It broke."]
     assert desk.clashes
@@ -269,3 +271,16 @@ def test_the_advice_is_the_last_sentence_outside_quotations(desk, advice):
     assert thread.advice == "Check with Lena Fox which is right."
     assert replace(thread, text=f"They differ. Lena wrote: “One. Two” {advice}").advice == advice
     assert replace(thread, signal="concern").advice == ""
+
+
+def test_an_estimate_that_reads_as_an_event_is_no_clash_with_a_later_promise(desk):
+    desk.says(None, PROMISE, "ready: report")
+    desk.says("Lena Fox", "The report is on track for 12 March.", "when: report", "same")
+    assert desk.clashes == []
+
+
+def test_facts_that_share_only_rare_words_are_read_together(desk):
+    desk.says(DANA, "We keep the Tampa Harbour depot.", "keeps: depot")
+    desk.says("Lena Fox", "I gave the landlord notice in Tampa Harbour.", "changes: notice", "undoes")
+    desk.cycle()
+    assert len(desk.worker.related) == 1

@@ -40,6 +40,7 @@ class Fact(FactDraft):
     message_id: int
     # Of its message.
     subject: str
+    opening: str
     conversation: str
 
 

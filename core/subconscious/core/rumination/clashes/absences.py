@@ -15,10 +15,11 @@ from subconscious.core.rumination.candidate import because
 from subconscious.core.rumination.clashes import wording
 from subconscious.core.rumination.clashes.clash import Clash, Doubt, Side
 from subconscious.core.rumination.clashes.overlaps import LONGEST_EVENT, topic_of
-from subconscious.core.rumination.clashes.readings import chance_needed, is_absence
-from subconscious.core.rumination.clashes.scene import FOR_GOOD, Scene, is_one_discussion
+from subconscious.core.rumination.clashes.readings import chance_needed, is_absence, is_still_working
+from subconscious.core.rumination.clashes.scene import FOR_GOOD, SHORT_MESSAGE, Scene, is_one_discussion
 from subconscious.core.rumination.lines import Line
 from subconscious.core.text.calendar_words import MONTHS, WEEKDAYS
+from subconscious.core.text.dates import dates_in
 from subconscious.core.text.dates.spans import DAY
 from subconscious.core.text.quoting import day_name, quoted
 from subconscious.core.text.words import key_words, words_of
@@ -27,8 +28,6 @@ from subconscious.core.text.words import key_words, words_of
 SMALL_MEETING = 4
 # Someone who is away for less than this can still do a job on the day before or after.
 LONG_ABSENCE = timedelta(days=2)
-# In a message of up to this many characters, a job goes with the day that the message names.
-SHORT_MESSAGE = 400
 # How likely it must be that a plan needs someone for code to say so, and for the language model to be asked.
 NEEDED, MAYBE_NEEDED = 0.65, 0.35
 
@@ -68,7 +67,8 @@ class _Absence:
         self._leaves = self._end - self._start > FOR_GOOD / 2
 
     def clashes(self) -> Iterator[Clash]:
-        for clash in (*self._jobs(), *self._meetings(), *self._plans()):
+        work = () if is_still_working(self._side.lines[-1]) else (*self._jobs(), *self._plans())
+        for clash in (*self._meetings(), *work):
             aware = any(is_one_discussion(*pair) for pair in product(*(side.lines for side in clash.sides)))
             if clash.until > self._scene.now and not aware and self._scene.are_trusted(*clash.sides):
                 yield clash
@@ -122,30 +122,48 @@ class _Absence:
             )
 
     def _plans(self) -> Iterator[Clash]:
-        """Find what is said of a colleague's day without being an item or an event: "Tom does the inspection"."""
-        scene, given = self._scene, name_words(self._who)[:1]
-        if self._who == ME or not given:
-            return
+        """Find what is said of someone's day without being an item or an event: "Tom does the inspection"."""
+        scene = self._scene
         for fact in scene.facts:
             when = fact.period
-            is_plan = fact.kind in ("plan", "ready", "when") and not fact.entry
+            is_plan = fact.kind in ("plan", "ready", "when", "ends") and not (fact.entry or fact.borrowed)
             if not (when and is_plan and self._covers(when.at or when.first) and self._covers(when.at or when.last)):
                 continue
             line = scene.line_of(fact)
-            if line.says("away", "other_away") or not self._is_named(line, given[0]):
+            if line.says("away") or not self._may_need_them(line):
                 continue
-            chance = chance_needed(fact, self._who) if given[0] in words_of(fact.quote) else 0
             # "The vendor comes on Friday. Nina will show them round."
-            jobs = [] if chance else self._undated_jobs(fact.message_id)
+            undated = [each for each in scene.lines_beside(line) if not dates_in(each.text, each.when)]
+            # A greeting or a signature is too short to give anyone a job.
+            needing = max([line, *(each for each in undated if len(each.text.split()) > 2)], key=self._chance_needed)
+            chance = self._chance_needed(needing)
+            is_told = (chance and needing is line) or line.says("other_away")
+            jobs = [] if is_told else self._undated_jobs(fact.message_id)
             if chance >= MAYBE_NEEDED or jobs:
                 yield self._clash(
-                    Side([*jobs[:1], line]),
+                    Side(list({each.text: each for each in (*jobs[:1], needing, line)}.values())),
                     when.last,
-                    f"is needed on {wording.period(when, scene.zone)}",
+                    f"{'are' if self._who == ME else 'is'} needed on {wording.period(when, scene.zone)}",
                     self._advice(),
-                    doubt=None if jobs or chance >= NEEDED else Doubt("needs", line, self._side.lines[0], chance),
+                    doubt=None if jobs or chance >= NEEDED else Doubt("needs", needing, self._side.lines[0], chance),
                     quotes=True,
                 )
+
+    def _may_need_them(self, line: Line) -> bool:
+        if self._who != ME:
+            return any(self._is_named(line, given) for given in name_words(self._who)[:1])
+        # The user's events are left to `_meetings`.
+        is_event = any(each.whose == ME for each in self._scene.agenda.of_message(line.message.id))
+        return line.author != ME and not (
+            is_event or line.message.automated or self._is_part_of_trip(set(), Side([line]))
+        )
+
+    def _chance_needed(self, line: Line) -> float:
+        """It is 0 unless the line names them."""
+        words = [word.removesuffix("'s") for word in words_of(line.text)]
+        names = filter(self._scene.identity.answers_to, words) if self._who == ME else name_words(self._who)[:1]
+        name = next((each for each in names if each in words), "")
+        return chance_needed(line, name if self._who == ME else self._who) if name else 0
 
     def _undated_jobs(self, message_id: int) -> list[Line]:
         """Return the jobs that a short message gives them without a day of their own."""
@@ -193,7 +211,7 @@ class _Absence:
         )
 
     def _advice(self) -> str:
-        if self._start <= self._scene.now:
+        if self._who == ME or self._start <= self._scene.now:
             return "Find someone to cover, or set a new date."
         return f"Ask {wording.name(self._who)} about it before {day_name(self._start)}, or find someone to cover."
 

@@ -15,6 +15,8 @@ from subconscious.core.rumination.clashes.readings import states_absence, states
 from subconscious.core.rumination.clashes.scene import Scene, is_one_discussion
 from subconscious.core.rumination.clashes.values import Difference, by_date, difference
 from subconscious.core.rumination.lines import Line
+from subconscious.core.text.dates.due import NOT_THEN, dates_in
+from subconscious.core.text.dates.spans import day_of
 from subconscious.core.text.dates.stated import are_same_time
 from subconscious.core.text.quoting import day_name
 from subconscious.models.reader.event_words import attendance
@@ -26,11 +28,13 @@ UNDATED_LIFE = timedelta(days=14)
 ROUTINE_MESSAGES = 3
 SAME_THING = 0.85
 # How likely the relation must be for code alone to raise a clash, and for the language model to be asked.
-SURE, DOUBTFUL = 0.75, 0.5
-# The model is also asked about two facts that are this near in meaning, if the reader didn't rule them out.
-CLOSE = 0.4
-# The chance that a doubtful clash starts with is kept between these, so that the model's answer can decide.
-LEAST_CHANCE, MOST_CHANCE = 0.3, 0.7
+SURE, DOUBTFUL = 0.55, 0.45
+# A trip shares no word with a passport, so the model is also asked about an ending of which the reader is this sure.
+SURE_ENDING = 0.9
+# Within one thread, a second figure is more often an offer, so the relation must be likelier.
+SURE_IN_THREAD = 0.75
+# A doubtful clash starts with a chance between these, so that only a firm yes from the model lifts it.
+LEAST_CHANCE, MOST_CHANCE = 0.2, 0.5
 # It must be this likely that an ending's date means what it is taken to.
 CLEAR_ENDING = 0.6
 # What is said to more people than this is no promise to any of them.
@@ -49,8 +53,8 @@ def _relation(link: FactLink) -> Relation:
     if link.relation == "corrects":
         return "corrects"
     if kinds[0] == "keeps":
-        return "undoes" if link.relation in ("undoes", "ends") else link.relation
-    if kinds.count("ends") == 1 and link.relation == "same":
+        return "undoes" if link.relation == "ends" or kinds[1] == "changes" else link.relation
+    if kinds.count("ends") == 1 and link.relation in ("same", "waits"):
         return "ends"
     return "waits" if link.relation == "ends" and {"ends", "changes"}.isdisjoint(kinds) else link.relation
 
@@ -70,19 +74,22 @@ class _Conflict:
 
     def __init__(self, scene: Scene, link: FactLink) -> None:
         self._scene = scene
-        self._relation, self._belief = _relation(link), belief(scene, link)
+        self._relation, self._as_read, self._belief = _relation(link), link.relation, belief(scene, link)
+        self._is_sure_ending = self._relation == link.relation == "ends" and link.chance >= SURE_ENDING
         self._earlier, self._later = self._facts = link.earlier, link.later
         # The promise, if one side is one, and the keys of those who rely on it.
         self._promise: tuple[Fact, Collection[str]] | None = None
 
     def clash(self) -> Clash | None:
-        if self._belief < DOUBTFUL and closeness(*self._facts) < CLOSE:
+        if self._belief < DOUBTFUL and not self._is_sure_ending:
             return None
         absent = {each.author if self._is_absence(each) else None for each in self._facts}
         if len(absent) > 1 and not (self._relation == "ends" and any(map(self._is_users_trip, self._facts))):
             return None
         rules = {"same": self._same, "corrects": self._slipped, "undoes": self._undone, "ends": self._ended}
-        clash = rules.get(self._relation, self._waiting)()
+        # A fact's kind is only a guess, so the relation as it was read has its turn too.
+        relations = dict.fromkeys([self._relation, *([] if self._earlier.kind == "keeps" else [self._as_read])])
+        clash = next(filter(None, (rules.get(each, self._waiting)() for each in relations)), None)
         return clash if clash and clash.until > self._scene.now and self._scene.are_trusted(*clash.sides) else None
 
     def changes(self) -> list[Line | None]:
@@ -96,12 +103,18 @@ class _Conflict:
 
     def _same(self) -> Clash | None:
         found = difference(*self._facts, self._scene.zone)
-        if found is None or self._are_two_orders() or any(map(self._is_routine, self._facts)):
+        if self._are_two_orders() or any(map(self._is_routine, self._facts)):
             return None
+        if found is None:
+            # "The oak is on back order. We lay the floor on the 6th."
+            return self._slipped() if self._later.borrowed else None
         ordered = by_date(*self._facts) if found.attribute == "dates" else None
         if ordered is None or "ready" not in (each.kind for each in ordered):
             return self._versions(found)
         sooner, later = ordered
+        if later is self._earlier and later.author == ME and self._is_promise(later, sooner):
+            # Whoever does the work will be done before the day that the user promised.
+            return None
         if self._is_promise(sooner, later) or (sooner.kind != "ready" and sooner.author != ME):
             return self._too_late(sooner, later)
         # Work may well be ready before the day that was promised or asked for.
@@ -123,7 +136,7 @@ class _Conflict:
             return self._too_late(plan, ready) if ready.kind == "ready" else None
         if self._is_promise(plan, ready):
             # A later plan may be waiting for what was promised, and not the other way round.
-            return self._too_late(plan, ready) if ready.kind != "plan" else None
+            return self._too_late(plan, ready, doubtful=ready.kind == "plan")
         # Of two pieces of work, it isn't known which waits for the other, unless the later was promised.
         return self._too_late(plan, ready, doubtful=True) if ready.kind == "ready" and ready.author != ME else None
 
@@ -135,7 +148,7 @@ class _Conflict:
         in_thread = is_one_discussion(*lines)
         is_one_voice = self._earlier.author == self._later.author
         is_repeated_back = found.attribute == "quantities" and not is_one_voice
-        if in_thread and not (is_repeated_back and self._belief >= SURE):
+        if in_thread and not (is_repeated_back and self._belief >= SURE_IN_THREAD):
             # Offers and proposals replace one another.
             return None
         periods = [each.period for each in self._facts if each.period]
@@ -165,7 +178,7 @@ class _Conflict:
         scene, told = self._scene, self._told(plan, ready)
         assert plan.period and ready.period
         is_aware = plan.author == ready.author and is_one_discussion(scene.line_of(plan), scene.line_of(ready))
-        if is_aware or (ready.borrowed and ready.kind != "ready"):
+        if is_aware or (ready.borrowed and ready.kind not in ("ready", "changes")) or self._is_in_time(plan, ready):
             return None
         first, second = (wording.period(each, scene.zone) for each in (plan.period, ready.period))
         doer = "you now expect" if ready.author == ME else f"{wording.name(ready.author)} expects"
@@ -204,13 +217,13 @@ class _Conflict:
             at=moment_in(change.period.first, scene.zone) if change.period else change.written,
             until=max(change.written + UNDATED_LIFE, scene.end_of(change.period.last) if change.period else scene.now),
             about=self._facts,
-            doubtful=change.kind == "keeps",
+            doubtful=change.kind == "keeps" and self._as_read != "undoes",
         )
 
     def _ended(self) -> Clash | None:
         scene = self._scene
         ending, plan = sorted(self._facts, key=lambda each: (each.kind != "ends", each.kind != "changes"))
-        if plan.period is None or plan.kind == "ends" or is_one_discussion(*map(scene.line_of, self._facts)):
+        if plan.period is None or is_one_discussion(*map(scene.line_of, self._facts)):
             return None
         if not (gone := unavailable(ending)).covers(plan.period):
             return None
@@ -229,7 +242,7 @@ class _Conflict:
             at=moment_in(sooner, scene.zone),
             until=scene.end_of(plan.period.last),
             about=[plan],
-            doubtful=gone.chance < CLEAR_ENDING,
+            doubtful=gone.chance < CLEAR_ENDING or plan.kind == "ends",
         )
 
     def _clash(
@@ -273,6 +286,17 @@ class _Conflict:
         is_direct = not (message.automated or message.group) and len(message.recipients) <= FEW
         return (fact.author == ME or is_direct) and bool(self._told(fact, news))
 
+    def _is_in_time(self, plan: Fact, ready: Fact) -> bool:
+        """Whether the late date is for something else, since its message also has an early one that fits as well."""
+        assert plan.period
+        first, last = ready.written.date(), plan.period.last
+        beside = (each for each in dates_in(ready.quote, ready.written) if not each.roles.among(*NOT_THEN))
+        return any(first < day_of(each.value) < last for each in beside) or any(
+            each.period and first < each.period.last <= last and closeness(plan, each) >= closeness(plan, ready)
+            for each in self._scene.facts_by_message[ready.message_id]
+            if each.kind in ("ready", "when") and each.id != ready.id
+        )
+
     def _is_for_another(self, fact: Fact) -> bool:
         message = self._scene.message(fact.message_id)
         return bool(message.recipients) and not (message.to_me or message.automated)
@@ -280,7 +304,8 @@ class _Conflict:
     def _is_absence(self, fact: Fact) -> bool:
         """`absences` knows whose it is, which the reader doesn't."""
         is_marked = self._scene.line_of(fact).says("away", "other_away")
-        return is_marked or (fact.kind == "ends" and (states_absence(fact) or states_leaving(fact)))
+        is_named = self._scene.rare_words_shared(*self._facts)
+        return is_marked or (fact.kind == "ends" and (states_absence(fact) or (states_leaving(fact) and not is_named)))
 
     def _is_users_trip(self, fact: Fact) -> bool:
         is_along = self._scene.message(fact.message_id).to_me and attendance(fact.quote) != "writer"

@@ -16,7 +16,8 @@ from subconscious.models.language import ModelError
 # The rest wait for the next look.
 MAX_QUESTIONS = 3
 # The chance that a clash must have, once the model's odds are multiplied by the reader's.
-CONFIRMED = 0.7
+# It is high because a small model often says yes to a harmless look-alike.
+CONFIRMED = 0.85
 
 
 class Judge:

@@ -1,7 +1,7 @@
 """Finds two of the user's events that take the same time, for `watch`."""
 
 from collections.abc import Iterable, Iterator
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from itertools import product
 from typing import NamedTuple
 
@@ -11,8 +11,10 @@ from subconscious.core.rumination.candidate import because
 from subconscious.core.rumination.clashes import wording
 from subconscious.core.rumination.clashes.clash import Clash, Side
 from subconscious.core.rumination.clashes.scene import Scene, is_one_discussion
+from subconscious.core.rumination.lines import Line
+from subconscious.core.rumination.themes import topic_words
 from subconscious.core.text.dates.spans import USUAL_LENGTH, find_absences, without_dates
-from subconscious.core.text.dates.stated import find_hours
+from subconscious.core.text.dates.stated import find_hours, find_period
 from subconscious.core.text.quantities import find_quantities
 from subconscious.core.text.quoting import day_name, quoted
 from subconscious.core.text.subjects import split_subject
@@ -21,7 +23,7 @@ from subconscious.core.text.words import key_words
 # One can leave a meeting a little early.
 MIN_OVERLAP = timedelta(minutes=15)
 # A meeting whose end nobody gave is sure to last only this long.
-SHORTEST_MEETING = timedelta(minutes=40)
+SHORTEST_MEETING = timedelta(minutes=45)
 # "Thursday morning" leaves room for a short event, but not for one that takes this share of it.
 MOST_OF_IT = 0.5
 # A longer event is a conference or a shift, and other events take place inside it.
@@ -66,7 +68,7 @@ def _slot(scene: Scene, event: Event) -> Slot | None:
             for part in find_absences(line.text, line.message.timestamp, scene.context.settings.due_order):
                 if isinstance(part.start, datetime) and isinstance(part.end, datetime) and start <= part.start < end:
                     return Slot(event, part.start.astimezone(scene.zone), part.end.astimezone(scene.zone), "rough")
-        elif end - start == USUAL_LENGTH and (finish := _finish(line.text, start)):
+        elif end - start == USUAL_LENGTH and (finish := _finish(_with_details(scene, line, start.date()), start)):
             return Slot(event, start, finish, "exact")
     if event.all_day:
         return None
@@ -77,10 +79,18 @@ def _slot(scene: Scene, event: Event) -> Slot | None:
     )
 
 
-def _finish(sentence: str, start: datetime) -> datetime | None:
-    """Return when something that starts then is over, if the sentence gives a later hour or a length."""
-    lengths = [each.high for each in find_quantities(sentence) if each.dimension == "time"]
-    ends = [*find_hours(sentence, start), *(start + timedelta(hours=each) for each in lengths if 1 <= each < 24)]
+def _with_details(scene: Scene, line: Line, day: date) -> list[str]:
+    """A booking may give its end in another row, as a ticket does. A person's next sentence may be another matter."""
+    beside = scene.lines_beside(line) if line.message.audience != "personal" else []
+    named = ((each.text, find_period(each.text, each.when)) for each in beside)
+    return [line.text, *(text for text, period in named if period is None or period.first == day)]
+
+
+def _finish(sentences: list[str], start: datetime) -> datetime | None:
+    """Return when something that starts then is over, if the sentences give a later hour or a length."""
+    lengths = [each.high for text in sentences for each in find_quantities(text) if each.dimension == "time"]
+    ends = [each for text in sentences for each in find_hours(text, start)]
+    ends += [start + timedelta(hours=each) for each in lengths if 1 <= each < 24]
     return max((each for each in ends if start < each <= start + LONGEST_EVENT), default=None)
 
 
@@ -125,6 +135,8 @@ def _may_be_one(first: Slot, second: Slot, sides: tuple[Side, Side]) -> bool:
     topics, people = [topic_of(*pair) for pair in zip(sides, (one, other), strict=True)], [_people(one), _people(other)]
     quotes = [key_words(without_dates(" ".join(line.text for line in side.lines))) for side in sides]
     named = len(topics[0] & (topics[1] | quotes[1]) | topics[1] & quotes[0])
+    if first.start == second.start:
+        named += bool(topic_words(sides[0].lines[-1].text) & topic_words(sides[1].lines[-1].text))
     together = bool(people[0] & (people[1] | topics[1] | quotes[1]) or people[1] & (topics[0] | quotes[0]))
     close = second.start - first.start <= CLOSE or "rough" in (first.precision, second.precision)
     return named + together >= (1 if close else 2)

@@ -2,14 +2,16 @@
 
 import heapq
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from datetime import timedelta
 from functools import cache
+from operator import mul
+from typing import NamedTuple
 
 from subconscious.core.domain.facts.fact import Fact, FactLink
 from subconscious.core.domain.job import Run
 from subconscious.core.index.facts import statement_of
-from subconscious.core.rumination.clashes.readings import unavailable
+from subconscious.core.rumination.clashes.readings import chance_by_wording, unavailable
 from subconscious.core.rumination.clashes.scene import Scene
 from subconscious.core.rumination.clashes.values import by_date, difference
 from subconscious.core.rumination.lines import is_copy
@@ -33,12 +35,31 @@ READ_WITH_ENDINGS = 6
 PER_MESSAGE = 2
 # Added to the cosine of two facts whose messages share a person.
 SHARED_PERSON = 0.05
-# A pair that the reader gives a lower chance is unrelated, whatever else is known.
-MAYBE_RELATED = 0.2
-# The terms of `belief`, in log-odds.
-PRIOR, BY_MEANING, BY_NAME, NEAR_ENOUGH = -2.6, 4.0, 0.9, 0.5
-# Taken off where they share no word, and neither names anyone of the other's message.
-UNCONNECTED = 0.8
+# Added to it for each of the first two rare words that their messages share.
+SHARED_WORD = 0.12
+# A pair that the reader gives a lower chance is unrelated. The second is for those that share a rare word.
+MAYBE_RELATED, MAYBE_IF_NAMED = 0.15, 0.02
+# Two facts can't gain from being nearer than this, since look-alikes are nearer still.
+NEAR_ENOUGH = 0.5
+
+
+class Signs(NamedTuple):
+    """What speaks for a relation between two facts."""
+
+    # In log-odds.
+    reader: float
+    wording: float
+    meaning: float
+    # How many words the two share, above all of the things that they are about.
+    named: float
+    # The rare words that their messages share.
+    rare: float
+    # They share no word, and neither names anyone of the other's message.
+    unconnected: float
+
+
+# The log-odds of a relation with no sign, and what each sign adds. They were chosen on the dev scenarios.
+PRIOR, WEIGHTS = -2.2, Signs(reader=0.6, wording=0.5, meaning=4, named=0.1, rare=0.6, unconnected=-1)
 
 
 class Pairs:
@@ -63,12 +84,12 @@ class Pairs:
     def sequels(self, fact: Fact) -> list[FactLink]:
         """Return what was said of a fact afterwards, looking first for anything that corrects it."""
         later = (each for each in self._scene.facts if each.written > fact.written)
-        self._relate(fact, [each for _, each in _nearest(fact, later, READ, FLOOR)])
+        self._relate(fact, [each for _, each in self._nearest(fact, later, READ, FLOOR)])
         return self._store.links(self._scene.now, earlier=fact)
 
     def _shortlist(self, fact: Fact) -> list[Fact]:
         scene = self._scene
-        near = [pair for pair in _nearest(fact, scene.facts, NEAREST, FLOOR) if self._could_clash(fact, pair[1])]
+        near = [pair for pair in self._nearest(fact, scene.facts, NEAREST, FLOOR) if self._could_clash(fact, pair[1])]
         people = scene.readers(scene.message(fact.message_id)).keys() if near else set[str]()
 
         def rank(pair: tuple[float, Fact]) -> float:
@@ -79,7 +100,17 @@ class Pairs:
             if sum(other.message_id == each.message_id for other in chosen) < PER_MESSAGE:
                 chosen.append(each)
         ended = (each for each in scene.facts if self._is_ended(fact, each) or self._is_ended(each, fact))
-        return list(dict.fromkeys([*chosen[:READ], *(each for _, each in _nearest(fact, ended, READ_WITH_ENDINGS))]))
+        return list(
+            dict.fromkeys([*chosen[:READ], *(each for _, each in self._nearest(fact, ended, READ_WITH_ENDINGS))])
+        )
+
+    def _nearest(self, fact: Fact, others: Iterable[Fact], most: int, floor: float = -1) -> list[tuple[float, Fact]]:
+        scored = (
+            (closeness(fact, each) + SHARED_WORD * min(self._scene.rare_words_shared(fact, each), 2), each)
+            for each in others
+            if each.message_id != fact.message_id
+        )
+        return [pair for pair in heapq.nlargest(most, scored, key=lambda pair: pair[0]) if pair[0] >= floor]
 
     def _could_clash(self, first: Fact, second: Fact) -> bool:
         """Whether some relation would make them a clash that is still ahead, given their kinds and values."""
@@ -109,7 +140,9 @@ class Pairs:
             relation = max(RELATIONS[1:], key=link.chances.__getitem__)
             corrects = link.chances["corrects"]
             chance = corrects if relation == "corrects" else 1 - link.chances["unrelated"] - corrects
-            self._store.add_link(FactLink(*pair, relation if chance >= MAYBE_RELATED else "unrelated", chance))
+            is_named = relation != "corrects" and self._scene.rare_words_shared(*pair)
+            least = MAYBE_IF_NAMED if is_named else MAYBE_RELATED
+            self._store.add_link(FactLink(*pair, relation if chance >= least else "unrelated", chance))
 
 
 def belief(scene: Scene, link: FactLink) -> float:
@@ -117,17 +150,27 @@ def belief(scene: Scene, link: FactLink) -> float:
 
     The reader is taught on pairs of which many are related, but nearly all that it is shown here are not.
     """
-    chance = min(max(link.chance, 0.01), 0.99)
-    first, second = (_words(each) for each in link[:2])
+    return 1 / (1 + math.exp(-PRIOR - sum(map(mul, WEIGHTS, _signs(scene, link)))))
+
+
+def _signs(scene: Scene, link: FactLink) -> Signs:
+    facts = link.earlier, link.later
+    first, second = map(_words, facts)
     things = key_words(without_dates(f"{link.earlier.thing} {link.later.thing}"))
-    named = min(len(first & second & things), 2) + min(len(first & second), 3) / 3
-    names = [key_words(" ".join(scene.readers(scene.message(each.message_id)).values())) for each in link[:2]]
-    is_unconnected = not (first & second or first & names[1] or second & names[0])
-    nearness = min(closeness(link.earlier, link.later), NEAR_ENOUGH)
-    odds = (
-        math.log(chance / (1 - chance)) + BY_MEANING * nearness + BY_NAME * named + PRIOR - UNCONNECTED * is_unconnected
+    names = [key_words(" ".join(scene.readers(scene.message(each.message_id)).values())) for each in facts]
+    return Signs(
+        reader=_log_odds(link.chance),
+        wording=0 if link.relation == "corrects" else _log_odds(chance_by_wording(*facts)),
+        meaning=min(closeness(*facts), NEAR_ENOUGH),
+        named=min(len(first & second & things), 2) + min(len(first & second), 3) / 3,
+        rare=min(scene.rare_words_shared(*facts), 2),
+        unconnected=not (first & second or first & names[1] or second & names[0]),
     )
-    return 1 / (1 + math.exp(-odds))
+
+
+def _log_odds(chance: float) -> float:
+    chance = min(max(chance, 0.01), 0.99)
+    return math.log(chance / (1 - chance))
 
 
 def closeness(first: Fact, second: Fact) -> float:
@@ -136,11 +179,6 @@ def closeness(first: Fact, second: Fact) -> float:
 
 def _words(fact: Fact) -> set[str]:
     return key_words(without_dates(f"{split_subject(fact.subject)[0]}. {fact.quote}"))
-
-
-def _nearest(fact: Fact, others: Iterable[Fact], most: int, floor: float = -1) -> Iterator[tuple[float, Fact]]:
-    scored = ((closeness(fact, each), each) for each in others if each.message_id != fact.message_id)
-    return (pair for pair in heapq.nlargest(most, scored, key=lambda pair: pair[0]) if pair[0] >= floor)
 
 
 def _in_order(first: Fact, second: Fact) -> tuple[Fact, Fact]:

@@ -6,7 +6,7 @@ The agenda shows only what it is sure of. A clash needs a second thing at the sa
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 
 from subconscious.core.domain.event import Event, Mention
 from subconscious.core.domain.facts.fact import Fact
@@ -14,15 +14,19 @@ from subconscious.core.domain.message import Message
 from subconscious.core.domain.who import ME, Who, other
 from subconscious.core.index.given_names import GIVEN_NAMES
 from subconscious.core.index.spoken.wording import meeting_title, place_of
-from subconscious.core.rumination.clashes.readings import states_absence, states_leaving
+from subconscious.core.rumination.clashes.readings import begins_absence, states_absence, states_booking, states_leaving
 from subconscious.core.rumination.clashes.scene import FOR_GOOD, Scene
 from subconscious.core.text.dates import dates_in
-from subconscious.core.text.dates.spans import DAY, USUAL_LENGTH, find_meeting, without_dates
+from subconscious.core.text.dates.spans import DAY, USUAL_LENGTH, day_of, find_meeting, without_dates
 from subconscious.core.text.dates.stated import Period
-from subconscious.models.reader.event_words import attendance
+from subconscious.models.reader.event_words import attendance, parts_of
 
 # In mail to more people, "you" may be any of them.
 MAX_RECIPIENTS = 2
+# Leave of which only the start is given is sure to last this long.
+SHORTEST_LEAVE = timedelta(days=7)
+# No absence is inferred to be longer than this.
+LONGEST_TRIP = timedelta(days=60)
 # The reader's marks for a time that is not agreed, or is not a single event.
 _UNSETTLED = ("proposed", "undecided", "called_off", "arranges", "closed", "repeats")
 
@@ -30,7 +34,7 @@ _UNSETTLED = ("proposed", "undecided", "called_off", "arranges", "closed", "repe
 def planned_events(scene: Scene) -> Iterator[Event]:
     for fact in scene.facts:
         period, is_stated = fact.period, not (fact.borrowed or fact.entry or fact.forwarded or fact.quote.endswith("?"))
-        if not (period and is_stated and fact.kind in ("when", "plan", "ends")):
+        if not (period and is_stated and fact.kind not in ("quantity", "price", "keeps")):
             continue
         is_ahead = period.last >= scene.now.date()
         if (is_ahead or fact.kind == "ends") and (leaving := _leaving(scene, fact, period)):
@@ -43,12 +47,13 @@ def planned_events(scene: Scene) -> Iterator[Event]:
 def _appointment(scene: Scene, fact: Fact, at: datetime) -> Event | None:
     line = scene.line_of(fact)
     message = line.message
-    if fact.kind == "ends" or line.says(*_UNSETTLED, "others", "away", "other_away"):
+    if fact.kind not in ("when", "plan") or line.says(*_UNSETTLED, "others", "away", "other_away"):
         return None
     roles = {each.roles.best for each in dates_in(fact.quote, fact.written)}
-    # A notice is about the user's own booking, even where it doesn't say "you".
-    is_booking = message.audience == "notice" and message.to_me and "event" in roles
-    if "due" in roles or not (is_booking or ME in _present(fact, message)):
+    # A booking may not say "you", and an advert may.
+    is_booking = scene.is_to_me_alone(message) and states_booking(fact)
+    is_talk = message.audience == "personal" and ME in _present(fact, message)
+    if "due" in roles or not (is_booking or is_talk):
         # "Send it by 3" takes none of the user's time.
         return None
     title = meeting_title(fact.quote, message.subject if message.traits.mail else "", None)
@@ -60,27 +65,56 @@ def _appointment(scene: Scene, fact: Fact, at: datetime) -> Event | None:
 
 
 def _absence(scene: Scene, fact: Fact, period: Period) -> Event | None:
-    if (period.first == period.last and fact.kind != "ends") or not states_absence(fact):
+    if (days := _days_away(scene, fact, period)) is None:
         return None
     line = scene.line_of(fact)
-    present = [who for who in _present(fact, line.message) if who != fact.author or not line.says("other_away")]
+    present = _present(fact, line.message)
+    if not (present or line.message.automated or _given_names(fact.quote)) and line.message.audience == "personal":
+        # "Rafting from the 14th to the 21st!"
+        present = [fact.author]
+    present = [who for who in present if who != fact.author or not line.says("other_away")]
     if line.says(*_UNSETTLED) or not present:
         return None
-    event = _event(fact, line.message, period.first, period.last + DAY)
+    event = _event(fact, line.message, *days)
     return replace(event, kind="away", whose=present[0], location=place_of(fact.quote, away=True))
+
+
+def _days_away(scene: Scene, fact: Fact, period: Period) -> tuple[date, date] | None:
+    """Return the first day of the absence that the fact states, and the day after its last."""
+    if begins_absence(fact):
+        figures = (each for sibling in scene.facts_by_message[fact.message_id] for each in sibling.quantities)
+        days = [min(each.high / 24, LONGEST_TRIP.days) for each in figures if each.dimension == "time"]
+        return period.first, period.first + timedelta(days=max([SHORTEST_LEAVE.days, *days]))
+    if not states_absence(fact):
+        return None
+    named = sorted({day_of(each.value) for each in dates_in(fact.quote, fact.written)})
+    # "We sail on the 4th and dock on the 11th."
+    is_round_trip = period.first == period.last and len(named) == 2 and named[1] - named[0] < LONGEST_TRIP
+    return (named[0], named[1]) if is_round_trip else (period.first, period.last + DAY)
 
 
 def _leaving(scene: Scene, fact: Fact, period: Period) -> Event | None:
     """Someone who leaves is away for good."""
-    if fact.kind == "plan" or not states_leaving(fact):
+    if not states_leaving(fact):
         return None
     message = scene.message(fact.message_id)
-    names = {word for word in re.findall(r"\b[A-Z][a-z]+", without_dates(fact.quote)) if word.lower() in GIVEN_NAMES}
-    author = [who for who in _present(fact, message) if who == fact.author]
-    present: list[Who] = [*map(other, names)] if names else author
+    names = _names_in(fact.quote)
+    if not names and attendance(fact.quote) != "writer":
+        # "Tobias is leaving us. His last day is Friday." Failing that, a rare name is known by its capital.
+        before = message.body.partition(fact.quote)[0].rstrip(" ").rpartition("\n")[2]
+        names = _names_in(before) or set(re.findall(r"(?<=[a-z] )[A-Z][a-z]+", without_dates(fact.quote)))
+    present: list[Who] = [*map(other, names)] or [who for who in _present(fact, message) if who == fact.author]
     if len(present) != 1:
         return None
     return replace(_event(fact, message, period.last + DAY, period.last + FOR_GOOD), kind="away", whose=present[0])
+
+
+def _names_in(text: str) -> set[str]:
+    return _given_names(text) or set(filter(str.istitle, parts_of(text, "person", away=True)))
+
+
+def _given_names(text: str) -> set[str]:
+    return {word for word in re.findall(r"\b[A-Z][a-z]+", without_dates(text)) if word.lower() in GIVEN_NAMES}
 
 
 def _present(fact: Fact, message: Message) -> list[Who]:

@@ -1,21 +1,25 @@
-"""Runs three small models that read what only a clash needs of a text. `training.clashes` fits them."""
+"""Runs the small models that read what only a clash needs of a text. `training.clashes` fits them."""
 
 import re
 from datetime import date
 from functools import cache
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
 from subconscious.core.domain.facts.fact import Fact
 from subconscious.core.domain.identity import name_words
+from subconscious.core.index.facts import statement_of
+from subconscious.core.rumination.lines import Line
+from subconscious.core.rumination.themes import topic_words
 from subconscious.core.text.dates.spans import DAY
 from subconscious.core.text.dates.stated import Period, with_dates_as
-from subconscious.core.text.words import fold, words_of
+from subconscious.core.text.words import fold, stem, words_of
 from subconscious.models.linear import WEIGHTS, LinearModel, text_features
+from subconscious.models.reader.schema import Statement
 
-# A calendar's entry or a sentence must be this likely to be an absence.
-CLEAR_ABSENCE = 0.7
-CLEAR_LEAVING = 0.6
+# How likely a reading must be for a clash to rest on it.
+CLEAR = 0.6
 
 _EMPHASIS = 3
 _MASKS = re.compile(r"NAME|DATE|DAYS")
@@ -45,23 +49,67 @@ def unavailable(ending: Fact) -> Unavailable:
     return max(readings, key=lambda each: each.chance)
 
 
-def chance_needed(plan: Fact, name: str) -> float:
+def chance_needed(plan: Line, name: str) -> float:
     """How likely a plan is to need the person whom it names, who may only be spoken of or stood in for."""
-    return _chances("roles", with_dates_as(_masked(plan.quote, name), plan.written, "DATE"))["needed"]
+    return _chances("roles", with_dates_as(_masked(plan.text, name), plan.when, "DATE"))["needed"]
 
 
 def is_absence(title: str, name: str) -> bool:
     """Whether an all-day entry of a calendar says that someone is away. `name` is the one that it holds, if any."""
-    return _chances("entries", _masked(title, name))["away"] >= CLEAR_ABSENCE
+    return _chances("entries", _masked(title, name))["away"] >= CLEAR
 
 
 def states_absence(fact: Fact) -> bool:
-    return _chances("entries", _dated(fact))["away"] >= CLEAR_ABSENCE
+    return _chances("entries", _dated(fact))["away"] >= CLEAR
 
 
 def states_leaving(fact: Fact) -> bool:
     """Whether it gives someone's last day."""
-    return _chances("entries", _dated(fact))["leaves"] >= CLEAR_LEAVING
+    return _chances("entries", _dated(fact))["leaves"] >= CLEAR
+
+
+def begins_absence(fact: Fact) -> bool:
+    """Whether it gives only the first day of a long absence, such as parental leave."""
+    return _chances("entries", _dated(fact))["begins"] >= CLEAR
+
+
+def is_still_working(line: Line) -> bool:
+    """Whether its writer will only be working somewhere else."""
+    return _chances("entries", with_dates_as(line.text, line.when, "DAYS"))["remote"] >= CLEAR
+
+
+def states_booking(fact: Fact) -> bool:
+    """Whether its reader is expected at that time, and not merely invited or informed."""
+    return _chances("bookings", _dated(fact))["booked"] >= CLEAR
+
+
+def chance_by_wording(earlier: Fact, later: Fact) -> float:
+    """A second opinion on whether two facts are related, from where the words that they share stand."""
+    first, second = (statement_of(each, each.subject) for each in (earlier, later))
+    return _load("pairs").probabilities(pair_features(first, second, earlier.kind, later.kind))["related"]
+
+
+def pair_features(earlier: Statement, later: Statement, *kinds: str) -> list[str]:
+    """Shared words are masked, so "removed the logo from THING" is learned apart from "removed THING"."""
+    sort = "keeps" if kinds[0] == "keeps" else "ends" if "ends" in kinds else "other"
+    both = earlier, later
+    shared = topic_words(f"{earlier.subject}. {earlier.text}") & topic_words(f"{later.subject}. {later.text}")
+    things = [topic_words(each.thing) for each in both]
+
+    def masked(word: str) -> str:
+        if stem(word) in shared:
+            return "THING" if stem(word) in things[0] | things[1] else "SHARED"
+        return "0" if word[0].isdigit() else stem(word)
+
+    found = []
+    for side, each, thing in zip("ab", both, things, strict=True):
+        words = ["^", *(word for word, _ in groupby(map(masked, words_of(each.text)))), "$"]
+        runs = (" ".join(words[start : start + size]) for size in (1, 2, 3) for start in range(len(words) - size + 1))
+        found += [f"{side} {run}" for run in runs if run.count(" ") < 2 or "THING" in run]
+        found += [f"only {word}" for word in thing - shared]
+        sizes = f"{side} {min(len(thing & shared), 2)} of {min(len(thing), 3)}", f"{min(len(shared), 3)} shared"
+        found += [f"{copy} {size}" for size in sizes for copy in range(_EMPHASIS)]
+    return [f"{sort} {each}" for each in found]
 
 
 def features(text: str) -> list[str]:

@@ -1,8 +1,10 @@
 """Gives the finders in this package the messages, people and coming events that they look at, each loaded once."""
 
+from collections import Counter, defaultdict
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 from functools import cache, cached_property
+from itertools import chain
 
 from subconscious.core.agenda.view import Agenda
 from subconscious.core.domain.event import Event
@@ -14,7 +16,8 @@ from subconscious.core.domain.search import Filter
 from subconscious.core.domain.who import ME, Who
 from subconscious.core.index.events.evidence import quote_of
 from subconscious.core.rumination.clashes.clash import Side
-from subconscious.core.rumination.lines import Line
+from subconscious.core.rumination.lines import Line, lines_of
+from subconscious.core.rumination.themes import topic_words
 from subconscious.core.runtime.context import Context
 from subconscious.core.store.memory.strangers import is_honest, is_outsider
 from subconscious.core.store.rumination.facts import FactStore
@@ -26,6 +29,10 @@ HORIZON = timedelta(days=90)
 FOR_GOOD = timedelta(days=3650)
 # No more facts than this are compared with a new one.
 MAX_FACTS = 4000
+# A word is rare if no more messages than this have it, of those that state facts.
+RARE = 4
+# In characters.
+SHORT_MESSAGE = 400
 # An event's first mention is cited, and this many of its latest.
 LATEST_MENTIONS = 2
 # A calendar's entries that change later than this after it was added are news. The rest were there already.
@@ -64,6 +71,28 @@ class Scene:
     def facts(self) -> list[Fact]:
         return FactStore(self.context.store.db).live(self.now, MAX_FACTS)
 
+    @cached_property
+    def facts_by_message(self) -> dict[int, list[Fact]]:
+        found = defaultdict(list)
+        for fact in self.facts:
+            found[fact.message_id].append(fact)
+        return found
+
+    @cached_property
+    def _rare_words(self) -> dict[int, frozenset[str]]:
+        words = {
+            number: topic_words(". ".join([facts[0].subject, facts[0].opening, *(each.quote for each in facts)]))
+            for number, facts in self.facts_by_message.items()
+            if facts
+        }
+        spread = Counter(chain.from_iterable(words.values()))
+        return {number: frozenset(word for word in own if spread[word] <= RARE) for number, own in words.items()}
+
+    def rare_words_shared(self, first: Fact, second: Fact) -> int:
+        """Count the words that their two messages share with few others. Meaning vectors blur names."""
+        one, other = (self._rare_words.get(each.message_id, frozenset()) for each in (first, second))
+        return len(one & other)
+
     def start(self, event: Event) -> datetime:
         return moment_in(event.start, self.zone)
 
@@ -84,6 +113,11 @@ class Scene:
 
     def line_of(self, fact: Fact) -> Line:
         return Line(self.message(fact.message_id), fact.quote, fact.written.astimezone(self.zone), fact.author)
+
+    def lines_beside(self, line: Line) -> list[Line]:
+        """Return the other sentences of a short message, in which all is likely to be about one matter."""
+        lines = lines_of(line.message, line.when) if len(line.message.body) <= SHORT_MESSAGE else []
+        return [each for each in lines if each.text not in line.text and each.text != line.message.subject.strip()]
 
     def side_of(self, event: Event) -> Side:
         """Cite each message that the event's title or time may come from."""
@@ -107,6 +141,9 @@ class Scene:
         parties = [*([] if message.from_me else [message.sender]), *message.recipients, *message.copied]
         found: dict[str, str] = {_key(each): each.label for each in parties if not self.identity.is_me(each)}
         return found | ({message.conversation: message.place} if message.group and message.traits.chat else {})
+
+    def is_to_me_alone(self, message: Message) -> bool:
+        return message.to_me and len(message.recipients) == 1 and not message.group
 
     def is_same_person(self, first: Who, second: Who) -> bool:
         """A first name alone will do if only one person has it."""

@@ -11,12 +11,15 @@ from subconscious.core.store.db.database import Row, Tables, moment
 from subconscious.core.text.dates.stated import Period
 from subconscious.core.text.quantities import Quantity
 
-_SELECT = "SELECT f.*, m.subject, m.conversation FROM facts f CROSS JOIN messages m ON m.id = f.message_id"
+OPENING_CHARACTERS = 300
+
+_SELECT = f"""SELECT f.*, m.subject, substr(m.body, 1, {OPENING_CHARACTERS}) AS opening, m.conversation
+              FROM facts f CROSS JOIN messages m ON m.id = f.message_id"""
 _CHOSEN = "IN (SELECT value FROM json_each(?))"
 
 
 def _fact(row: Row) -> Fact:
-    plain = ("id", "message_id", "quote", "kind", "thing", "author", "meaning", "subject", "conversation")
+    plain = ("id", "message_id", "quote", "kind", "thing", "author", "meaning", "subject", "opening", "conversation")
     period = None
     if row["period"]:
         first, last, at, unsaid = json.loads(row["period"])
