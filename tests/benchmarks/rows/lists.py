@@ -1,4 +1,4 @@
-"""Everyday reads and idle runs on a million concepts. No target: they should stay unnoticed."""
+"""Everyday reads and idle runs on a million concepts. The target for the lists is about 100 ms."""
 
 import time
 from collections.abc import Callable
@@ -26,6 +26,8 @@ def measure(bench: Bench) -> Figures:
             "messages of a small source": lambda: memory.messages(notes),
             "a person by name": lambda: memory.people(name),
             "Today": lambda: _first_rows(app.today()),
+            "Today, with the length of each list": lambda: _lengths(app.today()),
+            "the agenda, as an agent gets it": AgentTools(app.context).agenda,
             "open items, as an agent gets them": AgentTools(app.context).open_items,
             "a briefing": AgentTools(app.context).briefing,
             "an idle index run": lambda: app.run(["index"]),
@@ -36,6 +38,10 @@ def measure(bench: Bench) -> Figures:
 
 def _first_rows(found: Today) -> object:
     return [list(listed[:ROWS]) for listed in (found.owed, found.waiting, found.older)]
+
+
+def _lengths(found: Today) -> object:
+    return [len(listed) for listed in (found.owed, found.waiting, found.older, found.stale)]
 
 
 def _seconds(read: Callable[[], object]) -> float:

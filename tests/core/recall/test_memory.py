@@ -213,13 +213,14 @@ def test_a_moment_that_has_passed_is_in_no_list_and_one_without_a_date_stays(app
 
 
 @pytest.mark.parametrize("where", [Filter(), Filter(sources=[1])])
-def test_the_lists_are_chosen_from_their_indexes_alone(app, monkeypatch, where):
+def test_the_lists_are_chosen_from_their_indexes_or_by_id(app, monkeypatch, where):
     db, asked = app.context.store.db, []
-    monkeypatch.setattr(db, "values", lambda sql, values: asked.append((sql, values)) or [])
+    monkeypatch.setattr(db, "value", lambda sql, values: asked.append((sql, values)) or "[]")
     for listed in open_items(db, where, app.context.now(), dict)._asdict().values():
         listed.ids()
     steps = [row["detail"] for sql, values in asked for row in db.rows(f"EXPLAIN QUERY PLAN {sql}", values)]
     on_concepts = [step for step in steps if step.split()[1:2] == ["c"]]
-    assert len(on_concepts) == 2 * len(asked) > 0
-    assert all(step.startswith("SEARCH c USING COVERING INDEX") for step in on_concepts)
+    assert len(on_concepts) >= len(asked) > 0
+    ways = ("SEARCH c USING COVERING INDEX", "SEARCH c USING INTEGER PRIMARY KEY (rowid=?)")
+    assert [step for step in on_concepts if not step.startswith(ways)] == []
     assert not [step for step in steps if step.startswith(("SCAN r", "SCAN m"))]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, time, timedelta
-from itertools import takewhile
+from itertools import count, takewhile
 
 from subconscious.core.domain.approval import Approval
 from subconscious.core.domain.concept import Concept
@@ -192,12 +192,16 @@ def _candidates(memory: Memory, items: OpenItems, unsure: set[int], now: datetim
     # It reads backwards, since any number of long-overdue items come first.
     lately = list(takewhile(lambda pick: pick.rank != Rank.LONG_OVERDUE, _by_date(due, now)))[::-1]
     woken = [Pick(item, Rank.WOKEN, "Back from its snooze") for item in items.woken]
-    dated = {*unsure, *due.ids()}
-    fresh = memory.open_items(Filter(since=now - FRESH_REQUEST)).owed.without(dated)
+    fresh = _owed_and_not_due(memory, now - FRESH_REQUEST, unsure)
     yield [*lately, *woken, *(Pick(item, Rank.NEW_REQUEST, "Just asked of you") for item in filter(_is_asked, fresh))]
-    recent = memory.open_items(Filter(since=now - RECENT_REQUEST)).owed.without(dated)
+    recent = _owed_and_not_due(memory, now - RECENT_REQUEST, unsure)
     yield [pick for item in recent[:FILLERS_READ] if (pick := _pick_for_quiet_day(item, now))]
     yield [pick for pick in _by_date(due[: len(lately) + FILLERS_READ], now) if pick.rank == Rank.LONG_OVERDUE]
+
+
+def _owed_and_not_due(memory: Memory, since: datetime, unsure: set[int]) -> ConceptList:
+    items = memory.open_items(Filter(since=since))
+    return items.owed.without({*unsure, *items.due.ids()})
 
 
 def _approvals(cards: Iterable[Approval]) -> Iterator[Pick]:
@@ -224,8 +228,8 @@ def _is_held_back(memory: Memory, item: Concept, now: datetime) -> bool:
 
 def _by_date(concepts: ConceptList, now: datetime) -> Iterator[Pick]:
     """Yield picks lazily, loading a few concepts at a time."""
-    for start in range(0, len(concepts), MAX_ITEMS):
-        for concept in concepts[start : start + MAX_ITEMS]:
+    for batch in takewhile(len, (concepts[start : start + MAX_ITEMS] for start in count(0, MAX_ITEMS))):
+        for concept in batch:
             moment = concept.due_moment(now.tzinfo or UTC)
             if moment and (pick := _pick_for_due_date(concept, moment.astimezone(now.tzinfo), now)):
                 yield pick

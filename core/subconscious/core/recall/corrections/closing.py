@@ -60,7 +60,7 @@ class Closing(Correcting):
     def stale_offer(self) -> ConceptList:
         """Return the stale items if there are enough of them to offer clearing, and otherwise none."""
         stale, declined = self.stale(), self._store.state.get("stale_declined", 0)
-        return stale if sum(each > declined for each in stale.ids()) >= STALE_OFFER else stale[:0]
+        return stale if len(stale.above(declined)[:STALE_OFFER]) == STALE_OFFER else stale[:0]
 
     def keep_stale(self) -> None:
         """Decline the offer. Only items that are found from now on can bring it back."""

@@ -2,15 +2,24 @@
 
 import json
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cache, partial
-from typing import NamedTuple, overload
+from typing import Any, NamedTuple, overload
 
 from subconscious.core.domain.concept import Concept
 from subconscious.core.domain.message import ME
 from subconscious.core.domain.search import Filter
 from subconscious.core.store.db.database import Database
-from subconscious.core.store.db.filters import EDITED, RECEIPT_SEEN, concept_conditions, message_join, without_others
+from subconscious.core.store.db.filters import (
+    EDITED,
+    RECEIPT_SEEN,
+    SHOWN,
+    concept_conditions,
+    message_join,
+    page,
+    without_others,
+)
 
 # An undated item moves to the Older list when no message has mentioned it for this long.
 QUIET = timedelta(days=14)
@@ -18,6 +27,8 @@ DUE_SOON = timedelta(days=7)
 # "Did this get done?" is asked for this long.
 ASKING = timedelta(days=7)
 READ_AT_ONCE = 200
+# A list is selected up to this length at first. Few callers go further.
+HEAD = 1000
 
 # Reads concepts by their ids.
 Load = Callable[[Collection[int]], Mapping[int, Concept]]
@@ -29,6 +40,10 @@ _INDEXES = {
     "concepts_open": OPEN,
     "concepts_probably_done": f"c.status = 'probably_done' AND {_USERS}",
 }
+# `due` is text in its writer's offset. Two that are this far apart are in the same order as their moments.
+_ZONE_MARGIN = "3 days"
+# SQLite answers the first half once, which spares a long count two look-ups for each item.
+_SHOWN = f"(NOT EXISTS (SELECT 1 FROM merges UNION ALL SELECT 1 FROM muted_messages) OR ({SHOWN}))"
 _NOT_SNOOZED = "(c.snoozed_until IS NULL OR unixepoch(c.snoozed_until) <= :now)"
 # This matches `Concept.has_lapsed`.
 _LAPSED = f"coalesce(moment AND due_at < :now AND id NOT IN ({EDITED} AND edits -> 'due' IS NOT NULL), 0)"
@@ -51,6 +66,15 @@ _LISTS = {
     "stale": f"kind != 'deadline' AND NOT {_RECENTLY_ACTIVE} AND id NOT IN ({EDITED} UNION ALL {_REOPENED})",
     "woken": "unixepoch(snoozed_until) > :now - 86400",
 }
+# Every item that is recently active, snoozed or edited is among these, which stay few however large the store is.
+_LIVELY = f"""SELECT id FROM concepts c INDEXED BY concepts_touched WHERE {OPEN} AND touched_at >= :quiet
+    UNION ALL SELECT id FROM concepts c INDEXED BY concepts_open
+        WHERE {OPEN} AND due >= date(:quiet, 'unixepoch', '-{_ZONE_MARGIN}')
+    UNION ALL SELECT id FROM concepts INDEXED BY concepts_snoozed WHERE snoozed_until IS NOT NULL
+    UNION ALL {EDITED}"""
+_DATED, _UNDATED = f"due > :after AND NOT {_LAPSED}", "due IS NULL"
+# The parts of each list that can hold other items than those.
+_OLD_PARTS = {"owed": [_DATED], "due": [_DATED], "older": [_DATED, _UNDATED], "stale": [_DATED, _UNDATED]}
 # A snooze postpones the question. `touched_at` is never before a receipt, so checking it first skips old items.
 _ASKED = """(unixepoch(snoozed_until) > :asking OR (touched_at > :asking AND EXISTS (
     SELECT 1 FROM dated_receipts r WHERE r.concept_id = item.id AND r.status = 'probably_done' AND r.at > :asking)))"""
@@ -63,6 +87,10 @@ class ConceptList(Sequence[Concept]):
         self.ids = cache(find)
         self._load = load
 
+    def above(self, number: int) -> "ConceptList":
+        """Keep those with a higher id, which were found later."""
+        return ConceptList(lambda: [each for each in self.ids() if each > number], self._load)
+
     def without(self, ids: Collection[int]) -> "ConceptList":
         return ConceptList(lambda: [each for each in self.ids() if each not in ids], self._load)
 
@@ -70,7 +98,7 @@ class ConceptList(Sequence[Concept]):
         return len(self.ids())
 
     def __iter__(self) -> Iterator[Concept]:
-        for start in range(0, len(self), READ_AT_ONCE):
+        for start in range(0, len(self.ids()), READ_AT_ONCE):
             ids = self.ids()[start : start + READ_AT_ONCE]
             yield from filter(None, map(self._load(ids).get, ids))
 
@@ -82,9 +110,94 @@ class ConceptList(Sequence[Concept]):
 
     def __getitem__(self, index: int | slice) -> "Concept | ConceptList":
         if isinstance(index, slice):
-            return ConceptList(lambda: self.ids()[index], self._load)
+            return self._slice(index)
         number = self.ids()[index]
         return self._load([number])[number]
+
+    def _slice(self, index: slice) -> "ConceptList":
+        return ConceptList(lambda: self.ids()[index], self._load)
+
+
+@dataclass(frozen=True)
+class _Query:
+    """Selects one list in two parts, so that the undated items (the majority) come from an index already in order."""
+
+    db: Database
+    # Each is the FROM and WHERE of a part.
+    dated: str
+    undated: str
+    values: Mapping[str, Any]
+    # Whether the dated part is read from an index by `due`, so that reading can stop early.
+    is_by_due: bool
+    without: frozenset[int] = frozenset()
+    above: int = 0
+    backwards: bool = False
+
+    def count(self) -> int:
+        return sum(self._ask(f"SELECT count(*) {self._narrowed(part)}") for part in (self.dated, self.undated))
+
+    def ids(self, limit: int = 0) -> list[int]:
+        up, down = ("DESC", "ASC") if self.backwards else ("ASC", "DESC")
+        dated, newest, after = self._narrowed(self.dated), f"at {down}, id {down}", ""
+        # Only the days as far as that of the last item wanted are sorted.
+        edge = self._edge(dated, limit) if limit and self.is_by_due else None
+        if edge and self.backwards:
+            after = edge
+        elif edge:
+            dated += " AND due < :edge"
+        parts = [f"{dated} ORDER BY due_at {up}, {newest}", f"{self._narrowed(self.undated)} ORDER BY {newest}"]
+        found: list[int] = []
+        for part in reversed(parts) if self.backwards else parts:
+            if not limit or len(found) < limit:
+                rows = f"SELECT id {part} {page(limit and limit - len(found))}"
+                found += json.loads(self._ask(f"SELECT json_group_array(id) FROM ({rows})", after=after, edge=edge))
+        return found
+
+    def _edge(self, dated: str, limit: int) -> str | None:
+        """A day that is safely past the first `limit` dated items, if there are more than those."""
+        order, sign = ("DESC", "-") if self.backwards else ("ASC", "+")
+        sql = f"SELECT date(substr(due, 1, 10), '{sign}{_ZONE_MARGIN}') {dated} ORDER BY due {order} {page(1, limit)}"
+        day: str | None = self._ask(sql)
+        return day
+
+    def _narrowed(self, part: str) -> str:
+        part += " AND +id > :above" if self.above else ""
+        return part + (" AND id NOT IN (SELECT value FROM json_each(:without))" if self.without else "")
+
+    def _ask(self, sql: str, **bounds: str | None) -> Any:
+        return self.db.value(sql, {**self.values, "above": self.above, "without": self.without, "after": "", **bounds})
+
+
+class _Selection(ConceptList):
+    """A list that may be very long. Its length, its start and its end are found without listing all of it."""
+
+    def __init__(self, query: _Query, load: Load) -> None:
+        super().__init__(lambda: query.ids() if self._is_long() else self._head(), load)
+        self._query = query
+        self._head = cache(partial(query.ids, HEAD))
+        self._count = cache(query.count)
+
+    def above(self, number: int) -> ConceptList:
+        return _Selection(replace(self._query, above=max(number, self._query.above)), self._load)
+
+    def without(self, ids: Collection[int]) -> ConceptList:
+        return _Selection(replace(self._query, without=self._query.without.union(ids)), self._load) if ids else self
+
+    def __bool__(self) -> bool:
+        return bool(self._head())
+
+    def __len__(self) -> int:
+        return self._count() if self._is_long() else len(self._head())
+
+    def _is_long(self) -> bool:
+        return len(self._head()) >= HEAD
+
+    def _slice(self, index: slice) -> ConceptList:
+        if index == slice(None, None, -1):
+            return _Selection(replace(self._query, backwards=not self._query.backwards), self._load)
+        if index.step is None and index.stop is not None and 0 <= (index.start or 0) <= index.stop <= HEAD:
+            return ConceptList(lambda: self._head()[index], self._load)
+        return super()._slice(index)
 
 
 class OpenItems(NamedTuple):
@@ -122,8 +235,9 @@ class OpenItems(NamedTuple):
 def snoozed_ids(db: Database, where: Filter, now: datetime) -> list[int]:
     """The items that `open_items` leaves out only because they are snoozed."""
     conditions, values = concept_conditions(where)
-    sql = f"""SELECT c.id FROM concepts c INDEXED BY concepts_open {message_join(where)}
-              WHERE {_INDEXES["concepts_open"]} AND NOT {_NOT_SNOOZED} AND {conditions}"""
+    sql = f"""SELECT c.id FROM concepts c INDEXED BY concepts_snoozed {message_join(where)}
+              WHERE c.snoozed_until IS NOT NULL AND {OPEN} AND NOT {_NOT_SNOOZED} AND {conditions}
+              ORDER BY c.due, c.at, c.id"""
     return db.values(sql, values | {"now": now.timestamp()})
 
 
@@ -134,7 +248,8 @@ def open_items(
 
     With `ignore_other_sources`, an item's list and place follow from the date and owner that `where.sources` give it.
     """
-    conditions, values = concept_conditions(where)
+    conditions, values = concept_conditions(replace(where, hidden=True))
+    conditions += "" if where.hidden else f" AND {_SHOWN}"
     seconds = now.timestamp()
     values |= {"now": seconds, "quiet": seconds - QUIET.total_seconds(), "soon": seconds + DUE_SOON.total_seconds()}
     values["asking"] = seconds - ASKING.total_seconds()
@@ -147,25 +262,33 @@ def open_items(
                    c.metadata ->> 'moment' AS moment, c.metadata ->> 'unsure' AS unsure
                    FROM concepts c {how} {message_join(where)} WHERE {which} AND {_NOT_SNOOZED} AND {conditions}"""
 
-    def items(index: str) -> str:
-        held, how = _INDEXES[index], f"INDEXED BY {'concepts_by_message' if where.person or where.message else index}"
+    narrow_index = _narrow_index(where, now)
+
+    def items(index: str, only_lively: bool) -> str:
+        held, how, among = _INDEXES[index], f"INDEXED BY {narrow_index or index}", ""
+        if only_lively and not narrow_index:
+            how, among = "NOT INDEXED", f" AND c.id IN ({_LIVELY})"
         if not ignore_other_sources or where.sources is None:
-            return select(how, "c.due", "c.owner", held)
+            return select(how, "c.due", "c.owner", held + among)
         affected = (
             f"c.id IN (SELECT concept_id FROM receipts r WHERE NOT {RECEIPT_SEEN} UNION SELECT into_id FROM merges)"
         )
-        return f"""{select(how, "c.due", "c.owner", f"NOT {affected} AND {held}")} UNION ALL
+        return f"""{select(how, "c.due", "c.owner", f"NOT {affected} AND {held}{among}")} UNION ALL
                    {select("NOT INDEXED", without_others("due"), without_others("owner"), f"{affected} AND {held}")}"""
 
-    def find(index: str, condition: str) -> list[int]:
-        # Two queries, so that the undated items (the majority) come from the index already in order.
-        orders = {f"due > '' AND NOT {_LAPSED}": "due_at, at DESC, id DESC", "due IS NULL": "at DESC, id DESC"}
-        parts = (
-            f"""SELECT json_group_array(id)
-                FROM (SELECT id FROM ({items(index)}) item WHERE {part} AND {condition} ORDER BY {order})"""
-            for part, order in orders.items()
+    def listed(index: str, condition: str, old_parts: Collection[str]) -> ConceptList:
+        dated, undated = (
+            f"FROM ({items(index, part not in old_parts)}) item WHERE {part} AND {condition}"
+            for part in (_DATED, _UNDATED)
         )
-        return [number for ids in db.values(" UNION ALL ".join(parts), values) for number in json.loads(ids)]
+        return _Selection(_Query(db, dated, undated, values, _DATED in old_parts and not narrow_index), load)
 
-    lists = {name: ConceptList(partial(find, "concepts_open", condition), load) for name, condition in _LISTS.items()}
-    return OpenItems(**lists, probably_done=ConceptList(partial(find, "concepts_probably_done", _ASKED), load))
+    lists = {name: listed("concepts_open", condition, _OLD_PARTS.get(name, ())) for name, condition in _LISTS.items()}
+    return OpenItems(**lists, probably_done=listed("concepts_probably_done", _ASKED, (_DATED, _UNDATED)))
+
+
+def _narrow_index(where: Filter, now: datetime) -> str | None:
+    """The index to start from, if the filter itself leaves few concepts."""
+    if where.person or where.message:
+        return "concepts_by_message"
+    return "concepts_by_time" if where.since and where.since >= now - QUIET else None
