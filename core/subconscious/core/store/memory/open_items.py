@@ -281,7 +281,9 @@ def open_items(
             f"FROM ({items(index, part not in old_parts)}) item WHERE {part} AND {condition}"
             for part in (_DATED, _UNDATED)
         )
-        return _Selection(_Query(db, dated, undated, values, _DATED in old_parts and not narrow_index), load)
+        query = _Query(db, dated, undated, values, is_by_due=_DATED in old_parts)
+        # A narrow index is not in the lists' order, so part of a list costs as much as all of it.
+        return ConceptList(query.ids, load) if narrow_index else _Selection(query, load)
 
     lists = {name: listed("concepts_open", condition, _OLD_PARTS.get(name, ())) for name, condition in _LISTS.items()}
     return OpenItems(**lists, probably_done=listed("concepts_probably_done", _ASKED, (_DATED, _UNDATED)))
