@@ -218,9 +218,9 @@ def test_a_thread_ends_when_its_moment_has_passed(days, world, worker):
     assert (days.thread.ended_reason, days.notices) == ("settled", ["cleared"])
 
 
-@pytest.mark.parametrize("pitches", [(0,), (1,), (0, 1)])
+@pytest.mark.parametrize("pitches", [(), (0,), (1,), (0, 1)])
 @pytest.mark.parametrize("body", ["Could you sign the contract?", "Could you sign the contract by tomorrow?", SHED])
-def test_a_chased_pitch_makes_nothing_whichever_mail_gives_it_away(days, world, worker, body, pitches):
+def test_a_cold_caller_who_chases_makes_nothing_even_if_no_mail_reads_as_a_pitch(days, world, worker, body, pitches):
     texts = body, "Any news on that?"
     worker.audiences |= {texts[number]: "pitch" for number in pitches}
     for text in texts:
@@ -234,16 +234,6 @@ def test_a_pitch_in_a_chat_is_owed_no_answer(days, world, worker):
         worker.audiences[text] = "pitch"
         days.live(1, lambda text=text: world.receive(text, conversation="offer", **SELLER))
     assert not days.log
-
-
-def test_a_newcomer_who_is_no_pitch_counts_once_they_chase(days, world):
-    thread = {"sender": STRANGERS[0], "conversation": "roof", "subject": "Roof"}
-    days.live(1, lambda: world.receive("Could you send the roof drawings?", **thread))
-    days.live(5)
-    assert not days.log
-    days.live(1, lambda: world.receive("Any news on the roof drawings?", **thread))
-    assert days.thread.title.startswith("Chased")
-    assert [pick.item for pick in days.app.today().picks] == [days.thread]
 
 
 def test_a_strangers_request_counts_once_the_user_has_written_to_them(days, world):

@@ -102,18 +102,6 @@ def test_a_member_of_the_workspace_is_known_by_address_and_not_by_name(app, worl
     assert is_outsider(app.context.store.db, app.memory.message(mail.id), app.context.identity) == outsider
 
 
-@pytest.mark.parametrize(
-    ("days", "audience", "outsider"), [(0, "personal", True), (2, "personal", False), (2, "broadcast", True)]
-)
-def test_whoever_comes_back_in_person_on_another_day_is_no_outsider(app, world, worker, days, audience, outsider):
-    worker.audiences["Me again."] = audience
-    first = world.receive("Hello.", sender=Party("Nora Quist", "nora@quist.example"), subject="Roof")
-    world.advance(days=days)
-    world.receive("Me again.", sender=first.sender, subject="Re: Roof")
-    world.index()
-    assert is_outsider(app.context.store.db, app.memory.message(first.id), app.context.identity) == outsider
-
-
 def test_it_scans_no_table(app, world, monkeypatch):
     db, message, asked = app.context.store.db, world.receive("Hello."), []
     rows = db.rows

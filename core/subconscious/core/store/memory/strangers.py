@@ -142,7 +142,8 @@ def _topic(row: Row) -> str:
 def is_outsider(db: Database, message: Message, identity: Identity) -> bool:
     """Whether it is from a stranger who may be cold calling.
 
-    A colleague is not, nor someone at a firm that the user writes to, in one of their chats, or back on another day.
+    A colleague is not, nor someone at a firm that the user writes to or in one of their chats. Chasing changes nothing,
+    since the reader misses many pitches.
     """
     if not is_from_stranger(db, message):
         return False
@@ -150,9 +151,7 @@ def is_outsider(db: Database, message: Message, identity: Identity) -> bool:
         return True
     address = message.sender.address
     is_colleague = identity.has_domain_of(address) and firm_of(address) != address
-    return not (
-        is_colleague or _has_written_to_firm(db, address) or _is_in_chats(db, address) or _has_come_back(db, message)
-    )
+    return not (is_colleague or _has_written_to_firm(db, address) or _is_in_chats(db, address))
 
 
 def is_above_board(message: Message) -> bool:
@@ -165,14 +164,6 @@ def _is_in_chats(db: Database, address: str) -> bool:
     sql = """SELECT DISTINCT m.source_type FROM appearances a CROSS JOIN messages m ON m.id = a.message_id
              WHERE a.address_key = ? AND a.role = 'sender'"""
     return "@" in address and any(traits_of(each).public_channels for each in db.values(sql, [address_key(address)]))
-
-
-def _has_come_back(db: Database, message: Message) -> bool:
-    """Whether they have written in person on two days, if only to chase, and never anything that reads as a pitch."""
-    sql = "SELECT timestamp, audience FROM messages WHERE sender_address = ?1 AND ?1 != '' ORDER BY at DESC LIMIT ?2"
-    theirs = db.rows(sql, [message.sender.address, MAX_RECEIVED_CHECKED])
-    days = {row["timestamp"][:10] for row in theirs if row["audience"] == "personal"}
-    return message.audience == "personal" and len(days) > 1 and all(row["audience"] != "pitch" for row in theirs)
 
 
 def _has_written_to_firm(db: Database, address: str) -> bool:
