@@ -28,11 +28,9 @@ UNDATED_LIFE = timedelta(days=14)
 ROUTINE_MESSAGES = 3
 SAME_THING = 0.85
 # How likely the relation must be for code alone to raise a clash, and for the language model to be asked.
-SURE, DOUBTFUL = 0.55, 0.45
+SURE, DOUBTFUL = 0.75, 0.45
 # A trip shares no word with a passport, so the model is also asked about an ending of which the reader is this sure.
 SURE_ENDING = 0.9
-# Within one thread, a second figure is more often an offer, so the relation must be likelier.
-SURE_IN_THREAD = 0.75
 # A doubtful clash starts with a chance between these, so that only a firm yes from the model lifts it.
 LEAST_CHANCE, MOST_CHANCE = 0.2, 0.5
 # It must be this likely that an ending's date means what it is taken to.
@@ -148,7 +146,7 @@ class _Conflict:
         in_thread = is_one_discussion(*lines)
         is_one_voice = self._earlier.author == self._later.author
         is_repeated_back = found.attribute == "quantities" and not is_one_voice
-        if in_thread and not (is_repeated_back and self._belief >= SURE_IN_THREAD):
+        if in_thread and not (is_repeated_back and self._belief >= SURE):
             # Offers and proposals replace one another.
             return None
         periods = [each.period for each in self._facts if each.period]
