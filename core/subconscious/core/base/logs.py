@@ -36,9 +36,9 @@ class _BoundedFile(logging.FileHandler):
     def emit(self, record: logging.LogRecord) -> None:
         import shutil
 
-        path = Path(self.baseFilename)
+        path, line = Path(self.baseFilename), self.format(record) + os.linesep
         with suppress(OSError):
-            if path.stat().st_size >= MAX_BYTES:
+            if path.stat().st_size + len(line.encode(errors="replace")) > MAX_BYTES:
                 # Other processes hold the log open. Windows would refuse a rename, and elsewhere they would follow it.
                 shutil.copy(path, f"{path}.1")
                 os.truncate(path, 0)
