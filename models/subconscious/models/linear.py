@@ -44,6 +44,12 @@ class LinearModel(NamedTuple):
         return {label: each / sum(odds) for label, each in zip(self.labels, odds, strict=True)}
 
 
+def log_odds(chance: float, *, clamp: float = 0, smoothing: float = 0) -> float:
+    """Either option keeps it finite: the chance is held `clamp` away from 0 and 1, and both sides gain `smoothing`."""
+    chance = min(max(chance, clamp), 1 - clamp)
+    return math.log((chance + smoothing) / (1 + smoothing - chance))
+
+
 def bucket_of(feature: str, count: int) -> int:
     return zlib.crc32(feature.encode(errors="replace")) % count
 

@@ -4,12 +4,11 @@ By itself this linear model is far worse than the pair encoder, but the two err 
 """
 
 from functools import cache
-from math import log
 
 import numpy as np
 from numpy.typing import NDArray
 
-from subconscious.models.linear import WEIGHTS, LinearModel, text_features
+from subconscious.models.linear import WEIGHTS, LinearModel, log_odds, text_features
 from subconscious.models.reader.schema import CLOSING_EFFECTS, EFFECTS, Pair
 
 GIST_PATH = WEIGHTS / "reply_gist.linear"
@@ -33,9 +32,9 @@ def reply_features(pair: Pair) -> list[str]:
 
 def with_reply_gist(pair: Pair, effects: NDArray[np.float32]) -> NDArray[np.float32]:
     """The scores of the effects, with the closing ones moved towards this model's opinion."""
-    chance = min(max(_model().probabilities(reply_features(pair))["closes"], 1e-4), 1 - 1e-4)
+    opinion = log_odds(_model().probabilities(reply_features(pair))["closes"], clamp=1e-4)
     odds = np.logaddexp.reduce(effects[_CLOSES]) - np.logaddexp.reduce(effects[~_CLOSES])
-    return np.where(_CLOSES, effects + SHARE * (log(chance / (1 - chance)) - odds), effects)
+    return np.where(_CLOSES, effects + SHARE * (opinion - odds), effects)
 
 
 @cache

@@ -11,6 +11,7 @@ from subconscious.core.domain.message import Message
 from subconscious.core.recall.hook.prompt import Prompt
 from subconscious.core.store.search.questions import Match, Ranking
 from subconscious.core.text.words import fold, stem
+from subconscious.models.linear import log_odds
 from subconscious.models.prompts import WORD, PromptWord
 
 # Words that are further apart than this in a body have little to do with each other.
@@ -21,6 +22,7 @@ MAX_CHARACTERS = 20_000
 MAX_MENTIONS = 60
 # A word is not common just because a new store has little else, so rarity is judged among this many more messages.
 UNSEEN_MESSAGES = 100
+SMOOTHING = 0.005
 
 
 class _Mention(NamedTuple):
@@ -57,9 +59,9 @@ class Evidence:
         whole, own = _weight(words) or 1, kinds["personal"] + kinds["project"]
         return {
             "bias": 1,
-            "personal prompt": _log_odds(kinds["personal"]),
-            "own prompt": _log_odds(own),
-            "general prompt": _log_odds(kinds["general"]),
+            "personal prompt": log_odds(kinds["personal"], smoothing=SMOOTHING),
+            "own prompt": log_odds(own, smoothing=SMOOTHING),
+            "general prompt": log_odds(kinds["general"], smoothing=SMOOTHING),
             "shared words": log1p(len(near)),
             "shared weight": _weight(near),
             "shared own words": sum(word.own * word.rarity for word in near),
@@ -106,7 +108,3 @@ class Evidence:
 
 def _weight(words: Iterable[PromptWord]) -> float:
     return sum(word.topical * word.rarity for word in words)
-
-
-def _log_odds(chance: float) -> float:
-    return log((chance + 0.005) / (1.005 - chance))

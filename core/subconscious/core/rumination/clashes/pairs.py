@@ -19,6 +19,7 @@ from subconscious.core.store.rumination.facts import FactStore
 from subconscious.core.text.dates.spans import without_dates
 from subconscious.core.text.subjects import split_subject
 from subconscious.core.text.words import key_words
+from subconscious.models.linear import log_odds
 from subconscious.models.reader.schema import RELATIONS, cosine
 
 # The rest of a large import waits for the next index run.
@@ -159,18 +160,13 @@ def _signs(scene: Scene, link: FactLink) -> Signs:
     things = key_words(without_dates(f"{link.earlier.thing} {link.later.thing}"))
     names = [key_words(" ".join(scene.readers(scene.message(each.message_id)).values())) for each in facts]
     return Signs(
-        reader=_log_odds(link.chance),
-        wording=0 if link.relation == "corrects" else _log_odds(chance_by_wording(*facts)),
+        reader=log_odds(link.chance, clamp=0.01),
+        wording=0 if link.relation == "corrects" else log_odds(chance_by_wording(*facts), clamp=0.01),
         meaning=min(closeness(*facts), NEAR_ENOUGH),
         named=min(len(first & second & things), 2) + min(len(first & second), 3) / 3,
         rare=min(scene.rare_words_shared(*facts), 2),
         unconnected=not (first & second or first & names[1] or second & names[0]),
     )
-
-
-def _log_odds(chance: float) -> float:
-    chance = min(max(chance, 0.01), 0.99)
-    return math.log(chance / (1 - chance))
 
 
 def closeness(first: Fact, second: Fact) -> float:
