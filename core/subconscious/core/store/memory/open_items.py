@@ -36,13 +36,10 @@ Load = Callable[[Collection[int]], Mapping[int, Concept]]
 _USERS = f"c.kind = 'action_item' AND (c.owner = '{ME}' OR c.counterpart = '{ME}')"
 # Each index's condition, word for word. Otherwise SQLite would read every concept to check it.
 OPEN = f"c.status = 'open' AND (c.kind = 'deadline' OR ({_USERS}))"
-_INDEXES = {
-    "concepts_open": OPEN,
-    "concepts_probably_done": f"c.status = 'probably_done' AND {_USERS}",
-}
+_PROBABLY_DONE = f"c.status = 'probably_done' AND {_USERS}"
 # `due` is text in its writer's offset. Two that are this far apart are in the same order as their moments.
 _ZONE_MARGIN = "3 days"
-# SQLite answers the first half once, which spares a long count two look-ups for each item.
+# SQLite answers the first half once, which spares a long list two look-ups for each item.
 _SHOWN = f"(NOT EXISTS (SELECT 1 FROM merges UNION ALL SELECT 1 FROM muted_messages) OR ({SHOWN}))"
 _NOT_SNOOZED = "(c.snoozed_until IS NULL OR unixepoch(c.snoozed_until) <= :now)"
 # This matches `Concept.has_lapsed`.
@@ -72,12 +69,20 @@ _LIVELY = f"""SELECT id FROM concepts c INDEXED BY concepts_touched WHERE {OPEN}
         WHERE {OPEN} AND due >= date(:quiet, 'unixepoch', '-{_ZONE_MARGIN}')
     UNION ALL SELECT id FROM concepts INDEXED BY concepts_snoozed WHERE snoozed_until IS NOT NULL
     UNION ALL {EDITED}"""
-_DATED, _UNDATED = f"due > :after AND NOT {_LAPSED}", "due IS NULL"
-# The parts of each list that can hold other items than those.
-_OLD_PARTS = {"owed": [_DATED], "due": [_DATED], "older": [_DATED, _UNDATED], "stale": [_DATED, _UNDATED]}
+# The list that an item ends up in when it is left alone. This is `concepts_resting`'s expression, word for word.
+_RESTS_IN = f"""CASE WHEN c.kind = 'deadline' THEN 0 WHEN c.due IS NULL THEN 2 WHEN c.metadata ->> 'moment' THEN 0
+    WHEN c.owner IS NOT '{ME}' OR (c.metadata ->> 'unsure' AND c.touched_at <= c.at) THEN 2 ELSE 1 END"""
+_OWED, _OLDER = 1, 2
+# The lists that hold such items, and so can be long. The others hold only lively ones.
+_RESTING = {"owed": [_OWED], "due": [_OWED], "older": [_OLDER], "stale": [_OWED, _OLDER]}
+# Only these items can be somewhere else than `_RESTS_IN` says.
+_EXCEPTIONS = f"""{_LIVELY} UNION ALL {_REOPENED} UNION ALL SELECT id FROM merges
+    UNION ALL SELECT concept_id FROM leanings WHERE demoted IS NOT NULL OR lifted
+    UNION ALL SELECT id FROM concepts WHERE message_id IN (SELECT message_id FROM muted_messages)
+    UNION ALL SELECT value FROM json_each(:without)"""
 # A snooze postpones the question. `touched_at` is never before a receipt, so checking it first skips old items.
-_ASKED = """(unixepoch(snoozed_until) > :asking OR (touched_at > :asking AND EXISTS (
-    SELECT 1 FROM dated_receipts r WHERE r.concept_id = item.id AND r.status = 'probably_done' AND r.at > :asking)))"""
+_ASKED = """(touched_at > :asking OR snoozed_until IS NOT NULL) AND (unixepoch(snoozed_until) > :asking OR EXISTS (
+    SELECT 1 FROM dated_receipts r WHERE r.concept_id = item.id AND r.status = 'probably_done' AND r.at > :asking))"""
 
 
 class ConceptList(Sequence[Concept]):
@@ -120,27 +125,33 @@ class ConceptList(Sequence[Concept]):
 
 @dataclass(frozen=True)
 class _Query:
-    """Selects one list in two parts, so that the undated items (the majority) come from an index already in order."""
+    """Selects a long list in two parts, so that the undated items (the majority) come from an index in order."""
 
     db: Database
     # Each is the FROM and WHERE of a part.
     dated: str
     undated: str
+    # The FROM and WHERE of the items that would be in the list if all were left alone.
+    resting: str
+    # The items for which that may be wrong, and the conditions for one to be in the list and to be among `resting`.
+    exceptions: str
+    is_listed: str
+    is_resting: str
     values: Mapping[str, Any]
-    # Whether the dated part is read from an index by `due`, so that reading can stop early.
-    is_by_due: bool
     without: frozenset[int] = frozenset()
     above: int = 0
     backwards: bool = False
 
     def count(self) -> int:
-        return sum(self._ask(f"SELECT count(*) {self._narrowed(part)}") for part in (self.dated, self.undated))
+        later = "AND +id > :above" if self.above else ""
+        mend = f"count(*) FILTER (WHERE {self._narrowed(self.is_listed)}) - count(*) FILTER (WHERE {self.is_resting})"
+        return int(self._ask(f"SELECT (SELECT count(*) {self.resting} {later}) + {mend} {self.exceptions} {later}"))
 
     def ids(self, limit: int = 0) -> list[int]:
         up, down = ("DESC", "ASC") if self.backwards else ("ASC", "DESC")
         dated, newest, after = self._narrowed(self.dated), f"at {down}, id {down}", ""
         # Only the days as far as that of the last item wanted are sorted.
-        edge = self._edge(dated, limit) if limit and self.is_by_due else None
+        edge = self._edge(dated, limit) if limit else None
         if edge and self.backwards:
             after = edge
         elif edge:
@@ -172,7 +183,7 @@ class _Selection(ConceptList):
     """A list that may be very long. Its length, its start and its end are found without listing all of it."""
 
     def __init__(self, query: _Query, load: Load) -> None:
-        super().__init__(lambda: query.ids() if self._is_long() else self._head(), load)
+        super().__init__(query.ids, load)
         self._query = query
         self._head = cache(partial(query.ids, HEAD))
         self._count = cache(query.count)
@@ -187,10 +198,7 @@ class _Selection(ConceptList):
         return bool(self._head())
 
     def __len__(self) -> int:
-        return self._count() if self._is_long() else len(self._head())
-
-    def _is_long(self) -> bool:
-        return len(self._head()) >= HEAD
+        return self._count()
 
     def _slice(self, index: slice) -> ConceptList:
         if index == slice(None, None, -1):
@@ -249,7 +257,7 @@ def open_items(
     With `ignore_other_sources`, an item's list and place follow from the date and owner that `where.sources` give it.
     """
     conditions, values = concept_conditions(replace(where, hidden=True))
-    conditions += "" if where.hidden else f" AND {_SHOWN}"
+    shown = _NOT_SNOOZED if where.hidden else f"{_NOT_SNOOZED} AND {_SHOWN}"
     seconds = now.timestamp()
     values |= {"now": seconds, "quiet": seconds - QUIET.total_seconds(), "soon": seconds + DUE_SOON.total_seconds()}
     values["asking"] = seconds - ASKING.total_seconds()
@@ -259,34 +267,50 @@ def open_items(
     def select(how: str, due: str, owner: str, which: str) -> str:
         return f"""SELECT c.id, c.kind, c.at, c.touched_at, c.snoozed_until, {due} AS due, {owner} AS owner,
                    unixepoch({due}) + iif(length({due}) = 10, :day_end, 0) AS due_at,
-                   c.metadata ->> 'moment' AS moment, c.metadata ->> 'unsure' AS unsure
-                   FROM concepts c {how} {message_join(where)} WHERE {which} AND {_NOT_SNOOZED} AND {conditions}"""
+                   c.metadata ->> 'moment' AS moment, c.metadata ->> 'unsure' AS unsure,
+                   {shown} AS shown, {_RESTS_IN} AS rests_in
+                   FROM concepts c {how} {message_join(where)} WHERE {which} AND {conditions}"""
 
     narrow_index = _narrow_index(where, now)
 
-    def items(index: str, only_lively: bool) -> str:
-        held, how, among = _INDEXES[index], f"INDEXED BY {narrow_index or index}", ""
-        if only_lively and not narrow_index:
-            how, among = "NOT INDEXED", f" AND c.id IN ({_LIVELY})"
+    def items(among: str = "", index: str = "concepts_open", held: str = OPEN) -> str:
+        """`among` selects the ids of the only items that need be read."""
+        how, only = f"INDEXED BY {narrow_index or index}", ""
+        if among and not narrow_index:
+            how, only = "NOT INDEXED", f" AND c.id IN ({among})"
         if not ignore_other_sources or where.sources is None:
-            return select(how, "c.due", "c.owner", held + among)
+            return f"FROM ({select(how, 'c.due', 'c.owner', held + only)}) item"
         affected = (
             f"c.id IN (SELECT concept_id FROM receipts r WHERE NOT {RECEIPT_SEEN} UNION SELECT into_id FROM merges)"
         )
-        return f"""{select(how, "c.due", "c.owner", f"NOT {affected} AND {held}{among}")} UNION ALL
-                   {select("NOT INDEXED", without_others("due"), without_others("owner"), f"{affected} AND {held}")}"""
+        as_seen = select("NOT INDEXED", without_others("due"), without_others("owner"), f"{affected} AND {held}")
+        return f"FROM ({select(how, 'c.due', 'c.owner', f'NOT {affected} AND {held}{only}')} UNION ALL {as_seen}) item"
 
-    def listed(index: str, condition: str, old_parts: Collection[str]) -> ConceptList:
-        dated, undated = (
-            f"FROM ({items(index, part not in old_parts)}) item WHERE {part} AND {condition}"
-            for part in (_DATED, _UNDATED)
-        )
-        query = _Query(db, dated, undated, values, is_by_due=_DATED in old_parts)
+    def short(found: str, condition: str) -> ConceptList:
+        sql = f"""SELECT id {found} WHERE {condition} AND shown AND NOT {_LAPSED}
+                  ORDER BY due IS NULL, due_at, at DESC, id DESC"""
+        return ConceptList(lambda: json.loads(db.value(f"SELECT json_group_array(id) FROM ({sql})", values)), load)
+
+    def listed(condition: str, resting: Collection[int]) -> ConceptList:
         # A narrow index is not in the lists' order, so part of a list costs as much as all of it.
-        return ConceptList(query.ids, load) if narrow_index else _Selection(query, load)
+        if narrow_index or not resting:
+            return short(items(_LIVELY), condition)
+        is_listed, places = f"{condition} AND shown AND NOT {_LAPSED}", ", ".join(map(str, resting))
+        query = _Query(
+            db,
+            dated=f"{items()} WHERE due > :after AND {is_listed}",
+            undated=f"{items('' if _OLDER in resting else _LIVELY)} WHERE due IS NULL AND {is_listed}",
+            resting=f"""FROM (SELECT c.id FROM concepts c INDEXED BY concepts_resting {message_join(where)}
+                              WHERE {OPEN} AND {conditions} AND {_RESTS_IN} IN ({places})) WHERE true""",
+            exceptions=f"{items(_EXCEPTIONS)} WHERE true",
+            is_listed=is_listed,
+            is_resting=f"rests_in IN ({places})",
+            values=values,
+        )
+        return _Selection(query, load)
 
-    lists = {name: listed("concepts_open", condition, _OLD_PARTS.get(name, ())) for name, condition in _LISTS.items()}
-    return OpenItems(**lists, probably_done=listed("concepts_probably_done", _ASKED, (_DATED, _UNDATED)))
+    lists = {name: listed(condition, _RESTING.get(name, ())) for name, condition in _LISTS.items()}
+    return OpenItems(**lists, probably_done=short(items("", "concepts_probably_done", _PROBABLY_DONE), _ASKED))
 
 
 def _narrow_index(where: Filter, now: datetime) -> str | None:
