@@ -146,7 +146,7 @@ def test_remedies_name_places_and_fields(said, shown):
     assert for_window(said) == shown
 
 
-def test_the_tray_reads_mail_without_loading_a_models_library(app, world):
+def test_the_tray_reads_mail_and_learns_without_loading_a_models_library(app, world):
     """They would stay in memory for good, whereas the models' own process ends when it is idle."""
     app.set_setting("inference", False)
     world.receive("Could you send the budget by Friday? Let's meet on Thursday at 3pm.")
@@ -155,6 +155,8 @@ import subconscious.desktop.shell
 from subconscious.core.app import App
 app = App()
 assert not any(outcome.problems for outcome in app.run().values())
+app.corrections.set_status([app.memory.open_items().owed[0].id], "dismissed")
+assert app.learning.summary().corrections == 1
 print(app.status().unread, *sys.modules)
 app.close()"""
     unread, *modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()

@@ -21,6 +21,7 @@ from subconscious.models.reader.schema import (
     Title,
     Verdict,
 )
+from subconscious.models.taste import regression
 
 
 class MemoryKeyring(KeyringBackend):
@@ -90,6 +91,7 @@ class FakeWorker:
     """
 
     running = False
+    fit_taste = staticmethod(regression.fit)
     LABELS = (
         ("request", r"can you|could you|please|need to"),
         ("promise", r"i'll|i will|we'll"),

@@ -116,6 +116,11 @@ class Host:
     def relate(self, rows: list[list[list[str]]]) -> list[Link]:
         return [self._reader.relate(Statement(*earlier), Statement(*later)) for earlier, later in rows]
 
+    def fit_taste(self, rows: list[Any], variances: list[list[float]], prior: float) -> list[float]:
+        from subconscious.models.taste.regression import fit
+
+        return fit(rows, variances, prior)
+
     def count_tokens(self, path: str, text: str) -> int:
         from subconscious.models.llama.vocabulary import Vocabulary, load_model
 

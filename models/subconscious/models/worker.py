@@ -26,10 +26,14 @@ from subconscious.models.reader.schema import (
 )
 
 IDLE_SECONDS = 120
+# Long enough to last from one correction to the next, as the user goes down a list.
+FITTER_IDLE_SECONDS = 30
 # For work that takes a second or two on an idle machine.
 SHORT_TIMEOUT_SECONDS = 300
 # A search waits for this, and takes a fraction of a second.
 RERANK_TIMEOUT_SECONDS = 60
+# Other writers wait for this.
+FIT_TIMEOUT_SECONDS = 30
 
 
 class WorkerBusy(ModelError):
@@ -87,6 +91,11 @@ class Worker:
         """The log-odds that each passage answers the question. It waits `patience` seconds at most for its turn."""
         arguments = {"question": question, "passages": passages}
         return list(self._call("rerank", arguments, RERANK_TIMEOUT_SECONDS, patience)) if passages else []
+
+    def fit_taste(self, rows: Sequence[object], variances: Sequence[Sequence[float]], prior: float) -> list[float]:
+        """As `taste.regression.fit`."""
+        arguments = {"rows": rows, "variances": variances, "prior": prior}
+        return list(self._call("fit_taste", arguments, FIT_TIMEOUT_SECONDS))
 
     def model(self, path: Path, context_tokens: int) -> LanguageModel:
         """Returns a model that loads on first use. Asking a different model unloads this one."""

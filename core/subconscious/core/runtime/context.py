@@ -58,6 +58,13 @@ class Context:
 
         return Inference(self, self._worker or Worker())
 
+    @once
+    def fitter(self) -> "Worker":
+        """Learning has its own process, so that NumPy stays out of this one and a click waits for no model."""
+        from subconscious.models.worker import FITTER_IDLE_SECONDS, Worker
+
+        return self._worker or Worker(FITTER_IDLE_SECONDS)
+
     def now(self) -> datetime:
         """In the user's time zone."""
         return self.clock.now(self.settings.zone)
@@ -95,3 +102,5 @@ class Context:
     def stop_models(self) -> None:
         if "inference" in vars(self):
             self.inference.worker.close()
+        if "fitter" in vars(self):
+            self.fitter.close()

@@ -3,6 +3,7 @@
 import pytest
 
 from subconscious.core.domain.message import Party
+from subconscious.models.language import ModelError
 from tests.support.harness import ALEX, DANA, OMAR
 
 NOISY = Party("Nils Berg", "nils@example.org")
@@ -59,6 +60,19 @@ def test_a_sender_goes_under_maybe_with_a_reason(app, cli, asks, taught):
     assert reason in cli("loops").out
     assert f"Less: {reason}" in cli("learned").out
     assert (cli.json("learned")["corrections"], cli.json("learned")["demoted"]) == (7, 2)
+
+
+def test_a_correction_stands_if_the_fit_fails_and_is_learned_from_later(app, worker, asks, mark, monkeypatch):
+    def fail(*_):
+        raise ModelError("The process ended.")
+
+    mark(asks(DANA, OMAR), "done")
+    *earlier, latest = asks(*[NOISY] * 6)
+    with monkeypatch.context() as patch:
+        patch.setattr(worker, "fit_taste", fail)
+        assert {each.status for each in mark(earlier).items} == {"dismissed"}
+        assert maybe(app) == {}
+    assert list(maybe(app)) == [latest.id]
 
 
 def test_a_few_clicks_only_lower_the_rank(app, world, asks, mark):

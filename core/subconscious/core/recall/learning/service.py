@@ -7,23 +7,25 @@ erasure or new messages, and only the index job asks the reader for anything.
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import timedelta
-from typing import TYPE_CHECKING, NamedTuple
+from functools import partial
+from typing import NamedTuple
 
 from subconscious.core.base.errors import DiskFullError
+from subconscious.core.base.logs import log
 from subconscious.core.domain.concept import Concept
 from subconscious.core.domain.message import ME
 from subconscious.core.domain.reports.learned import Learned, Lesson
 from subconscious.core.domain.search import Filter
 from subconscious.core.index.upgrade import READER_VERSION
 from subconscious.core.recall.learning.profile import Profile, traits_of_item
+from subconscious.core.recall.learning.taste import fit
+from subconscious.core.recall.learning.verdicts import Verdicts
 from subconscious.core.runtime.context import Context
 from subconscious.core.store.learning import Leaning, LearningStore
 from subconscious.core.text.subjects import split_subject
 from subconscious.core.text.words import counted
+from subconscious.models.language import ModelError
 from subconscious.models.reader.schema import Statement
-
-if TYPE_CHECKING:  # it imports numpy, which is slow
-    from subconscious.core.recall.learning.verdicts import Verdicts
 
 # Tastes change, so only the latest corrections count. They bear on the newest open items.
 MAX_CORRECTIONS = 200
@@ -44,7 +46,7 @@ _UNFINISHED = -1
 class _Study(NamedTuple):
     open_items: list[Profile]
     corrections: int
-    verdicts: "Verdicts | None"
+    verdicts: Verdicts | None
 
 
 class Learning:
@@ -73,15 +75,19 @@ class Learning:
         return self.summary()
 
     def follow_action(self) -> None:
-        """Even an action that teaches nothing, such as a mute, changes which items are open. It asks no model."""
-        self._relearn(_UNFINISHED)
+        """Even an action that teaches nothing, such as a mute, changes which items are open."""
+        try:
+            self._relearn(_UNFINISHED)
+        except ModelError as error:
+            # The action stands, and the next list tries again.
+            log.warning("Nothing was learned. %s", error)
 
     def refresh(self) -> None:
-        """Follow an erasure, a reset or a restore, if there was one. It asks no model."""
+        """Follow an erasure, a reset or a restore, if there was one."""
         if self._learned.learned_up_to() is None:
             # The lists can still be shown on a full disk.
             with suppress(DiskFullError):
-                self._relearn(_UNFINISHED)
+                self.follow_action()
 
     def follow_index(self) -> None:
         """Extend what was learned to new items. Raises `ModelError` if the reader can't run."""
@@ -107,9 +113,7 @@ class Learning:
         examples = [(profiles[item.id], wanted) for item, wanted in judged if item.id in profiles]
         if not examples:
             return _Study(listed, 0, None)
-        from subconscious.core.recall.learning.verdicts import Verdicts
-
-        return _Study(listed, len(examples), Verdicts(examples, listed))
+        return _Study(listed, len(examples), Verdicts(examples, listed, partial(fit, self._context.fitter)))
 
     def _judged(self) -> list[tuple[Concept, bool]]:
         wanted = self._learned.verdicts(MAX_CORRECTIONS)

@@ -4,14 +4,15 @@ The model only proposes. An item is demoted when enough of the user's own dismis
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from math import sqrt, tanh
 
 from subconscious.core.domain.reports.learned import Lesson
 from subconscious.core.recall.learning.profile import Aspect, Profile, Trait
-from subconscious.core.recall.learning.taste import PRIOR, Example, fit, vector_of
+from subconscious.core.recall.learning.taste import PRIOR, Example, Taste
 from subconscious.core.store.learning import Leaning
 from subconscious.core.text.words import counted
+from subconscious.models.reader.schema import cosine
 
 # The log-odds of being unwanted above which an item is demoted.
 DEMOTE = 0.5
@@ -38,7 +39,9 @@ MAX_LESSONS = 12
 
 
 class Verdicts:
-    def __init__(self, said: Sequence[tuple[Profile, bool]], open_items: Sequence[Profile]) -> None:
+    def __init__(
+        self, said: Sequence[tuple[Profile, bool]], open_items: Sequence[Profile], fit: Callable[[list[Example]], Taste]
+    ) -> None:
         """`said` holds at least one item, each with whether the user wanted it."""
         judged = _examples(said)
         self._wanted = {profile.item.id: wanted for profile, wanted in said}
@@ -92,10 +95,15 @@ class Verdicts:
         return _messages(missed) >= RESCUED
 
     def _reason(self, profile: Profile) -> str | None:
-        strength, reason = max(self._reasons(profile), default=(0.0, ""))
+        strength, reason = max(self._reasons_by_trait(profile), default=(0.0, ""))
+        # Comparing topics is slow, so it is done only where they would be the reason.
+        if self._taste.by_topic(profile) > max(strength, NOTABLE):
+            near = [each for each in self._dismissed if cosine(each.meaning, profile.meaning) > SAME_TOPIC]
+            if _messages(near) >= LEAST_ON_TOPIC:
+                return f"You dismissed {counted(len(near), 'item')} on a similar topic."
         return reason if strength > NOTABLE else None
 
-    def _reasons(self, profile: Profile) -> Iterator[tuple[float, str]]:
+    def _reasons_by_trait(self, profile: Profile) -> Iterator[tuple[float, str]]:
         for trait in profile.traits:
             against, weight = self._against[trait], self._taste.weights.get(trait, 0)
             by_sender = (
@@ -103,10 +111,6 @@ class Verdicts:
             )
             if (by_sender or _messages(against) >= LEAST_ALIKE[trait.aspect]) and 2 * len(against) > self._seen[trait]:
                 yield weight, self._tally("dismissed", against, trait)
-        vector = vector_of(profile)
-        near = [each for each in self._dismissed if vector_of(each) @ vector > SAME_TOPIC]
-        if _messages(near) >= LEAST_ON_TOPIC:
-            yield self._taste.by_topic(profile), f"You dismissed {counted(len(near), 'item')} on a similar topic."
 
     def _tally(self, verb: str, some: Sequence[Profile], trait: Trait) -> str:
         return f"You {verb} {len(some)} of {counted(self._seen[trait], 'item')} {self._words[trait]}."
