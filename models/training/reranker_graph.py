@@ -50,11 +50,12 @@ class Graph:
         query = self.dense(f"{name}.attention.self.query", asking)
         key, value = (self.dense(f"{name}.attention.self.{part}", rows) for part in ("key", "value"))
         seen = self.add("MultiHeadAttention", query, key, value, num_heads=HEADS, domain="com.microsoft")
-        mixed = self.add("Add", self.dense(f"{name}.attention.output.dense", seen), asking)
+        # ONNX Runtime would fuse an Add with the normalisation after it, into an operator that is slower than the two.
+        mixed = self.add("Sum", self.dense(f"{name}.attention.output.dense", seen), asking)
         mixed = self.norm(f"{name}.attention.output.LayerNorm", mixed)
         inner = self.add("Gelu", self.dense(f"{name}.intermediate.dense", mixed, outputs=INNER), domain="com.microsoft")
         return self.norm(
-            f"{name}.output.LayerNorm", self.add("Add", self.dense(f"{name}.output.dense", inner, INNER), mixed)
+            f"{name}.output.LayerNorm", self.add("Sum", self.dense(f"{name}.output.dense", inner, INNER), mixed)
         )
 
 
