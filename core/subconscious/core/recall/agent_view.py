@@ -135,11 +135,14 @@ class AgentView:
         return [each for each in concepts if each.kind != "person"]
 
     def quotation(self, message: Message, quote: str, window: str) -> tuple[Message, str] | None:
-        """The message and a quote from it, as an agent may see them. None if the `window` round it is our output."""
+        """The message, without its body, and a quote, as an agent may see them. None if `window` is our output."""
         visible = self._context.store.messages.find(replace(self._where, message=message.id), 1)
         if not (visible and self._should_show(message, window)):
             return None
-        return self._redact_messages([message])[0], self._mask(message)(quote)
+        # Masking is slow, so all text but the quote is dropped.
+        quoted = message.document_with(quote)
+        documents = tuple(replace(each, text=quote if each is quoted else "") for each in message.documents)
+        return self._redact_messages([replace(message, body="", documents=documents)])[0], self._mask(message)(quote)
 
     def load_active(self, ids: Collection[int]) -> list[Concept]:
         """Load these concepts, except those that are snoozed or about an event that has passed."""

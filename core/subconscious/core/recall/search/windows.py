@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from subconscious.core.domain.message import Message
@@ -35,15 +35,16 @@ class Wanted:
     def __init__(self, forms: Iterable[tuple[Word, Word, float]]) -> None:
         self._forms: dict[str, list[tuple[set[str], Word, Word, float]]] = defaultdict(list)
         for word, of, weight in forms:
-            if needed := set(map(stem, _words(word.text))):
+            if needed := set(map(stem, _WORD.findall(_folded(word.text)))):
                 self._forms[min(needed)].append((needed, word, of, weight))
         # Stemming is slow, and a stem keeps all but its last letter, so only words that begin so are stemmed.
         stems = {each for forms in self._forms.values() for form in forms for each in form[0]}
-        self._starts = tuple({each[:-1][:4] or each for each in stems})
+        self._starts = {each[:-1][:4] or each for each in stems}
 
     def worth(self, text: str, exact: bool = False) -> Worth:
         """With `exact`, related words don't count."""
-        stems, worth = {stem(word) for word in _words(text) if word.startswith(self._starts)}, Worth()
+        text, worth = _folded(text), Worth()
+        stems = {stem(word) for start in self._starts if start in text for word in _words_from(start, text)}
         for each in sorted(stems):
             for needed, word, of, weight in self._forms.get(each, ()):
                 if needed <= stems and (word == of or not exact):
@@ -95,9 +96,17 @@ class Wanted:
         return Window(text(*quote), text(first, stop))
 
 
-def _words(text: str) -> set[str]:
-    """As the index splits them."""
-    return set(_WORD.findall(fold(searchable(text))))
+def _folded(text: str) -> str:
+    """Its words are then those of the index."""
+    return fold(searchable(text))
+
+
+def _words_from(start: str, text: str) -> Iterator[str]:
+    """Yield the words that begin so. This is much quicker than splitting all of a long text."""
+    place = -1
+    while (place := text.find(start, place + 1)) >= 0:
+        if not text[place - 1 : place].isalnum() and (word := _WORD.match(text, place)):
+            yield word[0]
 
 
 def _whole_words(text: str, start: int, end: int) -> str:
