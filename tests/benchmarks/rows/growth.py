@@ -42,4 +42,4 @@ def _watch(home: Home, arguments: tuple[str, ...]) -> Figures:
         raise SystemExit(f"`subconscious {' '.join(arguments)}` failed.")
     spent = watch.read()
     spent["processor seconds"] = round(spent["processor seconds"] - (time.process_time() - own), 1)
-    return spent | {"peak, MB": sum(peaks.values())}
+    return spent | {"peak, MB": sum(peaks.values()), "of which the command, MB": peaks.get(process.pid)}

@@ -3,10 +3,11 @@
 import os
 import sys
 import time
+from datetime import timedelta
 
 import psutil
 
-from tests.benchmarks.bench import Bench, Figures, environment, program
+from tests.benchmarks.bench import Bench, Figures, environment, program, write_mails
 
 MAILS = 20
 # Long enough to hold one tick.
@@ -16,11 +17,17 @@ LOOK_SECONDS = 5
 
 
 def measure(bench: Bench) -> Figures:
-    """The app first indexes some mail, so that it holds all that a run loads."""
+    """The app first indexes some mail and learns from a correction, so that it holds all that those load."""
     if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY"))):
         return {"skipped": "There is no screen."}
     with bench.app("tray", inference=False) as app:
-        app.sources.import_paths(bench.mails()[: bench.sized(MAILS)])
+        first, later = bench.mails()[:MAILS], bench.mails()[MAILS : 2 * MAILS]
+        now = app.now()
+        app.sources.import_paths([write_mails(bench.scratch / "tray-mails", first, now - timedelta(days=1), now)])
+        app.run(["index"])
+        app.corrections.set_status([app.memory.open_items().owed[0].id], "dismissed")
+        # The tray's own index run learns again, to cover these.
+        app.sources.import_paths(later)
         tray = psutil.Popen([program("subconscious-desktop"), "--hidden"], env=environment(app.home))
         try:
             deadline = time.monotonic() + SETTLE_SECONDS
