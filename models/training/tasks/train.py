@@ -1,8 +1,8 @@
 """Fits the small models of `tasks.parse.wording`. Run it as `python -m training.tasks.train`. It needs only numpy.
 
 All examples are model-written. In `orders.txt`, a line in brackets lists what the tasks below it ask for, and each
-{slot} is filled from `slots.txt`. In `statements.txt`, THIS stands for a task's own words in a message. Each model is
-first scored on a fifth of the lines, which it has not seen in any filling.
+{slot} is filled from `slots.txt`. In `statements.txt`, THIS stands for a task's own words in a message. `terms.txt` has
+what tasks watch for. Each model is first scored on a fifth of the lines or terms, which it has not seen in any filling.
 """
 
 import random
@@ -12,7 +12,7 @@ from pathlib import Path
 from string import ascii_lowercase
 from typing import get_args
 
-from subconscious.core.tasks.parse.wording import Wish, features, role_features, tokens_of, weights_of
+from subconscious.core.tasks.parse.wording import Wish, features, role_features, term_features, tokens_of, weights_of
 from training import linear
 
 FOLDER = Path(__file__).parent
@@ -60,7 +60,7 @@ def examples() -> dict[str, list[list[Example]]]:
     """Return each model's examples, grouped by the line that they come from."""
     slots = {name: line.split(" | ") for (name,), line in headed("slots.txt")}
     dice = random.Random(1)
-    found: dict[str, list[list[Example]]] = {name: [] for name in (*get_args(Wish), "roles", "stated")}
+    found: dict[str, list[list[Example]]] = {name: [] for name in (*get_args(Wish), "roles", "stated", "terms")}
     for wishes, template in headed("orders.txt"):
         # Lines that have many slots stand for many more tasks.
         times = 1 + 2 * ("{event}" in template) + 7 * ("{adverts}" in template or "{goods}" in template)
@@ -74,6 +74,8 @@ def examples() -> dict[str, list[list[Example]]]:
             found["roles"].append([example for each in fillings for example in role_examples(each)])
     for (label,), line in headed("statements.txt"):
         found["stated"].append([(features(varied(line, slots, dice)), label) for _ in range(3 * FILLINGS)])
+    for (label,), line in headed("terms.txt"):
+        found["terms"] += [[(term_features(term), label)] for term in line.split(" | ")]
     return found
 
 

@@ -165,6 +165,8 @@ def test_without_a_model_to_trust_a_kind_of_event_is_watched_for_by_its_words(de
         ("Alert me about any data leak", "open"),
         ("Tell me if anyone mentions problems with the boiler", "open"),
         ("Tell me about invitations to speak", "open"),
+        ("Tell me if anyone mentions trouble with Xero", "open"),
+        ("Tell me if anyone mentions the letter of credit", "watch"),
         ('Tell me if anyone mentions "problems with the boiler"', "watch"),
         ("Tell me if anyone mentions the Bank of Ireland", "watch"),
         ("Tell me if anyone mentions the quarterly sales report", "watch"),

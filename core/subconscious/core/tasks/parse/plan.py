@@ -15,6 +15,7 @@ from subconscious.core.tasks.parse.meeting_words import take_meeting_references,
 from subconscious.core.tasks.parse.phrases import ADDRESS, CHANNEL, CLAUSE_END, GAP, QUOTE, Phrases
 from subconscious.core.tasks.parse.silence_words import take_silence
 from subconscious.core.tasks.parse.timing import RECURS, REMIND, is_conditional, own_timing, take_timing, unread_timing
+from subconscious.core.tasks.parse.wording import is_description
 from subconscious.core.tasks.parse.write_words import SENDER, WriteWords, take_writes
 from subconscious.core.text.words import STOP_WORDS, key_words, words_of
 
@@ -196,13 +197,7 @@ def _watches_for_event(plan: Plan, words: str) -> bool:
     if not (is_plain and plan.terms) or any(term.exact for term in plan.terms):
         return False
     is_any = re.search(rf"(?i)\b(?:about|for) (?:any|an?) {re.escape(plan.terms[0].words)}", words)
-    return bool(is_any and not plan.any_mention) or any(map(_is_description, plan.terms))
-
-
-def _is_description(term: Term) -> bool:
-    """Few messages repeat a whole phrase, such as "problems with the boiler". Capitals and figures mark a name."""
-    is_name = term.words != term.words.lower() or any(map(str.isdigit, term.words))
-    return not is_name and not STOP_WORDS.isdisjoint(term.words.split()[1:])
+    return bool(is_any and not plan.any_mention) or any(is_description(term.words) for term in plan.terms)
 
 
 def _as_silence(phrases: Phrases) -> Plan | None:

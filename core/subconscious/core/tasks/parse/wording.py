@@ -40,6 +40,11 @@ def is_stated(sentence: str, start: int, end: int) -> bool:
     return _model("stated").probabilities(features(masked))["stated"] >= CLEARLY_STATED
 
 
+def is_description(term: str) -> bool:
+    """Whether messages would put it in other words, as "problems with the boiler", and not repeat it like a name."""
+    return _model("terms").probabilities(term_features(term))["description"] > LIKELY
+
+
 def roles_in(task: str) -> list[Role]:
     """Find the parts of a task that waits for silence, in their order."""
     found = list(_TOKEN.finditer(task))
@@ -65,12 +70,21 @@ def features(text: str) -> list[str]:
     return [*text_features(text), *near, *re.findall(r"\?", text)]
 
 
+def term_features(term: str) -> list[str]:
+    """Most of a term's words are new, so its outline is given too: the words' shapes and lengths."""
+    words = term.split()
+    shapes = list(map(_shape, words))
+    outlines = (" ".join([*shapes[:at], word, *shapes[at + 1 :]]) for at, word in enumerate(words))
+    lengths = (f"{at} of {len(words)} {shapes[at]} {min(len(word), 5)}" for at, word in enumerate(words))
+    return [*text_features(term), *(f"outline {each}" for each in (" ".join(shapes), *outlines, *lengths))]
+
+
 def role_features(tokens: Sequence[str], earlier: Sequence[str]) -> list[str]:
     """Describe the token that follows those whose roles are `earlier`."""
     place, last = len(earlier), earlier[-1] if earlier else "^"
     padded = ["^", "^", *tokens, "$", "$"][place : place + 5]
     words = [re.sub(r"\d+", "0", each.casefold()) for each in padded]
-    shapes = [re.sub(r"(.)\1+", r"\1", re.sub("[A-Z]", "A", re.sub(r"[^\WA-Z]", "a", each))) for each in padded]
+    shapes = list(map(_shape, padded))
     return [
         *(f"{at} {word}" for at, word in enumerate(words)),
         *(f"{at} {words[at]} {words[at + 1]}" for at in range(4)),
@@ -79,6 +93,10 @@ def role_features(tokens: Sequence[str], earlier: Sequence[str]) -> list[str]:
         *(f"had {role} {last} {words[1]}" for role in {*earlier}),
         f"after {last}",
     ]
+
+
+def _shape(word: str) -> str:
+    return re.sub(r"(.)\1+", r"\1", re.sub("[A-Z]", "A", re.sub(r"[^\WA-Z]", "a", word)))
 
 
 def weights_of(model: str) -> Path:
