@@ -37,6 +37,22 @@ def follow(desk, caption):
     desk.settle()
 
 
+def test_a_full_today_fits_the_smallest_window_and_spreads_out_in_a_larger(desk, world, booked):
+    booked()
+    booked(uid="next", summary="Dentist", dtstart="20260310T150000Z", people=())
+    for thing in ("budget", "lease", "slides", "rota", "minutes", "invoice", "roadmap"):
+        world.receive(f"Could you send the {thing} by today?", subject=thing)
+    world.index()
+    rows = desk.start().page("Today").list
+    assert len(desk.rows()) == 11
+    roomy = rows.rowHeight(10)
+    size = desk.window.size()
+    desk.window.resize(desk.window.minimumSize())
+    desk.until(lambda: rows.rowHeight(10) < roomy and rows.verticalScrollBar().maximum() == 0)
+    desk.window.resize(size)
+    desk.until(lambda: rows.rowHeight(10) == roomy)
+
+
 def test_today_opens_with_the_agenda_which_moves_on_with_the_clock(desk, app, inbox, booked):
     booked(location="Room 2")
     booked(uid="next", summary="Dentist", dtstart="20260311T080000Z", people=())

@@ -133,6 +133,8 @@ class Listing:
     start: int = 0
     # The lengths of the page's lists, by name, where it has several.
     counts: Mapping[str, int] = field(default_factory=dict)
+    # It is meant to be seen whole, so its rows move closer together in a low window.
+    snug: bool = False
 
 
 @dataclass(frozen=True)

@@ -123,7 +123,7 @@ def _needs_you(app: App) -> Listing:
     # It opens on the next event, not on one that is over or off.
     coming = (place for place, row in enumerate(agenda) if row.ref and row.ref.kind == "event" and not row.faint)
     empty = Empty("") if rows else explain_empty(app, _all_clear(app, any(counts.values())))
-    return Listing(rows, empty, summary, start=next(coming, len(agenda)), counts=counts)
+    return Listing(rows, empty, summary, start=next(coming, len(agenda)), counts=counts, snug=True)
 
 
 def _all_clear(app: App, has_more: bool) -> Empty:

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractListModel, QItemSelectionModel, QModelIndex, QObject, Qt, QTimer, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QFrame, QHeaderView, QTableView
 
 from subconscious.desktop.background import Background
 from subconscious.desktop.content import Listing, Ref, Row
 from subconscious.desktop.formatting import joined
 from subconscious.desktop.widgets.controls import slim_scroll_bar
-from subconscious.desktop.widgets.row_painter import ROW, Index, RowPainter
+from subconscious.desktop.widgets.row_painter import PADDING, ROW, Index, RowPainter, is_one_line
 
 PAGE = 200
 _TOP = QModelIndex()
@@ -84,7 +84,7 @@ class RowList(QTableView):
         self.rows = RowModel(background, self)
         self.ref: Ref | None = None
         self._short: list[int] = []
-        self._filling = False
+        self._filling = self._snug = False
         self._painter = RowPainter(self)
         self.setAccessibleName(name)
         self.setModel(self.rows)
@@ -113,7 +113,7 @@ class RowList(QTableView):
         place = min(self._selected(), default=self.currentIndex().row()) if kept else listing.start
         scrolled = self.verticalScrollBar().value() if kept else 0
         before = set(self.ref.parts or [self.ref]) if keep and self.ref else set()
-        self._filling = True
+        self._filling, self._snug = True, listing.snug
         if changed := self.rows.fill(listing, keep):
             self._set_heights()
             rows = self.rows.rows
@@ -159,13 +159,24 @@ class RowList(QTableView):
         else:
             super().keyPressEvent(event)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self._snug:
+            self._set_heights()
+        super().resizeEvent(event)
+
     def _set_heights(self) -> None:
+        short = [number for number, row in self.rows.rows.items() if is_one_line(row)]
+        for squeeze in range(PADDING + 1 if self._snug else 1):
+            row_height, line_height = self._painter.heights(squeeze)
+            if row_height * (self.rows.total - len(short)) + line_height * len(short) <= self.viewport().height():
+                break
+        self.verticalHeader().setDefaultSectionSize(row_height)
         # Row heights survive a model reset, so restore those of the old headings.
         for number in self._short:
-            self.setRowHeight(number, self._painter.row_height)
-        self._short = [number for number, row in self.rows.rows.items() if row.ref is None or row.hours]
-        for number in self._short:
-            self.setRowHeight(number, self._painter.line_height)
+            self.setRowHeight(number, row_height)
+        self._short = short
+        for number in short:
+            self.setRowHeight(number, line_height)
 
     def _select(self, numbers: Sequence[int]) -> None:
         if numbers:

@@ -12,6 +12,8 @@ Index = QModelIndex | QPersistentModelIndex
 ROW = Qt.ItemDataRole.UserRole
 _State = QStyle.StateFlag
 ICON = 20
+# Above and below a row's text. A row that is given less than its height loses some of this.
+PADDING = 7
 # No window is wide enough to show more characters than this.
 MAX_CHARACTERS = 400
 
@@ -28,6 +30,10 @@ class RowPainter(QStyledItemDelegate):
         self.line_height = self._line + 16
         self._hours = QFontMetrics(self._small).horizontalAdvance("00:00–00:00") + 12
 
+    def heights(self, squeeze: int) -> tuple[int, int]:
+        """Of a row and of a single line, with up to `PADDING` taken from above and below. A line has less to spare."""
+        return self.row_height - 2 * squeeze, self.line_height - 2 * min(squeeze, PADDING - 2)
+
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         row: Row | None = index.data(ROW)
         box = option.rect.adjusted(10, 1, -10, -1)
@@ -39,7 +45,9 @@ class RowPainter(QStyledItemDelegate):
             painter.setPen(theme.tint("accent", 0.55 if focused else 0.12))
             painter.setBrush(theme.tint("accent", 0.12 if selected else 0))
             painter.drawRoundedRect(box.toRectF().adjusted(0.5, 0.5, -0.5, -0.5), 7, 7)
-        box.adjust(10, 7, -10, -7)
+        height = self.line_height if row and is_one_line(row) else self.row_height
+        padding = PADDING - (height - option.rect.height()) // 2
+        box.adjust(10, padding, -10, -padding)
         if row is None:
             _write(painter, box, "Loading…", self._small, "muted")
         elif row.ref is None:
@@ -71,6 +79,10 @@ class RowPainter(QStyledItemDelegate):
             box.setLeft(box.left() + _write(painter, box, row.note, self._small, row.tone) + 10)
         if box.width() > 2 * ICON:
             _write(painter, box, row.detail, self._small, "muted", row.detail_marks)
+
+
+def is_one_line(row: Row) -> bool:
+    return row.ref is None or bool(row.hours)
 
 
 def _write(painter: QPainter, box: QRect, text: str, font: QFont, tone: Tone, marks: Marks = ()) -> int:
