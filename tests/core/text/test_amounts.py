@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from subconscious.core.text.amounts import current_amounts, find_amounts
+from subconscious.core.text.amounts import amounts_in, find_amounts
 
 
 @pytest.mark.parametrize(
@@ -36,4 +36,4 @@ def test_any_sum_is_read_back_in_any_style(cents, marks):
 
 @pytest.mark.parametrize("sentence", ["The fee went up from £40 to £45.", "It costs £45 now, instead of £40."])
 def test_a_sum_that_was_replaced_is_not_current(sentence):
-    assert [each.phrase for each in current_amounts(sentence)] == ["£45"]
+    assert [each.phrase for each, roles in amounts_in(sentence) if roles.best != "former"] == ["£45"]

@@ -58,11 +58,6 @@ def amounts_in(sentence: str, label: str = "", subject: str = "") -> list[tuple[
     return list(zip(amounts, roles_of("amount", sentence, places, label, subject), strict=True))
 
 
-def current_amounts(sentence: str) -> list[Amount]:
-    """ "Up from £40 to £45" gives only £45."""
-    return [amount for amount, roles in amounts_in(sentence) if roles.best != "former"]
-
-
 def same_currency(first: str, second: str) -> bool:
     """A sign that several currencies share may be any of them, but it is never the euro or the pound."""
     pair = {first, second}
