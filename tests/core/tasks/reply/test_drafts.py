@@ -62,6 +62,18 @@ def test_the_template_speaks_the_threads_language(app, world, worker, item_of):
     assert app.replies.draft(item_of(world.send(asked)).id).text.startswith("Hallo Dana,\n\ngibt es")
 
 
+@pytest.mark.parametrize("mover", ["reply", "user"])
+def test_the_template_leaves_out_a_date_that_was_moved(app, world, worker, awaited, mover):
+    assert f"> {ASK}\n" in app.replies.draft(awaited.id).text
+    if mover == "reply":
+        worker.verdicts["It will be Monday instead."] = "moved"
+        world.receive("It will be Monday instead.", **THREAD)
+        world.index()
+    else:
+        app.corrections.edit([awaited.id], due="Monday")
+    assert "> Could you send me the signed lease by […]?\n" in app.replies.draft(awaited.id).text
+
+
 def test_only_an_item_that_the_user_marked_done_is_called_done(app, owed):
     assert "done" not in app.replies.draft(owed.id).text
     app.corrections.set_status([owed.id], "done")

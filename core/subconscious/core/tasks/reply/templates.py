@@ -69,7 +69,7 @@ _PHRASES = {
 
 
 def template_body(item: Concept, message: Message, purpose: Purpose) -> str:
-    phrases, quote = _phrases(message), one_line(item.quote, MAX_QUOTE_CHARACTERS)
+    phrases, quote = _phrases(message), one_line(_current_quote(item), MAX_QUOTE_CHARACTERS)
     if purpose == "nudge":
         lead = phrases.nudge
     elif item.status == "done":
@@ -87,6 +87,13 @@ def framed(body: str, message: Message, name: str, own_name: str) -> str:
         return f"{hello}\n\n{body}"
     signed = f"{phrases.thanks}\n{own}" if (own := _given_name(own_name)) else phrases.thanks.rstrip(",")
     return f"{hello}\n\n{body}\n\n{signed}"
+
+
+def _current_quote(item: Concept) -> str:
+    """Leave out a date that has since been moved, which the reader would take for the one that holds."""
+    is_moved = "due" in item.edited or any(each.role == "moved" for each in item.receipts)
+    phrase = item.metadata.get("due_phrase")
+    return "[…]".join(item.quote.rsplit(phrase, 1)) if is_moved and phrase else item.quote
 
 
 def _phrases(message: Message) -> Phrases:
