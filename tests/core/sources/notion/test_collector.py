@@ -86,6 +86,7 @@ def date(start, end=None):
             {"checkbox": True},
         ),
         ({"Status": {"type": "select", "select": {"name": "Not done"}}}, {"checkbox": False}),
+        ({"Status": {"type": "select", "select": {"name": "Erledigt"}}}, {"checkbox": True}),
         ({"Status": {"type": "status", "status": None}, "Due": {"type": "date", "date": None}}, {"checkbox": False}),
     ],
 )

@@ -4,11 +4,12 @@ import re
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
+from subconscious.core.sources.notes.kanban import names_finished_lane
 from subconscious.core.sources.notion.people import People
 from subconscious.core.sources.web_api import Json
 from subconscious.core.text.words import storable
 
-_FINISHED = re.compile(r"\W*(done|completed?|finished|closed|resolved|cancell?ed|archived|won.t do)\W*", re.I)
+_DONE_BOX = re.compile(r"\W*(done|completed?|finished|closed|resolved|cancell?ed|archived|won.t do)\W*", re.I)
 _STATUS = re.compile(r"\b(status|state)\b", re.I)
 _ASSIGNEE = re.compile(r"\b(assign\w*|owners?|responsible|who|lead|person|dri)\b", re.I)
 _NOT_ASSIGNEE = re.compile(r"\b(review\w*|report\w*|request\w*|creat\w*|watch\w*|attend\w*|cc)\b", re.I)
@@ -52,16 +53,16 @@ def task_metadata(row: Json, database: Json, people: People) -> Json:
 
 def _finished(row: Json, database: Json) -> bool | None:
     """Whether the row is done, or None if it has no status or done checkbox."""
-    signs = [value["checkbox"] for name, value in _of_type(row, "checkbox").items() if _FINISHED.fullmatch(name)]
+    signs = [value["checkbox"] for name, value in _of_type(row, "checkbox").items() if _DONE_BOX.fullmatch(name)]
     for name, value in row["properties"].items():
         kind = value.get("type")
         if kind == "status" or (kind == "select" and _STATUS.search(name)):
             option = value[kind] or {}
             schema = database.get("properties", {}).get(name, {})
             # Whatever its language, a status has three fixed groups, and the last is Complete.
-            groups = (schema.get("status") or {}).get("groups") or [{}]
-            complete = option.get("id") in groups[-1].get("option_ids", ())
-            signs.append(complete or bool(_FINISHED.fullmatch(option.get("name", ""))))
+            groups = (schema.get("status") or {}).get("groups") or []
+            held = [option.get("id") in group.get("option_ids", ()) for group in groups]
+            signs.append(held[-1] if any(held) else names_finished_lane(option.get("name", "")))
     return any(signs) if signs else None
 
 
