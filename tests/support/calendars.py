@@ -1,10 +1,11 @@
 """Builds calendars and invitations for tests, and imports them."""
 
 import itertools
-from datetime import date
+from datetime import date, timedelta
 
 from subconscious.core.agenda.view import Agenda
 from subconscious.core.domain.search import Filter
+from tests.conftest import START
 from tests.support.mails import mail
 
 NORA = "Nora Quist <nora@example.com>"
@@ -84,3 +85,11 @@ class Diary:
     def only(self, *span, **where):
         (event,) = self.events(*span, **where)
         return event
+
+
+def titles(app):
+    return sorted(message.subject for message in app.memory.messages(limit=0))
+
+
+def agenda(app):
+    return [each.json() for each in Agenda(app.context).agenda(START.date(), START.date() + timedelta(days=1))]

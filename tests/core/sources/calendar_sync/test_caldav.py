@@ -5,12 +5,12 @@ from datetime import timedelta
 
 import pytest
 
-from subconscious.core.agenda.view import Agenda
 from subconscious.core.base.errors import SignInError, SourceError, UserError
 from subconscious.core.index.intake import Intake
 from subconscious.core.sources.calendar_sync import caldav_collector as collector
 from subconscious.core.sources.calendar_sync import web
 from tests.conftest import START
+from tests.support.calendars import agenda, titles
 from tests.support.servers.caldav_server import CalDavServer
 from tests.support.servers.feed_server import event
 
@@ -20,14 +20,6 @@ TASK = "BEGIN:VTODO\r\nUID:milk\r\nDTSTAMP:20260301T080000Z\r\nSUMMARY:Buy milk\
 
 def put(server, name, title, day=0, *lines):
     server.put(name, title, event(title, START + timedelta(days=day), *lines))
-
-
-def titles(app):
-    return sorted(message.subject for message in app.memory.messages(limit=0))
-
-
-def agenda(app):
-    return [each.json() for each in Agenda(app.context).agenda(START.date(), START.date() + timedelta(days=1))]
 
 
 def sync(app):

@@ -6,26 +6,17 @@ from datetime import timedelta
 import pytest
 import trustme
 
-from subconscious.core.agenda.view import Agenda
 from subconscious.core.base.logs import log_to_file
 from subconscious.core.sources.calendar_sync import web
 from subconscious.core.sources.calendar_sync.feed import FeedCollector
 from tests.conftest import START
-from tests.support.calendars import Diary, invitation, meeting
+from tests.support.calendars import Diary, agenda, invitation, meeting, titles
 from tests.support.collecting import Waits
 from tests.support.servers.feed_server import FeedServer, calendar, event
 
 
 def on(day, title, *lines):
     return event(title, START + timedelta(days=day), *lines)
-
-
-def titles(app):
-    return sorted(message.subject for message in app.memory.messages(limit=0))
-
-
-def agenda(app):
-    return [each.json() for each in Agenda(app.context).agenda(START.date(), START.date() + timedelta(days=1))]
 
 
 def sync(app):
