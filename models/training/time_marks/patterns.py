@@ -22,6 +22,8 @@ TAGS = {
     "n": "next",
     "t": "topic",
     "g": "generic",
+    "a": "addressed",
+    "c": "actor",
 }
 # In chat, people drop the capitals and the full stop.
 CASUAL_SHARE = 0.2

@@ -1,4 +1,4 @@
-"""Lists common given names from many cultures, in lower case and without accents, for `mentions.py`."""
+"""Lists common given names from many cultures, in lower case and without accents, for whatever looks for people."""
 
 _NAMES = """
 aaron abdul abdullah abigail adam aditya adrian adriana agnieszka ahmad ahmed aidan aiko aisha ajay akira

@@ -1,236 +1,205 @@
-"""Finds who a sentence mentions, addresses or assigns a task to. The other modules of `index` call it."""
+"""Finds who a sentence mentions, addresses or assigns a task to. The other modules of `index` call it.
+
+One small model says which words are a person's name, and another what part the name plays. A third reads a sender's
+name and mailbox. `training.names.train` fits them.
+"""
 
 import re
-import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import NamedTuple
 
 from subconscious.core.domain.message import Party
 from subconscious.core.index.given_names import ALSO_WORDS, GIVEN_NAMES
 from subconscious.core.text.words import fold, words_of
+from subconscious.models.linear import WEIGHTS, LinearModel
+from subconscious.models.prompts import rarity
 
 # Text past this length is ignored, since no real sentence is that long.
 MAX_CHARS = 2000
+# A name that is wrongly taken for the addressee or the actor hands the user's job to someone else.
+LIKELY = 0.7
+# A person who is taken for an organisation is missing from the contacts.
+SURE = 0.9
+# An addressee is looked for among so many words at each end of a sentence.
+OPENING_WORDS, CLOSING_WORDS = 9, 2
+
+_TITLE = r"(?:Mrs?|Ms|Mx|Dr|Prof|Sen|Gov|Rep|St)\b\.?"
+_PARTICLES = r"(?:(?:van|von|de|der|den|del|della|di|da|dos|du|la|le|bin|al|el) ){1,2}(?=[A-Z])"
+_TOKEN = re.compile(
+    rf"{_TITLE}|[A-Z]\.(?!\w)|(?:{_PARTICLES}|@)?\w+(?:[-.@]\w+|['’](?!(?:s|ll|d)\b)\w+)*|['’]\w+|-+|\S"
+)
+_LIST_GAP = re.compile(r",? and | ?[,&/] ?| ")
+
+# In lower case, only a given name that is no ordinary word may be a name.
+_NO_NAME = ("a unknown", "a also")
 
 
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
+class Name(NamedTuple):
+    text: str
+    # "addressed", "actor", or "person" for one who is only mentioned.
+    role: str
 
 
-_TITLES = _words("mr mrs ms miss mx dr prof professor senator sen governor gov judge rep sir chairman president")
-_PLACE_OPENERS = _words("san santa st saint fort ft port lake mount mt los las sao the")
-# A capitalised run that holds one of these is an organisation, a place or a thing.
-_THINGS = _words(
-    """inc corp corporation co company llc llp ltd plc gmbh group partners associates holdings capital bank
-    fund foundation institute university college school academy hospital clinic center centre library museum
-    street st avenue ave road rd boulevard blvd drive square plaza tower building hall room airport station
-    hotel inn park bridge county city island beach valley river bay theater theatre stadium church award prize
-    act day show energy power gas electric systems software services solutions technologies labs studio media
-    news times journal report project program team committee commission department office international global
-    consulting industries motors airlines market store cafe restaurant club trust insurance securities
-    conference summit series edition pro plus suite cloud stanley sachs mae mac lauren schwab packard hopkins
-    andersen mellon jacobs klein hortons secret products"""
-)
-_NOT_NAMES = _THINGS | _words(
-    """all team everyone everybody folks guys gang people friends friend colleagues both there sirs madam
-    gentlemen ladies here channel customer member user subscriber also thanks thank thx please pls hi hello
-    hey
-    dear yes yeah yep no nope ok okay sure well so oh ah hmm sorry great good cool fine right now then next
-    first second third last finally however anyway otherwise meanwhile instead again besides plus still yet
-    therefore thus hence furthermore moreover regardless overall later today tomorrow tonight yesterday
-    morning
-    afternoon evening night monday tuesday wednesday thursday friday saturday sunday mon tue tues wed thu
-    thurs
-    fri sat sun january february march july august september october november december fyi btw ps asap note
-    reminder update question action todo subject re fw fwd from to cc sent date time urgent important agenda
-    summary status regards best cheers sincerely love i we you he she it they this that these those who what
-    which when where why how someone somebody anyone nobody nothing something everything one each some many
-    a an and but or if as in on at for with by of my our your his her their its is are was has have had can
-    could would should do does did not let need needs want remember try go get going happy glad ready nice
-    hard easy back up welcome feel look see listen wait done perfect awesome excellent agreed alright legal
-    finance marketing sales engineering support management security design product ops hr accounting
-    payment delivery price prices work things link email mail phone fax meeting call plan how error warning"""
-)
-_COLLECTIVES = _words(
-    """inc corp corporation company llc llp ltd plc gmbh group partners associates holdings foundation institute
-    university college team committee commission department dept office services solutions systems technologies
-    support helpdesk desk admin administrator announcements newsletter news list mailing staff employees everyone
-    all recipients users members customers customer service billing sales marketing communications resources
-    the of and"""
-)
-_MAILBOXES = _COLLECTIVES | _words(
-    """info contact hello help mail mailer server webmaster postmaster root hr it accounts press jobs careers
-    orders feedback security legal compliance dev devel discuss announce owner request noreply talk"""
-)
-_PARTICLES = r"(?:van|von|de|der|den|del|della|di|da|dos|du|la|le|bin|al|el)"
-_UPPER = "A-ZÀ-ÖØ-ÞĆČĐİŁŚŞŠŻŽ"
-_WORD = rf"[{_UPPER}][^\W\d_]{{0,24}}(?:(?:-|['’](?=[{_UPPER}]))[^\W\d_]{{1,24}}){{0,2}}(?!\w)"
-_TITLE = r"(?:Mrs?|Ms|Mx|Dr|Prof|Sen|Gov|Rep)\.?"
-_RUN = re.compile(
-    rf"(?<![\w@./-])(?:{_TITLE}\s+)?{_WORD}(?:(?:(?<=\s[A-Z])\.)?\s{{1,3}}(?:{_PARTICLES} ){{0,2}}{_WORD})*"
-)
-_NAME = rf"(?P<name>(?:{_TITLE} )?{_WORD}(?: (?:{_PARTICLES} ){{0,2}}{_WORD})?)"
-_TYPED_NAME = r"(?P<name>[a-z]{2,15})"
-_ROLE = re.compile(
-    r"\b(?:colleague|manager|boss|assistant|lawyer|attorney|accountant|friend|named"
-    r"|(?:spoke|talked|speak|talk)"
-    r" (?:to|with)),? $"
-)
-_ASKS = r"(?i:(?:can|could|would|will|do|did|are|have) (?:you|u)|please|pls|plz)\b"
-_HELLO = r"(?i:hi|hello|hey|hiya|dear|(?:good )?(?:morning|afternoon|evening)|thanks|thank you)"
-_FILLER = r"(?:(?i:also|and|so|ok|okay|oh|btw|sorry),? )?"
-# Patterns for addressing someone, each with whether a match alone proves that the word is a name.
-_ADDRESSES = [
-    (re.compile(pattern), sure)
-    for pattern, sure in (
-        (rf"^{_FILLER}(?:{_HELLO},? )?@{_NAME}(?![.\w]\w)", True),
-        (rf"^{_FILLER}(?:{_HELLO},? )?@(?P<name>\w(?:[\w.-]{{0,30}}\w)?)", True),
-        (rf"^{_HELLO},? {_NAME}(?: ?[,:;!.–—-]|$| and | {_ASKS})", True),
-        (rf"^{_HELLO},? {_TYPED_NAME}(?: ?[,:!–—-]|$| {_ASKS})", False),
-        (rf"^{_FILLER}{_NAME} ?(?:[,:–—]|--?) ?{_ASKS}", True),
-        (
-            rf"^{_FILLER}{_NAME}(?: ?(?:,(?! (?:who|our|former|President|Chair\w*"
-            rf"|Manager|Director|VP|CEO|the chair\w*|the \w+,|{_WORD}(?:,| and)))|[:–—]|--|-(?: |$))| {_ASKS})",
-            False,
-        ),
-        (rf"^{_TYPED_NAME}[,:]? {_ASKS}", False),
-        (rf"(?<!\w)@{_NAME},? {_ASKS}", True),
-        (rf"(?<!\w)@(?P<name>\w(?:[\w.-]{{0,30}}\w)?),? {_ASKS}", True),
-        (rf"(?:\b[a-z]+,| please| thanks) (?P<name>{_WORD}) ?[?.!]*$", False),
-    )
-]
-_AND = r",? and |, | ?[&/] ?"
-_ADDRESSEE_LIST = re.compile(
-    rf"{_FILLER}(?:{_HELLO},? )?(?P<names>[^\W\d]{{2,20}}(?:(?:{_AND})[^\W\d]{{2,20}}){{0,3}}?)"
-    rf"(?: ?[:–—-]|,?$|,? {_ASKS}|, (?=[a-z]|I\b)(?!and ))"
-)
-_ASSIGNMENT = re.compile(
-    rf"(?:^|(?<=[ @(])){_NAME}(?:(?: and {_WORD})? (?:will|shall|is going to|is to"
-    rf"|(?:has )?(?:agreed|promised|offered"
-    r"|volunteered) to|needs to|has to|should|must|owns|is (?:handling|taking|responsible for)"
-    r"|(?:said|says) (?:that )?(?:s?he|they)(?: will| would|['’]ll|['’]d))|['’]ll|(?P<to> to))"
-    r" (?!(?:be (?:out|away|off|late|in|on|at)|not)\b)(?P<verb>[a-z]+)"
-)
-_TASK_VERBS = _words(
-    """send book draft write review check call email ask follow update prepare schedule set share confirm fix
-    circulate arrange contact finish look get make order talk create find organise organize own handle"""
-)
+class Words:
+    """A sentence's tokens, as the models see them. A given name is shown only as being one."""
+
+    def __init__(self, sentence: str, readers: Collection[str] = ()) -> None:
+        self.tokens = list(_TOKEN.finditer(sentence))
+        self._sentence = sentence
+        seen = [_seen(token[0], bool(readers) and fold(token[0]) in readers) for token in self.tokens]
+        self.candidates = [place for place, (_, shape) in enumerate(seen) if shape not in _NO_NAME]
+        # The padding at the end also serves the places before the start.
+        self._words, self._shapes = ([*(each[part] for each in seen), *"$$$$^^"] for part in (0, 1))
+
+    def name_features(self, at: int, after_name: bool) -> list[str]:
+        earlier, left, word, right, later, last = (self._words[at + step] for step in range(-2, 4))
+        before, shape, after, beyond = (self._shapes[at + step] for step in range(-1, 3))
+        sort = f"{shape} {after_name}"
+        spelling = [] if word == "GIVEN" else [f"={word}", f"={word} {after_name}", f"-{word[-3:]}", f"-{word[-2:]}"]
+        band = "" if word == "GIVEN" else round(6 * rarity(word))
+        around = (
+            *("", f"<{left}", f"<{earlier} {left}", f">{right}", f">{right} {later}", f">{right} {later} {last}"),
+            *(f"{left}|{right}", f"#{before}|{after}", f"#{after} {beyond}", f"band {band}", f"band {band} <{left}"),
+            *(f"band {band} {left}|{right}", f"band {band} {left} >>{later}", f"{left} >>{later} {last}"),
+        )
+        run = [f"run {each}" for each in (right, later)[: 1 + (beyond[0] == "A")]] if after[0] == "A" else []
+        return [*spelling, *run, f"={word} >{right}", f"<{left}", *(f"{sort} {each}" for each in around)]
+
+    def groups(self, named: Sequence[int]) -> list[list[range]]:
+        """Join the places of name words into names, and names that are listed together into groups."""
+        names: list[range] = []
+        for place in named:
+            goes_on = names and names[-1].stop == place and not self.tokens[place][0].startswith("@")
+            names.append(range(names.pop().start if goes_on else place, place + 1))
+        groups: list[list[range]] = []
+        for name in names:
+            gap = self._between(groups[-1][-1], name) if groups else ""
+            # In "Tom, Ana will send it", the comma makes no list.
+            goes_on = self._words[name.stop].isalpha() and self._words[name.stop] != "and"
+            is_listed = _LIST_GAP.fullmatch(gap) and not (gap == ", " and goes_on)
+            groups.append([*groups.pop(), name] if is_listed else [name])
+        return groups
+
+    def role_features(self, groups: Sequence[Sequence[range]]) -> Iterator[list[str]]:
+        words = self._words.copy()
+        for place in (place for group in groups for name in group for place in name):
+            words[place] = "NAME"
+        for group in groups:
+            start, stop = group[0].start, group[-1].stop
+            earlier, left = words[start - 2], words[start - 1]
+            right, later, last, far = words[stop : stop + 4]
+            form = f"{self._shapes[start][0] == '@'} {len(group) > 1}"
+            yield [
+                *(f"<{left}", f"<{earlier} {left}", f"<<{earlier}", f">{right}", f">>{later}", f">>>{last}"),
+                *(f">{right} {later}", f">{right} {later} {last}", f">>{later} {last}", f">{right} _ {last}"),
+                *(f"{left}|{right}", f"{left}|{right} {later}", f"{earlier} {left}|{right}", f"{later} {last} {far}"),
+                *(f"{form} <{left}", f"{form} {left}|{right}", f"{min(start, 3)} >{right}", f"{min(start, 3)} {form}"),
+                f"{left}|{right} #{self._shapes[stop + 1]} {len(group[0]) > 1}",
+            ]
+
+    def text(self, name: range) -> str:
+        return self._sentence[self.tokens[name[0]].start() : self.tokens[name[-1]].end()]
+
+    def _between(self, first: range, second: range) -> str:
+        return self._sentence[self.tokens[first[-1]].end() : self.tokens[second[0]].start()]
 
 
 def find_names(sentence: str) -> list[str]:
     """Return the full names mentioned, verbatim and in order. Doubtful names are left out."""
-    sentence = sentence[:MAX_CHARS]
-    names = []
-    for run in _RUN.finditer(sentence):
-        name = _find_person(run[0], sentence[max(0, run.start() - 30) : run.start()])
-        if name and not sentence.startswith((" &", "@", ", Inc"), run.end()):
-            names.append(name)
-    return list(dict.fromkeys(names))
-
-
-def addressee(sentence: str) -> str | None:
-    """Return the name that a sentence or greeting line is addressed to."""
-    sentence = " ".join(sentence[:MAX_CHARS].split())
-    for pattern, sure in _ADDRESSES:
-        if (match := pattern.search(sentence)) and (name := _as_name(match["name"], sure)):
-            return name
-    return None
+    names = (each.text for each in _names(sentence[:MAX_CHARS]) if is_known_name(each.text, ()))
+    return list(dict.fromkeys(filter(_is_full_name, (re.sub(rf"^{_TITLE}\s+", "", name) for name in names))))
 
 
 def addressees(sentence: str, readers: Collection[str]) -> list[str]:
-    """Return every name addressed. `readers` are the recipients' given names, which always count as names."""
-    sentence = " ".join(sentence[:MAX_CHARS].split())
-    if listed := _ADDRESSEE_LIST.match(sentence):
-        names = re.split(_AND, listed["names"])
-        known = [fold(name) in readers for name in names]
-        if all(known) or (
-            len(names) > 1 and all(own or _as_name(n, False) for n, own in zip(names, known, strict=True))
-        ):
-            return names
-    return [name] if (name := addressee(sentence)) else []
-
-
-def is_known_name(name: str, readers: Collection[Party]) -> bool:
-    """Whether it is a common given name, or stands in the name or address of one of the readers."""
-    spelled = (fold(f"{party.name} {party.address.partition('@')[0]}") for party in readers)
-    return bool(_as_name(name, False)) or any(fold(name.split()[0]) in each for each in spelled)
-
-
-def is_organisation(name: str, address: str) -> bool:
-    """Whether this is a company, team, list or role mailbox, as opposed to a person."""
-    words = words_of(name) if "@" not in name else []
-    if not _COLLECTIVES.isdisjoint(words):
-        return True
-    personal = len(words) > 1 or (bool(words) and _is_given_name(words[0]))
-    return (
-        not personal and "@" in address and not _MAILBOXES.isdisjoint(re.split(r"[\W\d_]+", address.partition("@")[0]))
-    )
+    """Return every name addressed. `readers` are the recipients' given names, which count as known names."""
+    words = sentence[:MAX_CHARS].split()
+    # Without an @, people are addressed at either end, and skipping the middle saves much of the time.
+    if len(words) > OPENING_WORDS + CLOSING_WORDS and "@" not in sentence:
+        words[OPENING_WORDS:-CLOSING_WORDS] = ["…"]
+    sentence = " ".join(words)
+    # Anyone else's name on a line of its own is a signature.
+    if fold(sentence) in readers:
+        return [sentence]
+    present = frozenset(filter(fold(sentence).__contains__, readers))
+    return [each.text for each in _names(sentence, present) if each.role == "addressed"]
 
 
 def named_actor(sentence: str) -> str | None:
     """Return the person that the sentence assigns a task to, as in "Tom will book the room"."""
-    sentence = " ".join(sentence[:MAX_CHARS].split())
-    for match in _ASSIGNMENT.finditer(sentence):
-        before = sentence[: match.start()].rstrip(" @")
-        opens = not before or before[-1] in ":;,-–—("
-        # "Tom to book the room" assigns; "I asked Tom to book it" and "from Tom to the team" do not.
-        if match["to"] and not (opens and not re.fullmatch(r"the|an?|me|you|us|all|my|our", match["verb"])):
-            continue
-        if re.search(r"\b(?:if|whether|when|unless|of|to|with|from|for|by|the)$", before[-10:], re.IGNORECASE):
-            continue
-        if match["to"] and match["name"] == "Hope":
-            continue  # "Hope to see you"
-        first, _, rest = match["name"].partition(" ")
-        name = rest if rest and _key(first) in _NOT_NAMES else match["name"]
-        if found := _as_name(name, sure=bool(match["to"]) and match["verb"] in _TASK_VERBS):
-            return found
-    return None
+    names = _names(" ".join(sentence[:MAX_CHARS].split()))
+    return next((each.text for each in names if each.role == "actor"), None)
 
 
-def _key(word: str) -> str:
-    return unicodedata.normalize("NFKD", word).encode("ascii", "ignore").decode().lower().rstrip(".")
+def is_known_name(name: str, readers: Collection[Party]) -> bool:
+    """Whether it has a title or a common given name, or stands in the name or address of one of the readers."""
+    first = fold(name.split()[0])
+    spelled = (fold(f"{party.name} {party.address.partition('@')[0]}") for party in readers)
+    return bool(re.match(_TITLE, name)) or _kind(first) != "unknown" or any(first in each for each in spelled)
 
 
-def _is_given_name(word: str) -> bool:
-    return _key(word).split("-")[0] in GIVEN_NAMES
+@lru_cache(maxsize=1024)
+def is_organisation(name: str, address: str) -> bool:
+    """Whether this is a company, team, list or role mailbox, as opposed to a person."""
+    name = "" if "@" in name else name[:MAX_CHARS]
+    words = words_of(name)
+    # People also write from shared mailboxes, so a name that says enough is judged alone.
+    is_telling = len(words) > 1 or any(_kind(word) != "unknown" for word in words)
+    mailbox = "" if is_telling else address.rpartition("@")[0]
+    return _model("senders").probabilities(sender_features(name, mailbox))["organisation"] > SURE
 
 
-def _as_name(name: str, sure: bool) -> str | None:
-    """Return the name, without its last words if they aren't part of it. Unless `sure`, it must be a known name."""
-    first, *rest = name.split()
-    if _key(first) in _TITLES:
-        return name if rest and _key(rest[0]) not in _NOT_NAMES else None
-    if rest and _key(rest[-1]) in _THINGS:
-        return None
-    if _is_given_name(first):
-        if first.islower() and first in ALSO_WORDS and not sure:
-            return None
-    elif not sure or _key(first) in _NOT_NAMES or first.endswith(("ly", "ing")) or first.isupper():
-        return None
-    return first if rest and _key(rest[-1]) in _NOT_NAMES else name
+def sender_features(name: str, mailbox: str) -> list[str]:
+    features = []
+    for mark, text in (("", name), ("@", mailbox)):
+        words = [word if _kind(word) == "unknown" else "GIVEN" for word in re.findall(r"[^\W\d_]+", fold(text))]
+        features += [*words, *(f"{mark}={word}" for word in words), *(f"{mark}last {word}" for word in words[-1:])]
+        features += (f"{mark}band {round(6 * rarity(word))} {word == words[-1]}" for word in words if word != "GIVEN")
+    return features
 
 
-def _find_person(run: str, before: str) -> str | None:
-    """Find a person's name within a run of capitalised words."""
-    words = list(re.finditer(r"\S+", run))
-    keys = [_key(word[0]) for word in words]
-    opens = not before.strip()
-    for index, key in enumerate(keys):
-        titled = index > 0 and keys[index - 1] in _TITLES
-        cued = titled or (index == 0 and len(keys) == 2 and bool(_ROLE.search(before)))
-        if key in _TITLES or not (_is_given_name(key) or (cued and key not in _NOT_NAMES)):
-            continue
-        if any(later in _THINGS for later in keys[index + 1 :]):
-            return None
-        stop = next((i for i in range(index + 1, len(keys)) if keys[i] in _NOT_NAMES and len(keys[i]) > 1), len(keys))
-        name = [word[0] for word in words[index:stop]]
-        previous = keys[index - 1] if index else "".join(before.lower().split()[-1:]).rstrip(".")
-        full = [word for word in name if word[0].isupper() and len(word.rstrip(".")) > 1]
-        # A run with more capitalised words than a name would have is a heading.
-        if not 2 <= len(full) <= 3 or len(keys) - stop > 1 or (index > 1 and not titled):
-            return None
-        if previous in _PLACE_OPENERS or name[-1] != full[-1] or any(word.isupper() for word in full):
-            return None
-        if opens and index == 0 and key in ALSO_WORDS and (key == "will" or _is_given_name(name[1])):
-            continue
-        return run[words[index].start() : words[stop - 1].end()]
-    return None
+def weights_of(model: str) -> Path:
+    return WEIGHTS / f"name_{model}.linear"
+
+
+@lru_cache(maxsize=256)
+def _names(sentence: str, readers: frozenset[str] = frozenset()) -> list[Name]:
+    words, named = Words(sentence, readers), list[int]()
+    for place in words.candidates:
+        features = words.name_features(place, after_name=named[-1:] == [place - 1])
+        if _model("words").probabilities(features)["name"] > 0.5:
+            named.append(place)
+    groups, names = words.groups(named), []
+    for group, features in zip(groups, words.role_features(groups), strict=True):
+        chances = _model("roles").probabilities(features)
+        role = next((role for role, chance in chances.items() if chance > LIKELY), "person")
+        names += [Name(text, role) for name in group if (text := words.text(name).lstrip("@"))]
+    return names
+
+
+@lru_cache(maxsize=4096)
+def _seen(token: str, is_reader: bool) -> tuple[str, str]:
+    """A token's word, and its shape with the kind of name that it could be."""
+    word = fold(token) or " "
+    case = "@" if token[0] == "@" else "AA" if token.isupper() else "a" if token == token.lower() else "Aa"
+    kind = _kind(word.lstrip("@"))
+    if is_reader and (kind == "unknown" or case == "a"):
+        kind = "given"
+    return "GIVEN" if kind == "given" else "0" if word[0].isdigit() else word, f"{case} {kind}"
+
+
+def _kind(word: str) -> str:
+    return "also" if word in ALSO_WORDS else "given" if word.partition("-")[0] in GIVEN_NAMES else "unknown"
+
+
+def _is_full_name(name: str) -> bool:
+    """It has two or three capitalised words besides initials and particles, and ends in one."""
+    words = name.split()
+    full = [word for word in words if word[0].isupper() and len(word.rstrip(".")) > 1]
+    return 2 <= len(full) <= 3 and words[-1] == full[-1] and not any(map(str.isupper, full))
+
+
+@cache
+def _model(name: str) -> LinearModel:
+    return LinearModel.load(weights_of(name))
