@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 
 from subconscious.core.domain.search import Filter
+from subconscious.core.index.upgrade import READER_VERSION
 from subconscious.core.recall.agent_tools import AgentTools
 from subconscious.core.recall.today import Today
 from tests.benchmarks.bench import SEED, Bench, Figures
@@ -16,6 +17,8 @@ ROWS = 200
 def measure(bench: Bench) -> Figures:
     name = Writer(bench.data, SEED).name(100)[0]
     with big_app(bench) as app:
+        # A store that was kept from an earlier reader would have its last month read again.
+        app.context.store.state.set("reader", READER_VERSION)
         memory, notes = app.memory, Filter(sources=[app.sources.named("notes").id])
         reads: dict[str, Callable[[], object]] = {
             "status": app.status,

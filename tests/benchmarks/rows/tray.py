@@ -3,7 +3,7 @@
 import os
 import sys
 import time
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import psutil
 
@@ -20,9 +20,10 @@ def measure(bench: Bench) -> Figures:
     """The app first indexes some mail and learns from a correction, so that it holds all that those load."""
     if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY"))):
         return {"skipped": "There is no screen."}
-    with bench.app("tray", inference=False) as app:
+    # The first index run is long enough ago for the tray to start another.
+    now = datetime.now(UTC) - timedelta(hours=1)
+    with bench.app("tray", now, inference=False) as app:
         first, later = bench.mails()[:MAILS], bench.mails()[MAILS : 2 * MAILS]
-        now = app.now()
         app.sources.import_paths([write_mails(bench.scratch / "tray-mails", first, now - timedelta(days=1), now)])
         app.run(["index"])
         app.corrections.set_status([app.memory.open_items().owed[0].id], "dismissed")

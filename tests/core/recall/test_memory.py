@@ -221,6 +221,10 @@ def test_the_lists_are_chosen_from_their_indexes_or_by_id(app, monkeypatch, wher
     steps = [row["detail"] for sql, values in asked for row in db.rows(f"EXPLAIN QUERY PLAN {sql}", values)]
     on_concepts = [step for step in steps if step.split()[1:2] == ["c"]]
     assert len(on_concepts) >= len(asked) > 0
-    ways = ("SEARCH c USING COVERING INDEX", "SCAN c USING COVERING INDEX", "SEARCH c USING INTEGER PRIMARY KEY (rowid=?)")
+    ways = (
+        "SEARCH c USING COVERING INDEX",
+        "SCAN c USING COVERING INDEX",
+        "SEARCH c USING INTEGER PRIMARY KEY (rowid=?)",
+    )
     assert [step for step in on_concepts if not step.startswith(ways)] == []
     assert not [step for step in steps if step.startswith(("SCAN r", "SCAN m ", "SCAN messages")) or step == "SCAN m"]
