@@ -2,7 +2,8 @@
 
 It needs no PyTorch, and takes about a minute. In `themes/remarks.txt` a heading gives the matter and the happening of
 the model-written lines below it, and the words that name things are in [brackets]. `themes/measures.txt` has figures'
-labels. Each model is first scored on a fifth of its examples that it has not seen.
+labels, and `themes/newcomers.txt` what someone wrote before the user ever answered. Each model is first scored on a
+fifth of its examples that it has not seen.
 """
 
 import re
@@ -16,7 +17,7 @@ import numpy as np
 from subconscious.core.rumination.themes import features
 from subconscious.core.text.words import key_words, stem
 from subconscious.models.linear import WEIGHTS
-from training.data.corpus import single_sentences
+from training.data.corpus import single_sentences, written_cases
 from training.data.written import CONVERSATIONS
 from training.linear import fit
 from training.word_vectors import word_vectors
@@ -53,6 +54,13 @@ def subject_words() -> Iterator[Example]:
             yield [word], "thing" if share > SUBJECT_SHARES[1] else "other"
 
 
+def pitches() -> Iterator[Example]:
+    """All that a cold caller wrote in each of the reader's conversations."""
+    for case in written_cases("train", "pitches*.txt"):
+        if sent := [each.message for each in case if each.audience == "pitch"]:
+            yield features(" ".join([sent[0].subject, *(each.body for each in sent)])), "cold"
+
+
 def examples() -> dict[str, list[Example]]:
     found = defaultdict(list)
     for (matter, happening), line in headed("remarks.txt"):
@@ -65,6 +73,7 @@ def examples() -> dict[str, list[Example]]:
     found["happening"] += [(features(text), "none") for text in plain[::6]]
     found["measure"] = [(features(line), measure) for (measure,), line in headed("measures.txt")]
     found["naming"] += subject_words()
+    found["newcomer"] = [*((features(line), sort) for (sort,), line in headed("newcomers.txt")), *pitches()]
     return found
 
 

@@ -297,3 +297,33 @@ def test_a_colleagues_reminder_to_a_crowd_is_no_chase(days, world):
     days.live(1, lambda: world.receive("Could you complete the survey?", **thread))
     days.live(1, lambda: world.receive("Any news on the survey?", **thread))
     assert not days.log
+
+
+DEALINGS = "Could you send the signed inventory for your flat? We can't register your deposit without it."
+DISGUISED = "Could you send me your latest phone bill? I'd like to quote, as most firms like yours overpay."
+
+
+@pytest.mark.parametrize(
+    ("body", "audience", "threads"), [(DEALINGS, "personal", 1), (DEALINGS, "pitch", 0), (DISGUISED, "personal", 0)]
+)
+def test_a_newcomer_who_chases_counts_only_if_they_have_dealings_with_the_user(
+    days, world, worker, body, audience, threads
+):
+    thread = {"sender": STRANGERS[0], "conversation": "new", "subject": "Paperwork"}
+    chase = "Any news on that? We still need it."
+    worker.audiences["Any news on that?"] = audience
+    days.live(1, lambda: world.receive(body, **thread))
+    days.live(5)
+    assert not days.log
+    days.live(1, lambda: world.receive(chase, **thread))
+    assert [each.title[:6] for each in days.threads] == ["Chased"] * threads
+    assert days.app.today().picks == []
+
+
+@pytest.mark.parametrize(("done_first", "cited"), [(True, True), (False, False)])
+def test_only_what_is_done_after_a_concern_settles_it(days, world, worker, done_first, cited):
+    done, fear = "I oiled the dock door.", "I'm worried that the dock door will crush someone."
+    worker.marks[done] = ["settled"]
+    worry(days)
+    days.live(1, lambda: world.receive(f"{done} {fear}" if done_first else f"{fear} {done}", sender=OMAR))
+    assert any(fear == each.quote for thread in days.threads for each in thread.evidence) is cited

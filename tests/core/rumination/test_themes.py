@@ -41,3 +41,8 @@ def test_a_recurring_line_has_one_shape_in_any_wording(text):
 def test_a_line_that_names_nothing_still_has_a_shape_and_letters_tell_shapes_apart():
     assert themes.shape_words("Finished today")
     assert themes.shape_words("Shop A takings") != themes.shape_words("Shop B takings")
+
+
+@pytest.mark.parametrize("text", ["There are fumes in the garage and I feel dizzy.", "The van's brakes barely work."])
+def test_a_hazard_has_stakes(text):
+    assert themes.has_stakes(text)

@@ -16,9 +16,9 @@ from subconscious.core.domain.source import Source
 from subconscious.core.index.intake import IMPORT_NEWS
 from subconscious.core.rumination.lines import ABSENCES, MAX_CHARACTERS, Line, abridged, lines_of, row_dates
 from subconscious.core.rumination.patterns.rhythm import MIN_OCCURRENCES
-from subconscious.core.rumination.themes import tells_of
+from subconscious.core.rumination.themes import shows_dealings, tells_of
 from subconscious.core.runtime.context import Context
-from subconscious.core.store.memory.strangers import is_from_stranger, is_outsider
+from subconscious.core.store.memory.strangers import is_above_board, is_from_stranger, is_outsider
 from subconscious.core.text.words import words_of
 
 # Long enough to learn a monthly rhythm.
@@ -28,6 +28,8 @@ MAX_CONCEPTS = 10_000
 READ_AT_ONCE = 25
 # Nothing older starts a thread.
 NEWS_WINDOW = timedelta(days=21)
+# So much of each of a newcomer's mails is read to tell why they write.
+EXCHANGE_CHARACTERS = 600
 
 
 @dataclass(frozen=True)
@@ -93,11 +95,21 @@ class Recent:
         return is_from_stranger(self._store.db, line.message)
 
     def is_unsolicited(self, line: Line) -> bool:
-        """Whether the line is from a pitch or an outsider. Such lines need no answer and start no thread."""
+        """Whether the line is from a pitch or a cold caller. Such lines need no answer and start no thread."""
         message = line.message
         if message.id not in self._strangers:
-            self._strangers[message.id] = is_outsider(self._store.db, message, self._context.identity)
+            is_unknown = is_outsider(self._store.db, message, self._context.identity)
+            self._strangers[message.id] = is_unknown and not self._has_dealings(message)
         return line.is_pitch or self._strangers[message.id]
+
+    def _has_dealings(self, message: Message) -> bool:
+        """Whether its sender has come back on another day, and writes as a customer or a landlord would."""
+        lines = self.conversation(message.conversation) if message.traits.mail else ()
+        theirs = [each for each in lines if each.message.sender.address == message.sender.address]
+        mails = {each.message.id: each.message for each in theirs}.values()
+        if len({each.day for each in theirs}) < 2 or not all(map(_is_in_person, mails)):
+            return False
+        return shows_dealings(" ".join([message.subject, *(each.body[:EXCHANGE_CHARACTERS] for each in mails)]))
 
     @cached_property
     def repeating(self) -> list[list[list[Line]]]:
@@ -243,6 +255,10 @@ class Recent:
 
 def _sort_key(line: Line) -> tuple[datetime, int, str]:
     return line.when, line.message.id, line.text
+
+
+def _is_in_person(message: Message) -> bool:
+    return is_above_board(message) and message.audience == "personal" and message.to_me and not message.automated
 
 
 def _is_list_discussion(message: Message) -> bool:

@@ -1,6 +1,6 @@
 """Tells the signals what a line is about and which of its words name things, where the reader has no mark for it.
 
-Four linear models decide, which `training.theme_models` teaches. They run here and not in the reader, because the
+Five linear models decide, which `training.theme_models` teaches. They run here and not in the reader, because the
 signals also ask about figures' labels, forwarded text and messages that were indexed long ago.
 """
 
@@ -23,6 +23,8 @@ Happening = Literal["system", "change", "intended", "none"]
 
 # Taking a stop to be on purpose only keeps the app quiet, so less will do for that.
 LIKELY, LIKELY_INTENDED = 0.5, 0.35
+# A cold caller who is let in costs more than a customer who is kept waiting.
+DEALINGS = 0.8
 # The chance of naming a thing that makes a word part of a line's topic, and enough of a topic by itself.
 TOPICAL, THING = 0.2, 0.6
 
@@ -48,6 +50,11 @@ def tells_of(text: str, *happenings: Happening) -> bool:
 def has_stakes(text: str) -> bool:
     sentences = (text[start:end] for start, end in sentence_spans(text))
     return any(is_about(sentence, "money", "stakes") for sentence in sentences)
+
+
+def shows_dealings(exchange: str) -> bool:
+    """Whether all that a newcomer has written shows business that they already have with the user, and no pitch."""
+    return _model("newcomer").probabilities(features(exchange))["dealings"] >= DEALINGS
 
 
 def is_unwanted(label: str) -> bool:

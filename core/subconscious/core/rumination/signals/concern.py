@@ -17,7 +17,7 @@ from subconscious.core.text.subjects import marks_reply, split_subject
 
 SPAN = timedelta(days=14)
 SEVERAL = 3
-# In a message this short, the whole text counts as the worry's topic.
+# In a message this short, the whole text counts for the worry's topic and its stakes.
 SHORT_MESSAGE = 300
 # One word is enough to group worries if this share of its uses are in worries.
 MIN_WORRY_SHARE = 0.5
@@ -72,16 +72,27 @@ def _worries(recent: Recent) -> Iterator[_Worry]:
         concerns = [line for line in lines if (number, line.text) in spotted]
         troubles = [line for line in lines if line.says("trouble") and len(message.body) <= LONG_MESSAGE]
         line = next((line for line in reversed(troubles + concerns) if not recent.is_ours(line)), None)
-        if line is None or message.marked("settled"):
+        if line is None or _is_settled(line, lines, line in concerns):
             continue
         seconding = recent.is_unsolicited(line)
         if seconding and not (message.to_me and is_above_board(message)):
             continue
         if not recent.has_inactive_concept(message, "concern"):
-            words = message.text if len(message.body) <= SHORT_MESSAGE else f"{message.subject} {line.text}"
             names = " ".join(party.name for party in (message.sender, *message.recipients))
-            topic = themes.topic_words(words) - themes.topic_words(names)
+            topic = themes.topic_words(_wording(line)) - themes.topic_words(names)
             yield _Worry(line, topic, line in concerns, seconding)
+
+
+def _wording(line: Line) -> str:
+    message = line.message
+    return message.text if len(message.body) <= SHORT_MESSAGE else f"{message.subject} {line.text}"
+
+
+def _is_settled(worry: Line, lines: Sequence[Line], spotted: bool) -> bool:
+    """What was done before a concern is voiced doesn't answer it: "I moved the van. I don't think it's safe"."""
+    if not worry.message.marked("settled"):
+        return False
+    return not spotted or any(each.says("settled") for each in lines[lines.index(worry) :])
 
 
 def _count_voices(group: Sequence[_Worry]) -> int:
@@ -112,7 +123,12 @@ def _group(recent: Recent, word: str, worries: Sequence[_Worry], busy: bool) -> 
     if len(originals) < 2 or (busy and not any(worry.spotted for worry in originals)):
         return []
     # Worries from before the problem was fixed no longer count.
-    fixes = recent.about(_shared(originals), originals[0].line.when, wanted=lambda line: line.says("settled"))
+    worried = {worry.line.message.id for worry in worries}
+    fixes = recent.about(
+        _shared(originals),
+        originals[0].line.when,
+        wanted=lambda line: line.says("settled") and line.message.id not in worried,
+    )
     return [worry for worry in originals if not fixes or worry.line.when > fixes[-1].when]
 
 
@@ -148,7 +164,7 @@ def _candidate(recent: Recent, group: Sequence[_Worry]) -> Candidate:
         grounds=Grounds(
             strength=FIRM if voices >= SEVERAL else FAIR if spotted else WEAK,
             pattern=f"{voices} people or channels raise it",
-            stakes=stakes_in(*(f"{line.message.subject} {line.text}" for line in lines)),
+            stakes=stakes_in(*map(_wording, lines)),
             independent=because(len(occasions) > 1, "on separate occasions"),
             known=because(answers or people == ["you"] or (voices < SEVERAL and "you" in people), "you know of it"),
             doubt=because(len(occasions) == 1, "it is a single discussion"),
