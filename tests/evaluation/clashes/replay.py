@@ -4,7 +4,7 @@ import gzip
 import json
 import mailbox
 import tempfile
-from contextlib import closing
+from contextlib import closing, contextmanager
 from datetime import UTC
 from email.utils import parsedate_to_datetime
 from pathlib import Path
@@ -60,9 +60,16 @@ def real_mail(scenario, inboxes, folder):
                 yield {"day": day, "time": f"{sent:%H:%M:%S}", "source": "mail", "raw": box.get_bytes(key)}
 
 
-def replay(scenario, data, worker, model=None):
+@contextmanager
+def laid_out(overlay, scenario, data, worker, model=None, real=True):
+    """Give an `overlay`, which is `Overlay` or a subclass, a temporary home and the scenario's `real` mail."""
     inboxes = data / "mail" / "inboxes"
     address = json.loads((inboxes / "owners.json").read_text(encoding="utf-8"))[scenario.inbox]
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
-        real = list(real_mail(scenario, inboxes, Path(name)))
-        return Overlay(scenario, address, real, Path(name), worker, model).result()
+        mails = list(real_mail(scenario, inboxes, Path(name))) if real else []
+        yield overlay(scenario, address, mails, Path(name), worker, model)
+
+
+def replay(scenario, data, worker, model=None):
+    with laid_out(Overlay, scenario, data, worker, model) as overlay:
+        return overlay.result()

@@ -70,7 +70,7 @@ def _claims(
         if claim and claim.kind in ("ends", "when") and "away" in label.marks:
             # Nothing ends when its writer goes on a trip, but the trip may need something that does.
             claim = claim._replace(kind="plan")
-        if label.label == "decision" and (claim is None or claim.kind == "changes"):
+        if label.label == "decision" and (claim is None or claim.kind in ("changes", "quantity")):
             # Whatever was decided can be undone.
             claim = (claim or Claim("keeps", confidence=label.confidence))._replace(kind="keeps")
         if claim and (claim.kind in announced or label.label == "deadline" or not is_announcement):

@@ -308,3 +308,44 @@ def test_the_day_and_whom_it_needs_may_stand_in_two_sentences(desk, writer, name
     desk.worker.claims |= {day: "when: upgrade", job: "plan: backups"}
     desk.says("Lena Fox", f"{day} {job}")
     assert [each.quote for each in desk.clashes[0].evidence] == [LEAVE, job, day]
+
+
+@pytest.mark.parametrize("name", ["Omar", "Thandeka"])
+def test_someone_elses_last_day_is_theirs_however_rare_the_name(desk, name):
+    desk.says(DANA, f"Drinks on 13 March for {name}, it's the last day of the placement.", "when: drinks")
+    desk.says("Lena Fox", f"{name} runs the backups on 24 March.", "plan: backups")
+    assert desk.clashes[0].text.startswith(f"{name} is leaving on Fri 13 Mar")
+
+
+def test_a_firm_in_a_farewell_is_no_person(desk):
+    desk.says(OMAR, "My last day with Initech is 13 March.", "ends: last day")
+    desk.says(None, "Please file the return by 24 March.", to=OMAR)
+    assert desk.clashes[0].text.startswith("Omar Haddad is leaving")
+
+
+@pytest.mark.parametrize(("summary", "clashes"), [("Stock review", 1), ("Stock review in Porto", 0)])
+def test_a_hotel_booking_is_an_absence_between_its_two_days(desk, summary, clashes):
+    desk.diary.add(calendar(vevent(attendee(address=DANA.address, name=DANA.name), summary=summary)))
+    rows = "Your room in Porto is confirmed.", "Check-in: 14 March", "Check-out: 18 March"
+    desk.worker.claims |= dict.fromkeys(rows[1:], "when: stay")
+    desk.says(OMAR, "\n\n".join(rows))
+    assert len(desk.clashes) == clashes
+
+
+def test_working_from_there_may_be_said_in_the_next_sentence(desk):
+    desk.worker.marks[LEAVE] = ["away"]
+    desk.says(OMAR, f"{LEAVE} I'll be working from there as usual.")
+    desk.says(None, "Please file the return by 18 March.", to=OMAR)
+    assert desk.clashes == []
+
+
+@pytest.mark.parametrize(
+    ("job", "clashes"), [("Omar runs the backups on 18 March.", 1), ("Pia runs them on 18 March.", 0)]
+)
+def test_a_hint_of_an_absence_counts_only_against_a_plan_that_names_them(desk, monkeypatch, job, clashes):
+    monkeypatch.setattr("subconscious.core.rumination.clashes.plans.states_absence", lambda fact, least=1: least < 0.5)
+    desk.says(OMAR, "I'm at the coast from 16 March to 20 March.", "plan: coast")
+    desk.says(None, "Please file the return by 18 March.", to=OMAR)
+    assert desk.clashes == []
+    desk.says("Lena Fox", job, "plan: backups")
+    assert len(desk.clashes) == clashes

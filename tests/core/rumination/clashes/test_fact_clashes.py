@@ -284,3 +284,25 @@ def test_facts_that_share_only_rare_words_are_read_together(desk):
     desk.says("Lena Fox", "I gave the landlord notice in Tampa Harbour.", "changes: notice", "undoes")
     desk.cycle()
     assert len(desk.worker.related) == 1
+
+
+@pytest.mark.parametrize(("parts", "clashes"), [("28 boxes and 12 boxes", 0), ("28 boxes and 30 boxes", 1)])
+def test_parts_that_add_up_are_no_second_figure(desk, parts, clashes):
+    desk.says(None, ORDER, TILES)
+    desk.says("Lena Fox", f"The yard will send the tiles as {parts}.", TILES, "same")
+    assert len(desk.clashes) == clashes
+
+
+def test_the_reader_is_shown_the_sentence_that_ties_a_plan_to_an_ending(desk):
+    plan, tie = "The regatta is on 25 March.", "Every skipper must show a radio licence."
+    desk.says(DANA, "Your radio licence expires on 18 March.", "ends: radio licence")
+    desk.worker.claims[plan], desk.worker.relations[f"{plan} {tie}"] = "plan: regatta", "ends"
+    desk.says("Lena Fox", f"Good morning to you all. {plan} {tie}")
+    assert desk.clashes[0].title == "A plan for Wed 25 Mar needs “radio licence”"
+
+
+@pytest.mark.parametrize(("confidence", "clashes"), [(0.6, 0), (0.95, 1)])
+def test_only_a_firm_yes_lifts_a_doubt(desk, confidence, clashes):
+    two_orders(desk, IN_PASSING)
+    desk.worker.language.confidence = confidence
+    assert len(desk.clashes) == clashes

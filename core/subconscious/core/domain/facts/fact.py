@@ -40,8 +40,9 @@ class Fact(FactDraft):
     message_id: int
     # Of its message.
     subject: str
-    opening: str
     conversation: str
+    # The quote with the text on either side of it.
+    context: str
 
 
 class FactLink(NamedTuple):

@@ -15,6 +15,7 @@ from subconscious.core.rumination.candidate import because
 from subconscious.core.rumination.clashes import wording
 from subconscious.core.rumination.clashes.clash import Clash, Doubt, Side
 from subconscious.core.rumination.clashes.overlaps import LONGEST_EVENT, topic_of
+from subconscious.core.rumination.clashes.plans import hinted_absences
 from subconscious.core.rumination.clashes.readings import chance_needed, is_absence, is_still_working
 from subconscious.core.rumination.clashes.scene import FOR_GOOD, SHORT_MESSAGE, Scene, is_one_discussion
 from subconscious.core.rumination.lines import Line
@@ -36,6 +37,9 @@ def absences(scene: Scene, events: Sequence[Event]) -> Iterator[Clash]:
     for event in events:
         if absence := event if event.kind == "away" else _as_absence(scene, event):
             yield from _Absence(scene, absence, events).clashes()
+    for hinted in hinted_absences(scene):
+        # That someone is named for a job on one of their own days bears out the hint.
+        yield from _Absence(scene, hinted, events).clashes(only_plans=True)
 
 
 def _as_absence(scene: Scene, event: Event) -> Event | None:
@@ -66,9 +70,12 @@ class _Absence:
         self._side = scene.side_of(event)
         self._leaves = self._end - self._start > FOR_GOOD / 2
 
-    def clashes(self) -> Iterator[Clash]:
-        work = () if is_still_working(self._side.lines[-1]) else (*self._jobs(), *self._plans())
-        for clash in (*self._meetings(), *work):
+    def clashes(self, *, only_plans: bool = False) -> Iterator[Clash]:
+        said = self._side.lines[-1]
+        found = [] if only_plans else list(self._meetings())
+        if not any(map(is_still_working, [said, *self._scene.lines_beside(said)])):
+            found += [*(() if only_plans else self._jobs()), *self._plans()]
+        for clash in found:
             aware = any(is_one_discussion(*pair) for pair in product(*(side.lines for side in clash.sides)))
             if clash.until > self._scene.now and not aware and self._scene.are_trusted(*clash.sides):
                 yield clash
@@ -126,7 +133,7 @@ class _Absence:
         scene = self._scene
         for fact in scene.facts:
             when = fact.period
-            is_plan = fact.kind in ("plan", "ready", "when", "ends") and not (fact.entry or fact.borrowed)
+            is_plan = fact.kind not in ("keeps", "changes") and not (fact.entry or fact.borrowed)
             if not (when and is_plan and self._covers(when.at or when.first) and self._covers(when.at or when.last)):
                 continue
             line = scene.line_of(fact)
@@ -246,7 +253,10 @@ class _Absence:
     def _excuse(self, event: Event, side: Side) -> str:
         if self._who != ME:
             return because(any(line.author == self._who for line in side.lines[-1:]), "they arranged it themselves")
-        is_own = all(line.message.automated or not line.message.recipients for line in side.lines) and not event.people
+        is_alone = (
+            each.automated or not (each.recipients or each.group) for each in (line.message for line in side.lines)
+        )
+        is_own = all(is_alone) and not event.people
         # A booking at neither end of a trip, and not at its place, has been forgotten at home.
         is_trip = self._event.kind == "away" and self._event.location
         is_forgotten = is_trip and self._start.date() < self._scene.start(event).date() < self._event.last_day

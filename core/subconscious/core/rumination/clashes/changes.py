@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterator
 from subconscious.core.domain.facts.fact import Fact, FactLink
 from subconscious.core.domain.search import Filter
 from subconscious.core.domain.who import ME
+from subconscious.core.rumination.clashes.belief import bearing
 from subconscious.core.rumination.clashes.clash import Clash
-from subconscious.core.rumination.clashes.pairs import Pairs, belief
+from subconscious.core.rumination.clashes.pairs import Pairs
 from subconscious.core.rumination.clashes.scene import Scene
 from subconscious.core.rumination.clashes.values import difference
 from subconscious.core.rumination.lines import Line
@@ -71,7 +72,7 @@ def _event_changes(scene: Scene, fact: Fact) -> Iterator[Line]:
 def _corrections(scene: Scene, fact: Fact, rival: Fact | None) -> Iterator[Line]:
     for link in Pairs(scene).sequels(fact):
         corrects = link.relation == "corrects" or (rival and _comes_round(scene, link, rival))
-        if corrects and belief(scene, link) >= LIKELY:
+        if corrects and bearing(scene, link) >= LIKELY:
             yield scene.line_of(link.later)
 
 

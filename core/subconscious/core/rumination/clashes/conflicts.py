@@ -8,9 +8,10 @@ from subconscious.core.domain.facts.fact import Fact, FactLink
 from subconscious.core.domain.who import ME
 from subconscious.core.index.notices.references import names_another, references_of
 from subconscious.core.rumination.clashes import wording
+from subconscious.core.rumination.clashes.belief import belief
 from subconscious.core.rumination.clashes.changes import changes_to
 from subconscious.core.rumination.clashes.clash import Clash, Doubt, Question, Side
-from subconscious.core.rumination.clashes.pairs import belief, closeness
+from subconscious.core.rumination.clashes.pairs import NAMED, closeness
 from subconscious.core.rumination.clashes.readings import states_absence, states_leaving, unavailable
 from subconscious.core.rumination.clashes.scene import Scene, is_one_discussion
 from subconscious.core.rumination.clashes.values import Difference, by_date, difference
@@ -27,12 +28,10 @@ UNDATED_LIFE = timedelta(days=14)
 # One writer who gives a figure for the same thing in this many messages is reporting it as it changes.
 ROUTINE_MESSAGES = 3
 SAME_THING = 0.85
-# How likely the relation must be for code alone to raise a clash, and for the language model to be asked.
-SURE, DOUBTFUL = 0.75, 0.45
-# A trip shares no word with a passport, so the model is also asked about an ending of which the reader is this sure.
-SURE_ENDING = 0.9
-# A doubtful clash starts with a chance between these, so that only a firm yes from the model lifts it.
-LEAST_CHANCE, MOST_CHANCE = 0.2, 0.5
+# How likely a clash must be for code alone to raise it, and for the language model's firmest yes to lift it.
+SURE, DOUBTFUL = 0.5, 0.14
+# A clash that a rule has put in doubt starts with no more than this.
+MOST_CHANCE = 0.5
 # It must be this likely that an ending's date means what it is taken to.
 CLEAR_ENDING = 0.6
 # What is said to more people than this is no promise to any of them.
@@ -72,14 +71,14 @@ class _Conflict:
 
     def __init__(self, scene: Scene, link: FactLink) -> None:
         self._scene = scene
-        self._relation, self._as_read, self._belief = _relation(link), link.relation, belief(scene, link)
-        self._is_sure_ending = self._relation == link.relation == "ends" and link.chance >= SURE_ENDING
+        self._relation, self._as_read = _relation(link), link.relation
+        self._belief = belief(scene, link, self._relation)
         self._earlier, self._later = self._facts = link.earlier, link.later
         # The promise, if one side is one, and the keys of those who rely on it.
         self._promise: tuple[Fact, Collection[str]] | None = None
 
     def clash(self) -> Clash | None:
-        if self._belief < DOUBTFUL and not self._is_sure_ending:
+        if self._belief < DOUBTFUL:
             return None
         absent = {each.author if self._is_absence(each) else None for each in self._facts}
         if len(absent) > 1 and not (self._relation == "ends" and any(map(self._is_users_trip, self._facts))):
@@ -258,7 +257,7 @@ class _Conflict:
         lines = list(map(self._scene.line_of, self._facts))
         # The plan is asked about first.
         asked = lines[::-1] if about[0] is self._later else lines
-        chance = min(max(self._belief, LEAST_CHANCE), MOST_CHANCE)
+        chance = min(self._belief, MOST_CHANCE)
         doubtful |= self._belief < SURE or any(each.forwarded for each in self._facts)
         return Clash(
             pattern=_PATTERNS[question],
@@ -302,7 +301,7 @@ class _Conflict:
     def _is_absence(self, fact: Fact) -> bool:
         """`absences` knows whose it is, which the reader doesn't."""
         is_marked = self._scene.line_of(fact).says("away", "other_away")
-        is_named = self._scene.rare_words_shared(*self._facts)
+        is_named = self._scene.overlap(*self._facts) >= NAMED
         return is_marked or (fact.kind == "ends" and (states_absence(fact) or (states_leaving(fact) and not is_named)))
 
     def _is_users_trip(self, fact: Fact) -> bool:

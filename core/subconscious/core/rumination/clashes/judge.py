@@ -6,18 +6,23 @@ from dataclasses import replace
 from subconscious.core.domain.job import Run
 from subconscious.core.inference.gateway import ModelResting, Unanswerable
 from subconscious.core.inference.questions import clashes
+from subconscious.core.rumination.clashes.belief import LEAST_DOUBT, chance_of
 from subconscious.core.rumination.clashes.clash import Clash, Doubt
+from subconscious.core.rumination.clashes.readings import with_tie
+from subconscious.core.rumination.clashes.scene import SHORT_MESSAGE
 from subconscious.core.rumination.lines import Line, digest
 from subconscious.core.runtime.context import Context
 from subconscious.core.store.rumination.facts import FactStore
 from subconscious.core.text.subjects import split_subject
 from subconscious.models.language import ModelError
+from subconscious.models.linear import log_odds
 
 # The rest wait for the next look.
-MAX_QUESTIONS = 3
-# The chance that a clash must have, once the model's odds are multiplied by the reader's.
-# It is high because a small model often says yes to a harmless look-alike.
-CONFIRMED = 0.85
+MAX_QUESTIONS = 6
+# A model is less often right about these pairs than about the cases that set its odds, so they count for this share.
+TRUST = 0.5
+# The chance that a clash must have once they are added to its own.
+CONFIRMED = 0.62
 
 
 class Judge:
@@ -54,7 +59,7 @@ class Judge:
 
     def _ask(self, doubt: Doubt) -> bool | None:
         """Return None if the model can't say now, or is of no use for this question."""
-        question = clashes(doubt.question, _statement(doubt.first), _statement(doubt.second))
+        question = clashes(doubt.question, *_statements(doubt))
         try:
             model = self._context.inference.local(self._run)
             judgement = model.judge(question, [doubt.first.message.id, doubt.second.message.id])
@@ -67,10 +72,18 @@ class Judge:
         if judgement is None:
             return None
         self._left -= 1
-        real, unreal = doubt.chance * judgement.chance, (1 - doubt.chance) * (1 - judgement.chance)
-        return real > 0 and real >= CONFIRMED * (real + unreal)
+        before, said = (log_odds(each, clamp=LEAST_DOUBT) for each in (doubt.chance, judgement.chance))
+        return chance_of(before + TRUST * said) >= CONFIRMED
 
 
-def _statement(line: Line) -> str:
+def _statements(doubt: Doubt) -> tuple[str, str]:
+    """The model reads slowly, so only a plan is shown with a second sentence."""
+    first, second, body = doubt.first, doubt.second, doubt.first.message.body
+    is_tied = doubt.question == "needs" and len(body) <= SHORT_MESSAGE
+    text = with_tie(first.text, body, second.text) if is_tied else first.text
+    return _under_subject(first, text), _under_subject(second, second.text)
+
+
+def _under_subject(line: Line, text: str) -> str:
     subject = split_subject(line.message.subject)[0] if line.message.traits.mail else ""
-    return f"{subject}: {line.text}" if subject and subject not in line.text else line.text
+    return f"{subject}: {text}" if subject and subject not in text else text

@@ -28,6 +28,8 @@ SHORTEST_MEETING = timedelta(minutes=45)
 MOST_OF_IT = 0.5
 # A longer event is a conference or a shift, and other events take place inside it.
 LONGEST_EVENT = timedelta(hours=7)
+# What is said to take a whole working day, as jury service is, leaves no room for anything else.
+LONGEST_BOOKING = timedelta(hours=10)
 # Two events that start this close together may be one, told twice.
 CLOSE = timedelta(minutes=30)
 # Each event is compared with at most this many that start during it.
@@ -91,7 +93,7 @@ def _finish(sentences: list[str], start: datetime) -> datetime | None:
     lengths = [each.high for text in sentences for each in find_quantities(text) if each.dimension == "time"]
     ends = [each for text in sentences for each in find_hours(text, start)]
     ends += [start + timedelta(hours=each) for each in lengths if 1 <= each < 24]
-    return max((each for each in ends if start < each <= start + LONGEST_EVENT), default=None)
+    return max((each for each in ends if start < each <= start + LONGEST_BOOKING), default=None)
 
 
 def _collide(first: Slot, second: Slot) -> bool:

@@ -1,26 +1,19 @@
 """Picks the few facts that a fact may bear on, and has the reader relate each pair once. The watch calls it."""
 
 import heapq
-import math
 from collections.abc import Iterable
 from datetime import timedelta
 from functools import cache
-from operator import mul
-from typing import NamedTuple
 
 from subconscious.core.domain.facts.fact import Fact, FactLink
 from subconscious.core.domain.job import Run
 from subconscious.core.index.facts import statement_of
-from subconscious.core.rumination.clashes.readings import chance_by_wording, unavailable
+from subconscious.core.rumination.clashes.readings import unavailable, with_tie
 from subconscious.core.rumination.clashes.scene import Scene
 from subconscious.core.rumination.clashes.values import by_date, difference
 from subconscious.core.rumination.lines import is_copy
 from subconscious.core.store.rumination.facts import FactStore
-from subconscious.core.text.dates.spans import without_dates
-from subconscious.core.text.subjects import split_subject
-from subconscious.core.text.words import key_words
-from subconscious.models.linear import log_odds
-from subconscious.models.reader.schema import RELATIONS, cosine
+from subconscious.models.reader.schema import RELATIONS, Statement, cosine
 
 # The rest of a large import waits for the next index run.
 FACTS_AT_ONCE = 300
@@ -36,31 +29,12 @@ READ_WITH_ENDINGS = 6
 PER_MESSAGE = 2
 # Added to the cosine of two facts whose messages share a person.
 SHARED_PERSON = 0.05
-# Added to it for each of the first two rare words that their messages share.
-SHARED_WORD = 0.12
-# A pair that the reader gives a lower chance is unrelated. The second is for those that share a rare word.
+# Added to it for each unit of their overlap in rare words, up to two.
+SHARED_WORD = 0.2
+# The overlap at which two facts may name the same thing.
+NAMED = 0.4
+# A pair with a lower chance is unrelated. The second is for an ending, or facts with a rare word in common.
 MAYBE_RELATED, MAYBE_IF_NAMED = 0.15, 0.02
-# Two facts can't gain from being nearer than this, since look-alikes are nearer still.
-NEAR_ENOUGH = 0.5
-
-
-class Signs(NamedTuple):
-    """What speaks for a relation between two facts."""
-
-    # In log-odds.
-    reader: float
-    wording: float
-    meaning: float
-    # How many words the two share, above all of the things that they are about.
-    named: float
-    # The rare words that their messages share.
-    rare: float
-    # They share no word, and neither names anyone of the other's message.
-    unconnected: float
-
-
-# The log-odds of a relation with no sign, and what each sign adds. They were chosen on the dev scenarios.
-PRIOR, WEIGHTS = -2.2, Signs(reader=0.6, wording=0.5, meaning=4, named=0.1, rare=0.6, unconnected=-1)
 
 
 class Pairs:
@@ -107,7 +81,7 @@ class Pairs:
 
     def _nearest(self, fact: Fact, others: Iterable[Fact], most: int, floor: float = -1) -> list[tuple[float, Fact]]:
         scored = (
-            (closeness(fact, each) + SHARED_WORD * min(self._scene.rare_words_shared(fact, each), 2), each)
+            (closeness(fact, each) + SHARED_WORD * min(self._scene.overlap(fact, each), 2), each)
             for each in others
             if each.message_id != fact.message_id
         )
@@ -126,7 +100,10 @@ class Pairs:
 
     def _is_ended(self, ending: Fact, plan: Fact) -> bool:
         if not (
-            ending.kind == "ends" and ending.period and plan.kind in ("plan", "when", "ready", "keeps") and plan.period
+            ending.kind == "ends"
+            and ending.period
+            and plan.kind in ("plan", "when", "ready", "keeps", "quantity")
+            and plan.period
         ):
             return False
         return self._is_ahead(plan) and self._unavailable(ending).covers(plan.period)
@@ -136,45 +113,30 @@ class Pairs:
 
     def _relate(self, fact: Fact, others: Iterable[Fact]) -> None:
         pairs = [pair for pair in (_in_order(fact, each) for each in others) if not self._store.has_link(*pair)]
-        asked = [(statement_of(a, a.subject), statement_of(b, b.subject)) for a, b in pairs]
+        asked = [statements_of(self._scene, *pair) for pair in pairs]
         for pair, link in zip(pairs, self._scene.context.inference.worker.relate(asked) if asked else (), strict=True):
             relation = max(RELATIONS[1:], key=link.chances.__getitem__)
             corrects = link.chances["corrects"]
             chance = corrects if relation == "corrects" else 1 - link.chances["unrelated"] - corrects
-            is_named = relation != "corrects" and self._scene.rare_words_shared(*pair)
+            is_named = relation != "corrects" and (self._scene.overlap(*pair) >= NAMED or relation == "ends")
             least = MAYBE_IF_NAMED if is_named else MAYBE_RELATED
             self._store.add_link(FactLink(*pair, relation if chance >= least else "unrelated", chance))
 
 
-def belief(scene: Scene, link: FactLink) -> float:
-    """How likely the relation is, given also how near the two are in meaning and whether they name the same thing.
+def statements_of(scene: Scene, earlier: Fact, later: Fact) -> tuple[Statement, Statement]:
+    """Return two facts as the models are shown them, each with any sentence beside it that names the other's thing."""
 
-    The reader is taught on pairs of which many are related, but nearly all that it is shown here are not.
-    """
-    return 1 / (1 + math.exp(-PRIOR - sum(map(mul, WEIGHTS, _signs(scene, link)))))
+    def shown(fact: Fact, other: Fact) -> Statement:
+        statement = statement_of(fact, fact.subject)
+        if fact.entry or scene.overlap(fact, other) < NAMED:
+            return statement
+        return statement._replace(text=with_tie(fact.quote, fact.context, other.quote))
 
-
-def _signs(scene: Scene, link: FactLink) -> Signs:
-    facts = link.earlier, link.later
-    first, second = map(_words, facts)
-    things = key_words(without_dates(f"{link.earlier.thing} {link.later.thing}"))
-    names = [key_words(" ".join(scene.readers(scene.message(each.message_id)).values())) for each in facts]
-    return Signs(
-        reader=log_odds(link.chance, clamp=0.01),
-        wording=0 if link.relation == "corrects" else log_odds(chance_by_wording(*facts), clamp=0.01),
-        meaning=min(closeness(*facts), NEAR_ENOUGH),
-        named=min(len(first & second & things), 2) + min(len(first & second), 3) / 3,
-        rare=min(scene.rare_words_shared(*facts), 2),
-        unconnected=not (first & second or first & names[1] or second & names[0]),
-    )
+    return shown(earlier, later), shown(later, earlier)
 
 
 def closeness(first: Fact, second: Fact) -> float:
     return cosine(first.meaning, second.meaning)
-
-
-def _words(fact: Fact) -> set[str]:
-    return key_words(without_dates(f"{split_subject(fact.subject)[0]}. {fact.quote}"))
 
 
 def _in_order(first: Fact, second: Fact) -> tuple[Fact, Fact]:

@@ -1,7 +1,7 @@
 """Runs the small models that read what only a clash needs of a text. `training.clashes` fits them."""
 
 import re
-from datetime import date
+from datetime import date, datetime
 from functools import cache
 from itertools import groupby
 from pathlib import Path
@@ -9,18 +9,26 @@ from typing import NamedTuple
 
 from subconscious.core.domain.facts.fact import Fact
 from subconscious.core.domain.identity import name_words
-from subconscious.core.index.facts import statement_of
 from subconscious.core.rumination.lines import Line
 from subconscious.core.rumination.themes import topic_words
+from subconscious.core.text.calendar_words import MONTHS, SHORT_MONTHS, SHORT_WEEKDAYS, WEEKDAYS
 from subconscious.core.text.dates.spans import DAY
 from subconscious.core.text.dates.stated import Period, with_dates_as
-from subconscious.core.text.words import fold, stem, words_of
+from subconscious.core.text.sentences import sentence_spans
+from subconscious.core.text.words import STOP_WORDS, fold, stem, words_of
 from subconscious.models.linear import WEIGHTS, LinearModel, text_features
+from subconscious.models.prompts import rarity
+from subconscious.models.reader.event_words import token_features, tokens_in
 from subconscious.models.reader.schema import Statement
 
-# How likely a reading must be for a clash to rest on it.
-CLEAR = 0.6
+# How likely a reading must be for a clash to rest on it: with other evidence, by itself, and against the reader's.
+HINTED, CLEAR, VERY_CLEAR = 0.25, 0.6, 0.75
+# A word of this rarity, from 0 to 1, or less says nothing of what a text is about.
+EVERYDAY = 0.35
+# A sentence that ties two others has words of this weight in common with one, and no more characters than this.
+LEAST_TIE, LONGEST_TIE = 0.35, 160
 
+_UNTELLING = {*STOP_WORDS, *MONTHS, *SHORT_MONTHS, *WEEKDAYS, *SHORT_WEEKDAYS}
 _EMPHASIS = 3
 _MASKS = re.compile(r"NAME|DATE|DAYS")
 
@@ -59,8 +67,8 @@ def is_absence(title: str, name: str) -> bool:
     return _chances("entries", _masked(title, name))["away"] >= CLEAR
 
 
-def states_absence(fact: Fact) -> bool:
-    return _chances("entries", _dated(fact))["away"] >= CLEAR
+def states_absence(fact: Fact, least: float = CLEAR) -> bool:
+    return _chances("entries", _dated(fact))["away"] >= least
 
 
 def states_leaving(fact: Fact) -> bool:
@@ -68,14 +76,14 @@ def states_leaving(fact: Fact) -> bool:
     return _chances("entries", _dated(fact))["leaves"] >= CLEAR
 
 
-def begins_absence(fact: Fact) -> bool:
+def begins_absence(fact: Fact, least: float = CLEAR) -> bool:
     """Whether it gives only the first day of a long absence, such as parental leave."""
-    return _chances("entries", _dated(fact))["begins"] >= CLEAR
+    return _chances("entries", _dated(fact))["begins"] >= least
 
 
 def is_still_working(line: Line) -> bool:
     """Whether its writer will only be working somewhere else."""
-    return _chances("entries", with_dates_as(line.text, line.when, "DAYS"))["remote"] >= CLEAR
+    return _chances("entries", with_dates_as(line.text, line.when, "DAYS"))["remote"] >= VERY_CLEAR
 
 
 def states_booking(fact: Fact) -> bool:
@@ -83,10 +91,41 @@ def states_booking(fact: Fact) -> bool:
     return _chances("bookings", _dated(fact))["booked"] >= CLEAR
 
 
-def chance_by_wording(earlier: Fact, later: Fact) -> float:
+def leg_of(fact: Fact) -> str:
+    """Whether a booking's line gives the day on which its reader "arrives" somewhere or "returns", if either."""
+    chances = _chances("bookings", _dated(fact))
+    return next((leg for leg in ("arrives", "returns") if chances[leg] >= CLEAR), "")
+
+
+def people_in(text: str, written: datetime) -> set[str]:
+    """Return the first word of each person's name in a text."""
+    tokens = tokens_in(with_dates_as(text, written, "DATE"))
+    are_names = [_load("names").probabilities(each)["name"] >= CLEAR for each in token_features(tokens)]
+    return {token[0] for place, token in enumerate(tokens) if are_names[place] and not (place and are_names[place - 1])}
+
+
+def weighed_words(text: str) -> dict[str, float]:
+    """Give the stem of each telling word a weight of up to 1, by how rare it is in everyday mail and chat."""
+    words = (word for word in words_of(text) if word[0].isalpha() and len(word) > 2 and word not in _UNTELLING)
+    weights = {stem(word): (rarity(word.removesuffix("'s")) - EVERYDAY) / (1 - EVERYDAY) for word in words}
+    return {word: weight for word, weight in weights.items() if weight > 0}
+
+
+def with_tie(sentence: str, around: str, other: str) -> str:
+    """Join a sentence with the one around it, if any, that best ties it to another: "Bring a valid passport"."""
+    missing = weighed_words(other).keys() - weighed_words(sentence).keys()
+    ties = {
+        text: sum(weight for word, weight in weighed_words(text).items() if word in missing)
+        for text in (around[start:end] for start, end in sentence_spans(around))
+        if len(text) <= LONGEST_TIE
+    }
+    best = max(ties, key=ties.__getitem__, default="")
+    return " ".join(sorted([sentence, best], key=around.find)) if ties.get(best, 0) >= LEAST_TIE else sentence
+
+
+def chance_by_wording(first: Statement, second: Statement, *kinds: str) -> float:
     """A second opinion on whether two facts are related, from where the words that they share stand."""
-    first, second = (statement_of(each, each.subject) for each in (earlier, later))
-    return _load("pairs").probabilities(pair_features(first, second, earlier.kind, later.kind))["related"]
+    return _load("pairs").probabilities(pair_features(first, second, *kinds))["related"]
 
 
 def pair_features(earlier: Statement, later: Statement, *kinds: str) -> list[str]:

@@ -16,8 +16,8 @@ from subconscious.core.domain.search import Filter
 from subconscious.core.domain.who import ME, Who
 from subconscious.core.index.events.evidence import quote_of
 from subconscious.core.rumination.clashes.clash import Side
+from subconscious.core.rumination.clashes.readings import weighed_words
 from subconscious.core.rumination.lines import Line, lines_of
-from subconscious.core.rumination.themes import topic_words
 from subconscious.core.runtime.context import Context
 from subconscious.core.store.memory.strangers import is_honest, is_outsider
 from subconscious.core.store.rumination.facts import FactStore
@@ -79,19 +79,17 @@ class Scene:
         return found
 
     @cached_property
-    def _rare_words(self) -> dict[int, frozenset[str]]:
-        words = {
-            number: topic_words(". ".join([facts[0].subject, facts[0].opening, *(each.quote for each in facts)]))
-            for number, facts in self.facts_by_message.items()
-            if facts
-        }
-        spread = Counter(chain.from_iterable(words.values()))
-        return {number: frozenset(word for word in own if spread[word] <= RARE) for number, own in words.items()}
+    def _rare_words(self) -> dict[int, dict[str, float]]:
+        """For each fact, the words around it that few other messages have."""
+        words = {fact.id: weighed_words(f"{fact.subject}. {fact.quote} {fact.context}") for fact in self.facts}
+        by_message = (set[str]().union(*(words[each.id] for each in own)) for own in self.facts_by_message.values())
+        spread = Counter(chain.from_iterable(by_message))
+        return {number: {word: own[word] for word in own if spread[word] <= RARE} for number, own in words.items()}
 
-    def rare_words_shared(self, first: Fact, second: Fact) -> int:
-        """Count the words that their two messages share with few others. Meaning vectors blur names."""
-        one, other = (self._rare_words.get(each.message_id, frozenset()) for each in (first, second))
-        return len(one & other)
+    def overlap(self, first: Fact, second: Fact) -> float:
+        """Weigh the rare words that stand around both. Meaning vectors blur names, and see only one sentence."""
+        one, other = (self._rare_words.get(each.id, {}) for each in (first, second))
+        return sum(one[word] for word in one.keys() & other.keys())
 
     def start(self, event: Event) -> datetime:
         return moment_in(event.start, self.zone)

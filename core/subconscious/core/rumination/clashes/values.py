@@ -31,8 +31,9 @@ def difference(first: Fact, second: Fact, zone: tzinfo) -> Difference | None:
     found: list[Difference] = []
     # The later may name the earlier's figure as the one that it replaces, but the earlier's old figures are void.
     standing = [each for each in first.quantities if not each.former]
-    for one, other in product(_unmatched(standing, second.quantities), _unmatched(second.quantities, standing)):
-        if are_comparable(one, other):
+    ours, theirs = _unmatched(standing, second.quantities), _unmatched(second.quantities, standing)
+    for one, other in product(ours, theirs):
+        if are_comparable(one, other) and not (_is_total(one, theirs) or _is_total(other, ours)):
             is_price = one.dimension == "money" or (one.dimension == "%" and "prices" in stated)
             attribute: Attribute = "prices" if is_price else "quantities"
             phrases = wording.short(one.phrase), wording.short(other.phrase)
@@ -57,6 +58,12 @@ def _looks_ahead(fact: Fact) -> bool:
     """With no hour, "this morning" and "today" are as often said of what is over."""
     period = fact.period
     return period is not None and not fact.borrowed and (period.at is not None or period.last > fact.written.date())
+
+
+def _is_total(whole: Quantity, others: Sequence[Quantity]) -> bool:
+    """Whether the other sentence splits the figure into parts."""
+    total = sum(each.high for each in others if each.dimension == whole.dimension)
+    return agree(whole, whole._replace(low=total, high=total))
 
 
 def _unmatched(quantities: Sequence[Quantity], others: Sequence[Quantity]) -> list[Quantity]:

@@ -11,15 +11,18 @@ from subconscious.core.store.db.database import Row, Tables, moment
 from subconscious.core.text.dates.stated import Period
 from subconscious.core.text.quantities import Quantity
 
-OPENING_CHARACTERS = 300
+# A fact's context reaches this far to each side of it.
+CONTEXT_CHARACTERS = 200
 
-_SELECT = f"""SELECT f.*, m.subject, substr(m.body, 1, {OPENING_CHARACTERS}) AS opening, m.conversation
+_SELECT = f"""SELECT f.*, m.subject, m.conversation,
+                     substr(m.body, max(1, instr(m.body, f.quote) - {CONTEXT_CHARACTERS}),
+                            length(f.quote) + {2 * CONTEXT_CHARACTERS}) AS context
               FROM facts f CROSS JOIN messages m ON m.id = f.message_id"""
 _CHOSEN = "IN (SELECT value FROM json_each(?))"
 
 
 def _fact(row: Row) -> Fact:
-    plain = ("id", "message_id", "quote", "kind", "thing", "author", "meaning", "subject", "opening", "conversation")
+    plain = ("id", "message_id", "quote", "kind", "thing", "author", "meaning", "subject", "context", "conversation")
     period = None
     if row["period"]:
         first, last, at, unsaid = json.loads(row["period"])
