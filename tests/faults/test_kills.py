@@ -17,6 +17,8 @@ from subconscious.core.store.db.database import Database, remove_with_side_files
 from subconscious.core.store.db.migrate import MIGRATIONS, migrate
 from subconscious.models import catalogue
 from subconscious.models.install import download
+from subconscious.models.reader.schema import READ_AHEAD
+from subconscious.models.worker import Worker
 from tests.support.days import Days
 from tests.support.fakes import FakeWorker
 from tests.support.harness import World
@@ -28,6 +30,7 @@ from tests.support.trials.victims import Victim
 
 KILLS = {"index": 50, "tick": 35, "rumination": 25, "approval": 35, "migration": 25, "download": 30}
 KILLS |= {"backup": 15, "restore": 25, "erasure": 15, "corrections": 20, "scrub": 20, "restore of a copy": 15}
+KILLS |= {"reading ahead": 8}
 
 
 @pytest.fixture
@@ -88,6 +91,23 @@ def test_index(office, kills, count):
         assert_sound(office.home)
         with office.open() as app:
             count("kills: index runs that had stored only a part", ([], []) != contents(app) != expected)
+            taken_up(app, "index")
+            assert contents(app) == expected
+
+
+def test_index_with_the_real_reader_working_ahead(office, full, kills, count):
+    if not full:
+        pytest.skip("only with --full")
+    office.talk(READ_AHEAD + 8)
+    office.save()
+    with closing(App(office.home, Clock(NOW), Worker())) as app:
+        taken_up(app, "index")
+        expected = contents(app)
+    assert len(expected[0]) == READ_AHEAD + 8 and expected[1]
+    for _ in kills("reading ahead", office.rewind, victims.really_indexing, NOW):
+        assert_sound(office.home)
+        with closing(App(office.home, Clock(NOW), Worker())) as app:
+            count("kills: real readers that had read only a part", 0 < app.status().unread < app.status().messages)
             taken_up(app, "index")
             assert contents(app) == expected
 

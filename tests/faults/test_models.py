@@ -16,6 +16,7 @@ from subconscious.models import catalogue, process
 from subconscious.models.language import Question
 from subconscious.models.llama import prefixes
 from subconscious.models.reader.runtime import WEIGHTS_FOLDER
+from subconscious.models.reader.schema import READ_AHEAD
 from subconscious.models.worker import Worker
 from tests.support.harness import World
 from tests.support.real_model import NAME, real_model_path
@@ -47,6 +48,7 @@ def trap(owner, name, when):
 trap(engine, "load_model", lambda word, *_: word == "load")
 trap(sampler.Sampler, "pick", lambda word, arguments, _: word == "answer" and arguments[0].written)
 trap(host.Host, "ask", lambda word, _, named: word in named["question"]["text"].split())
+trap(runtime.Reader, "read", lambda word, arguments, _: word == "read" and "volcano" in repr(arguments[1]))
 child.serve_if_asked()
 """
 THINGS = ("ladder", "banner", "projector", "kettle", "trolley", "printer", "lantern", "easel", "heater", "speaker")
@@ -213,6 +215,23 @@ def test_one_input_that_always_crashes_it_holds_up_no_other(bench, count):
     (item,) = bench.world.items(message=poison.id)
     assert item.body == item.quote and bench.crashes() == 3
     count("worker: crashes on one input before its quote was kept and the rest went on", bench.crashes())
+
+
+def test_a_message_that_crashes_the_reader_ahead_of_its_turn_is_the_only_one_blamed(bench, full, count):
+    bench.app.set_setting("inference", False)
+    (bench.scratch / "trap").write_text("read")
+    for _ in range(READ_AHEAD + 2 if full else 3):
+        bench.request()
+    poison = bench.request("volcano")
+    bench.request()
+    bench.running.advance(minutes=30)
+    assert list(bench.app.context.store.messages.failed()) == [poison.id]
+    assert len(bench.world.items()) == bench.app.status().messages - 1
+    (bench.scratch / "trap").unlink()
+    bench.running.advance(minutes=30)
+    status = bench.app.status()
+    assert (status.problems, len(bench.world.items())) == ({}, status.messages)
+    count("worker: crashes of the reader on one message, which held up no other", bench.crashes())
 
 
 def test_a_worker_that_hangs_is_ended_and_replaced(bench, monkeypatch, count):

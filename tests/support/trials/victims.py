@@ -88,6 +88,14 @@ def job(begin, now, name):
         assert not engine.run_now([name])[name].problems
 
 
+def really_indexing(begin, now):
+    """With the real worker, which is loaded first so that the kills fall in the reading."""
+    with closing(App(Home(), Clock(now), Worker())) as app:
+        app.context.inference.try_reader()
+        begin()
+        assert not app.run(["index"])["index"].problems
+
+
 def approving(begin, now):
     with open_app(Home(), now) as app:
         cards = app.tasks.approvals(open_only=True)
