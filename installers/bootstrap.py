@@ -26,6 +26,8 @@ ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 PIP: list[str | Path] = [PROGRAMS / "python", "-m", "pip", "install", "--quiet", "--constraint", PINS]
 LLAMA = "llama-cpp-python"
+# pip's option to leave out the parts that the app never loads. Unlike CMAKE_ARGS, it takes a path with spaces.
+TRIM_LLAMA = f"--config-settings=cmake.define.CMAKE_PROJECT_INCLUDE={ROOT.as_posix()}/installers/llama.cmake"
 COMPILE_LLAMA: list[str | Path] = [PROGRAMS / "python", "-m", "installers.compile_llama"]
 TEMPORARY_VARIABLES = ("TMPDIR", "TEMP", "TMP")
 

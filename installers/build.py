@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from installers import linux, macos, smoke, windows
-from installers.bootstrap import short_paths
+from installers.bootstrap import LLAMA, TRIM_LLAMA, short_paths
 from installers.project import CONSOLE, HERE, OLDEST_MACOS, ROOT, TITLE, executable, run
 
 MAX_DOWNLOAD_BYTES = 220_000_000
@@ -30,7 +30,7 @@ def compile_llama(python: Path, folder: Path) -> Path:
     """Bypasses pip's cache, which cannot tell our portable wheel from one tuned to this machine."""
     print("==> Compiling llama.cpp, which takes 5 to 15 minutes", flush=True)
     shutil.rmtree(folder, ignore_errors=True)
-    from_source = ["--no-cache-dir", "--no-deps", "--no-binary", "llama-cpp-python", "llama-cpp-python"]
+    from_source = ["--no-cache-dir", "--no-deps", "--no-binary", LLAMA, TRIM_LLAMA, LLAMA]
     options = " ".join(llama_options(sys.platform, platform.machine()))
     with short_paths():
         run(python, "-m", "pip", "wheel", "--constraint", PINS, "--wheel-dir", folder, *from_source, CMAKE_ARGS=options)

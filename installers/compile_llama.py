@@ -15,12 +15,14 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
-from installers.bootstrap import LLAMA, PINS, TEMPORARY_VARIABLES, short_paths
+from installers.bootstrap import LLAMA, PINS, TEMPORARY_VARIABLES, TRIM_LLAMA, short_paths
 from subconscious.models.install import setup_state
 from subconscious.models.install.progress_file import ProgressFile
 from subconscious.models.progress import Progress
 
-INSTALL = [sys.executable, "-m", "pip", "install", "--verbose", "--no-input", "--constraint", str(PINS), LLAMA]
+INSTALL = [sys.executable, "-m", "pip", "install", "--verbose", "--no-input", f"--constraint={PINS}", TRIM_LLAMA, LLAMA]
+# Native is the default too, unless SOURCE_DATE_EPOCH is set, as Nix does. That build would not even use AVX2.
+CMAKE_ARGS = "-DLLAVA_BUILD=OFF -DGGML_NATIVE=ON"
 PREPARING = Progress("Preparing to compile llama.cpp", 0, 0)
 LOOK_SECONDS = 1.0
 # The terminal gets a line for each step of this many percent.
@@ -60,7 +62,7 @@ def _installing() -> Iterator[psutil.Popen]:
     """Runs pip at the lowest priority. Leaving the block ends its compilers too, and deletes their files."""
     with short_paths(), TemporaryDirectory(prefix="", ignore_cleanup_errors=True) as folder:
         # A CMAKE_ARGS that the user has set, as for a GPU build, wins over ours.
-        variables = {"CMAKE_ARGS": "-DLLAVA_BUILD=OFF", **os.environ, **dict.fromkeys(TEMPORARY_VARIABLES, folder)}
+        variables = {"CMAKE_ARGS": CMAKE_ARGS, **os.environ, **dict.fromkeys(TEMPORARY_VARIABLES, folder)}
         pip = psutil.Popen(
             INSTALL, env=variables, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace"
         )
