@@ -32,8 +32,9 @@ from training.calibrate import STEPS, f1
 from training.context_model import ContextModel, Example, example, fit_context
 from training.data import corpus
 from training.encoders import sentence_encoder
-from training.package import encoded, restore_average
+from training.package import restore_average
 from training.sentence_model import IGNORED, SentenceModel
+from training.vector_cache import encoded
 
 MAILS = 2000
 RECIPIENTS: tuple[Fact, ...] = ("to_me", "copied", "only_recipient", "several_recipients", "crowd", "hidden_recipients")

@@ -8,12 +8,15 @@ from typing import TypeVar
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from subconscious.models.reader.encoding import Row, arrays, pooling
 
 SAVE_SECONDS = 120
 WARM_UP = 0.05
 HEAD_RATE = 1e-3
+# A target that was not labelled.
+IGNORED = -100
 
 Batch = TypeVar("Batch")
 
@@ -28,6 +31,12 @@ def tensors(groups: Sequence[Sequence[Row]]) -> dict[str, Tensor]:
     }
     batch["pool"] = np.stack([np.pad(pool, ((0, parts - len(pool)), (0, length - pool.shape[1]))) for pool in pools])
     return {name: torch.from_numpy(values) for name, values in batch.items()}
+
+
+def entropy(scores: Tensor, targets: Sequence[int]) -> Tensor:
+    """The mean over the labelled targets, which is zero if there are none."""
+    counted = max(1, sum(target != IGNORED for target in targets))
+    return functional.cross_entropy(scores, torch.tensor(targets), reduction="sum") / counted
 
 
 def half_precision() -> torch.autocast:

@@ -7,7 +7,6 @@ taught more with `--adding`, in several rounds.
 import argparse
 import random
 import shutil
-import zlib
 from pathlib import Path
 
 import torch
@@ -30,6 +29,7 @@ from training.multilingual_model import MultilingualModel
 from training.pair_model import PairModel
 from training.sentence_model import SentenceModel
 from training.unpack import load_packaged
+from training.vector_cache import encoded
 
 # The context head is small, and more written messages would drown the real ones.
 HEAD_WRITTEN = 6000
@@ -57,18 +57,6 @@ def head_messages(data: Path, work: Path, share: float = 1) -> tuple[list[Labell
     train = messages_of(real) + dice.sample([each for each in written if each.audience == "personal"], HEAD_WRITTEN)
     train = dice.sample(train, int(share * len(train))) + [each for each in written if each.audience != "personal"]
     return train, messages_of(dev + corpus.written_cases("dev"))
-
-
-def encoded(reader: Reader, messages: list[Labelled], encoder: Path, work: Path) -> list[torch.Tensor]:
-    """This takes minutes, so the vectors are kept in `work` for as long as the encoder is the same."""
-    cache = work / f"{zlib.crc32(encoder.read_bytes())}.vectors"
-    known = torch.load(cache) if cache.exists() else {}
-    texts = ["\n".join(line.text for line in each.lines) for each in messages]
-    for text, each in zip(texts, messages, strict=True):
-        if text not in known:
-            known[text] = torch.from_numpy(reader.vectors(each.lines))
-    torch.save(known, cache)
-    return [known[text] for text in texts]
 
 
 def write_encoder(model: torch.nn.Module, path: Path, vocabulary: Path) -> None:

@@ -1,4 +1,4 @@
-"""Teaches the second encoder what replies do, whether two items are one, how facts relate, and hard sentences' labels.
+"""Teaches the second encoder what replies do, whether two items are one, how facts relate, and labels and titles.
 
 DeBERTa is cut after its tenth layer, where it judges replies best. A linear probe for "this closes the item" had an
 AUC of 0.85 there, 0.76 at its last layer and 0.79 at MiniLM's best.
@@ -11,13 +11,15 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from subconscious.models.reader.encoding import Encoding, Row
+from subconscious.models.reader.encoding import Encoding, Row, own_words
 from subconscious.models.reader.schema import EFFECTS, LABELS, RELATIONS
+from subconscious.models.reader.titles import VERBS
 from training.data.pair_targets import PairTarget
 from training.encoders import WIDTH
 from training.facts.relation_targets import RelationTarget
 from training.loop import tensors
 from training.second_look import LookTarget
+from training.title_loss import title_losses
 
 RATE, FROZEN_LAYERS = 7e-5, 4
 ROWS_A_BATCH = 20
@@ -32,7 +34,8 @@ class PairModel(nn.Module):
         self.effect, self.sentence = nn.Linear(2 * WIDTH, len(EFFECTS)), nn.Linear(WIDTH, 2)
         self.label = nn.Linear(2 * WIDTH, len(LABELS))
         self.relation = nn.Linear(2 * WIDTH, len(RELATIONS))
-        for head in (self.effect, self.sentence, self.label, self.relation):
+        self.title, self.word = nn.Linear(WIDTH, len(VERBS) + 1), nn.Linear(WIDTH, 5)
+        for head in (self.effect, self.sentence, self.label, self.relation, self.title, self.word):
             nn.init.zeros_(head.weight)
         self.centre, self.spread = nn.Buffer(torch.zeros(2, WIDTH)), nn.Buffer(torch.ones(2, WIDTH))
 
@@ -48,7 +51,10 @@ class PairModel(nn.Module):
         self.centre, self.spread = torch.cat(samples).mean(0), 2 * torch.cat(samples).std(0)
 
     def forward(self, ids: Tensor, positions: Tensor, types: Tensor, rows: Tensor, pool: Tensor) -> tuple[Tensor, ...]:
-        """The scores of effects, of later sentences as the evidence and as the same item, of labels and relations."""
+        """The scores of effects, of later sentences as the evidence and as the same item, of labels and relations.
+
+        Then come those of a title, and of each part as its word. A label is scored at each word of its sentence.
+        """
         return self.heads(self.encoder(ids, positions, types, rows), pool)
 
     def heads(self, states: Tensor, pool: Tensor) -> tuple[Tensor, ...]:
@@ -56,16 +62,19 @@ class PairModel(nn.Module):
         evidence, same = self.sentence(vectors).unbind(2)
         evidence = evidence + (pool.sum(2) - 1) * 1e3
         focus = (evidence.softmax(1)[..., None] * vectors).sum(1)
-        whole = torch.cat([(states[:, 0] - self.centre[0]) / self.spread[0], focus], 1)
-        return self.effect(whole), evidence, same, self.label(whole), self.relation(whole)
+        first = (states[:, 0] - self.centre[0]) / self.spread[0]
+        whole = torch.cat([first, focus], 1)
+        labels = self.label(torch.cat([first[:, None].expand_as(vectors), vectors], 2))
+        return self.effect(whole), evidence, same, labels, self.relation(whole), self.title(first), self.word(vectors)
 
     def loss(self, batch: Batch) -> dict[str, Tensor]:
         scores = self(**tensors([[row] for row, _ in batch]))
-        effects, evidence, same, labels, relations = (each.float() for each in scores)
+        effects, evidence, same, labels, relations, overall, by_word = (each.float() for each in scores)
         losses = {name: 0 * effects.sum() for name in ("effect", "evidence", "same", "label", "relation")}
         for number, (row, target) in enumerate(batch):
             if isinstance(target, LookTarget):
-                losses["label"] += functional.cross_entropy(labels[number], torch.tensor(target.label))
+                label = labels[number, : own_words(target.quote)].mean(0)
+                losses["label"] += functional.cross_entropy(label, torch.tensor(target.label), label_smoothing=0.02)
                 continue
             if isinstance(target, RelationTarget):
                 wanted = torch.tensor(target.relation)
@@ -80,6 +89,12 @@ class PairModel(nn.Module):
                 if part < len(row.parts):
                     wanted = torch.tensor(float(is_same))
                     losses["same"] += 0.7 * functional.binary_cross_entropy_with_logits(same[number, part], wanted)
+        titled = {
+            n: (row, each.title) for n, (row, each) in enumerate(batch) if isinstance(each, LookTarget) and each.title
+        }
+        if titled:
+            means = title_losses(overall[[*titled]], by_word[[*titled]], [*titled.values()])
+            losses |= {name: value * len(titled) for name, value in means.items()}
         return {name: value / len(batch) for name, value in losses.items()}
 
 
@@ -91,7 +106,7 @@ def one_pass(
     dice: random.Random,
 ) -> list[Batch]:
     rows: Batch = [(row, each) for each in pairs if (row := encoding.pair(each.pair)).parts]
-    rows += [(encoding.second_look(each.before, each.text), each) for each in looks]
+    rows += [(encoding.title(each.quote), each) for each in looks if own_words(each.quote)]
     rows += [(encoding.statements(each.earlier, each.later), each) for each in relations]
     # Inputs of about one length share a batch, so that little is padding.
     rows.sort(key=lambda each: len(each[0].ids) + 4 * dice.random())

@@ -1,6 +1,5 @@
-"""Chooses the sentences that teach the second encoder to settle what the first is unsure of. `train` calls this."""
+"""Chooses the sentences that teach the pair encoder to check a label and to write a title. `train` calls this."""
 
-import pickle
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,59 +7,41 @@ from pathlib import Path
 
 import torch
 
-from subconscious.models.reader.encoding import Encoding, packed, text_before
-from subconscious.models.reader.schema import LABELS
+from subconscious.models.reader.runtime import WEIGHTS_FOLDER, Reader, softmax
+from subconscious.models.reader.schema import LABELS, Quote
 from training.data.cases import Case
-from training.loop import half_precision, tensors
-from training.sentence_model import ROWS_A_BATCH, SentenceModel
+from training.data.title_targets import TitleTarget, quote_of, title_target
+from training.vector_cache import encoded
 
-# The first encoder is in doubt about a sentence whose chance of having a label lies between these.
-UNSURE = (0.07, 0.85)
-# Of the sentences outside those bounds that it reads rightly, each pass draws these shares.
-PLAIN_SHARE, LABELLED_SHARE = 0.02, 0.25
+# So many sentences without a label are drawn for each that has one.
+PLAIN_RATIO = 0.55
 
 
 @dataclass(frozen=True)
 class LookTarget:
-    before: str
-    text: str
+    quote: Quote
     label: int
+    title: TitleTarget | None = None
 
 
-def look_targets(cases: Sequence[Case]) -> list[LookTarget]:
-    """The sentences of personal messages, and those of other messages that hold an item."""
-    found = {
-        (line.text, tags.kind): LookTarget(text_before(each.lines, number), line.text, LABELS.index(tags.kind))
-        for case in cases
-        for each in case
-        if each.audience == "personal" or any(tags.item for tags in each.tags)
-        for number, (line, tags) in enumerate(zip(each.lines, each.tags, strict=True))
-    }
-    return list(found.values())
+def look_targets(cases: Sequence[Case], work: Path, dice: random.Random) -> list[LookTarget]:
+    """Every labelled sentence, and the plain ones that the packaged first encoder comes nearest to labelling."""
+    reader = Reader(torch.get_num_threads())
+    places = [(case, number) for case in cases for number, each in enumerate(case) if each.lines and not each.repeated]
+    messages = [case[number] for case, number in places]
+    vectors = encoded(reader, messages, WEIGHTS_FOLDER / "sentences.onnx", work)
+    labelled, plain = {}, {}
+    for (case, number), message, each in zip(places, messages, vectors, strict=True):
+        chances = 1 - softmax(reader.in_context(message.lines, each.numpy())[0])[:, 0]
+        for place, (line, tags) in enumerate(zip(message.lines, message.tags, strict=True)):
+            if tags.kind != "nothing":
+                labelled[line.text, tags.kind] = (case, number, place)
+            elif message.audience != "pitch":
+                plain[line.text] = (chances[place] * dice.random(), (case, number, place))
+    nearest = sorted(plain.values(), key=lambda each: -each[0])[: int(PLAIN_RATIO * len(labelled))]
+    return [look_target(*each) for each in (*labelled.values(), *(place for _, place in nearest))]
 
 
-def unsure(targets: Sequence[LookTarget], chances: dict[str, float], dice: random.Random) -> list[LookTarget]:
-    def is_drawn(target: LookTarget) -> bool:
-        chance = chances[target.text]
-        if target.label:
-            return chance < UNSURE[1] or dice.random() < LABELLED_SHARE
-        return chance > UNSURE[0] or dice.random() < PLAIN_SHARE
-
-    return list(filter(is_drawn, targets))
-
-
-@torch.no_grad()
-def first_chances(model: SentenceModel, encoding: Encoding, texts: Sequence[str], cache: Path) -> dict[str, float]:
-    """For each text, the first encoder's chance that it has any label. This takes minutes, so it is cached."""
-    chances: dict[str, float] = pickle.loads(cache.read_bytes()) if cache.exists() else {}
-    new = sorted(set(texts) - chances.keys())
-    groups, found = list(packed([encoding.sentence(text) for text in new])), []
-    for at in range(0, len(groups), ROWS_A_BATCH):
-        batch = groups[at : at + ROWS_A_BATCH]
-        with half_precision():
-            scores = model(**tensors(batch))[1][..., : len(LABELS)].float()
-        for group, labels in zip(batch, scores, strict=True):
-            found += (1 - labels[: len(group)].softmax(1)[:, 0]).tolist()
-    chances |= dict(zip(new, found, strict=True))
-    cache.write_bytes(pickle.dumps(chances))
-    return chances
+def look_target(case: Case, message: int, place: int) -> LookTarget:
+    quote, tags = quote_of(case, message, place), case[message].tags[place]
+    return LookTarget(quote, LABELS.index(tags.kind), title_target(quote, tags.title) if tags.title else None)

@@ -1,4 +1,4 @@
-"""Teaches the first encoder to label a sentence by itself, and to choose a title's words."""
+"""Teaches the first encoder to label a sentence by itself. The multilingual one also chooses a title's words."""
 
 import random
 from collections.abc import Iterator, Sequence
@@ -14,7 +14,8 @@ from subconscious.models.reader.titles import VERBS
 from training.data.cases import Case
 from training.data.title_targets import TitleTarget, title_targets
 from training.encoders import WIDTH
-from training.loop import tensors
+from training.loop import IGNORED, entropy, tensors
+from training.title_loss import title_losses
 
 RATE, FROZEN_LAYERS = 2e-4, 1
 ROWS_A_BATCH, TITLES_A_BATCH = 10, 14
@@ -25,7 +26,6 @@ RARE = frozenset({"decision", "deadline", "concern", "moment", "urgent", "relaxe
 # Marks are rare, and would otherwise be learned last.
 MARK_WEIGHT = 4.0
 SCORES = (len(LABELS), len(MARKS), len(AUDIENCES))
-IGNORED = -100
 
 
 @dataclass(frozen=True)
@@ -72,34 +72,12 @@ class SentenceModel(nn.Module):
         return {
             "label": functional.cross_entropy(labels, torch.tensor([each.label for each in targets])),
             "marks": MARK_WEIGHT * functional.binary_cross_entropy_with_logits(marks, wanted, known),
-            "audience": 0.3 * _entropy(audiences, [each.audience for each in targets]),
+            "audience": 0.3 * entropy(audiences, [each.audience for each in targets]),
         }
 
     def _title_loss(self, batch: list[tuple[Row, TitleTarget]]) -> dict[str, Tensor]:
         _, _, overall, by_word = self(**tensors([[row] for row, _ in batch]))
-        targets, width = [target for _, target in batch], by_word.shape[1]
-        tags = [tag for each in targets for tag in [*each.tags, *[IGNORED] * (width - len(each.tags))]]
-        outside = torch.tensor(
-            [[not len(each.tags) <= n < len(row.parts) for n in range(width)] for row, each in batch]
-        )
-        ends = [
-            _entropy(
-                by_word[..., 3 + end].masked_fill(outside, -1e4), [(t.phrase or (IGNORED,) * 2)[end] for t in targets]
-            )
-            for end in (0, 1)
-        ]
-        needs = torch.tensor([float(each.needs_phrase) for each in targets])
-        return {
-            "verb": 0.4 * _entropy(overall[:, :-1], [IGNORED if each.verb is None else each.verb for each in targets]),
-            "words": 1.5 * _entropy(by_word[..., :3].flatten(0, 1), tags),
-            "needs": 0.4 * functional.binary_cross_entropy_with_logits(overall[:, -1], needs),
-            "phrase": 0.15 * (ends[0] + ends[1]),
-        }
-
-
-def _entropy(scores: Tensor, targets: Sequence[int]) -> Tensor:
-    counted = max(1, sum(target != IGNORED for target in targets))
-    return functional.cross_entropy(scores, torch.tensor(targets), reduction="sum") / counted
+        return title_losses(overall, by_word, batch)
 
 
 def sentence_targets(cases: Sequence[Case], dice: random.Random) -> Iterator[SentenceTarget]:

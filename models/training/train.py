@@ -7,27 +7,29 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import starmap
 from pathlib import Path
+from typing import TypeVar
 
 import torch
 from torch import nn
 
 from subconscious.models.reader.encoding import Encoding
 from subconscious.models.reader.runtime import WEIGHTS_FOLDER
-from subconscious.models.reader.schema import LABELS
-from training import multilingual_model, pair_model, second_look, sentence_model
+from subconscious.models.reader.schema import LABELS, Quote
+from training import multilingual_model, pair_model, sentence_model
 from training.data import corpus
 from training.data.cases import Case
 from training.data.pair_targets import pair_targets, strangers
 from training.encoders import pair_encoder, sentence_encoder
 from training.facts.relation_targets import relation_targets
 from training.loop import fit
+from training.second_look import LookTarget, look_targets
 from training.unpack import load_packaged
 
 # Each pass goes on from the one before, at this share of the rate, and draws its easy examples afresh.
 PASSES = (1.0, 0.9, 0.6, 0.35)
 # The same when the packaged weights are taught more, and the share of the old cases that each pass then repeats.
-ADDING_PASSES = {"sentences": (0.7, 0.6, 0.45, 0.3), "pairs": (0.5, 0.3), "relations": (1.0, 0.9, 0.75)}
-REPEATED_SHARE = {"sentences": 0.2, "pairs": 0.12, "relations": 0.08}
+ADDING_PASSES = {"sentences": (0.7, 0.6, 0.45, 0.3), "pairs": (1.3, 1.0, 1.0), "relations": (1.0, 0.9, 0.75)}
+REPEATED_SHARE = {"sentences": 0.2, "pairs": 0.25, "relations": 0.08}
 # The packaged sentence encoder knows its old cases by heart, and would learn nothing more from them. So it first goes
 # this share of the way back to its pretrained weights, which costs nothing on dev mail.
 FORGETTING = 0.35
@@ -36,14 +38,16 @@ TITLE_SHARE = 0.5
 RELATION_SHARE = 0.5
 # Alternative replies were written for the pairs, and would crowd out real mail among the sentences.
 ALTERNATIVE_SHARE = 0.12
-# Pairs from real mail are long, and would take most of the time.
-SAME_MESSAGE_PAIRS, STRANGERS = 450, 150
+# These are many or long, and would take most of the pair encoder's time.
+SAME_MESSAGE_SHARE, LOOK_SHARE, SINGLES_SHARE, STRANGERS = 0.5, 0.8, 0.35, 150
 # In each pass of the multilingual encoder: its share of the rate, of the English cases and of the others.
 # There are far more English cases, and what they teach carries over.
 MULTILINGUAL_PASSES = ((1.0, 0.3, 0), (0.9, 0.08, 1), (0.7, 0.06, 1), (0.4, 0.04, 1))
 
 # English notices are too few to be drawn at the rate of the other English cases.
 NOTICE_SHARE = 0.35
+
+Example = TypeVar("Example")
 
 
 @dataclass(frozen=True)
@@ -86,14 +90,17 @@ class Pass:
             # Packaging averages the last three checkpoints, so part of the result is what the encoder knew before.
             torch.save({"model": model.state_dict()}, self.checkpoint(back=1))
 
-    def english(self, share: float, dice: random.Random) -> tuple[list[Case], list[Case]]:
-        """A share of the real cases and of the written ones."""
-        parts = corpus.real_cases(self.data, self.work, "train"), corpus.written_cases("train")
-        real, written = ([case for case in cases if dice.random() < share] for cases in parts)
-        return real, written + self.added()
+    def real(self, share: float, dice: random.Random) -> list[Case]:
+        return some(corpus.real_cases(self.data, self.work, "train"), share, dice)
 
-    def added(self) -> list[Case]:
-        return corpus.written_cases("train", *self.adding) if self.adding else []
+    def written(self, share: float, dice: random.Random) -> list[Case]:
+        """A share of the English conversations, and all those that are being added."""
+        added = corpus.written_cases("train", *self.adding) if self.adding else []
+        return some(corpus.written_cases("train"), share, dice) + added
+
+
+def some(examples: Sequence[Example], share: float, dice: random.Random) -> list[Example]:
+    return [each for each in examples if dice.random() < share]
 
 
 def restore(model: nn.Module, path: Path) -> None:
@@ -105,53 +112,48 @@ def fewer_alternatives(written: list[Case], dice: random.Random) -> list[Case]:
     return [case for case in written if not case[0].repeated or dice.random() < ALTERNATIVE_SHARE]
 
 
-def single_sentences(share: float, dice: random.Random) -> list[tuple[str, int]]:
-    return [(text, LABELS.index(label)) for label, text in corpus.single_sentences() if dice.random() < share]
-
-
-def hard_sentences(cases: list[Case], this: Pass, dice: random.Random) -> list[second_look.LookTarget]:
-    """They are chosen by the first encoder after its first pass, when it has not yet learned them by heart."""
-    vocabulary = this.work / "sentences.json"
-    first = sentence_model.SentenceModel(sentence_encoder(vocabulary))
-    restore(first, this.work / "sentences-1.pt")
-    targets = second_look.look_targets(cases)
-    targets += [second_look.LookTarget("", *each) for each in single_sentences(this.share, dice)]
-    texts = [each.text for each in targets]
-    chances = second_look.first_chances(first, Encoding(vocabulary), texts, this.work / "chances.pickle")
-    return second_look.unsure(targets, chances, dice)
+def single_sentences(data: Path, share: float, dice: random.Random) -> list[tuple[str, int]]:
+    """A share of the written ones, and the real ones less some that have no label."""
+    singles = some(corpus.single_sentences(), share, dice) + [
+        (label, text)
+        for label, text in corpus.real_sentences(data)
+        if label != "nothing" or dice.random() < sentence_model.PLAIN_SHARE["personal"]
+    ]
+    return [(text, LABELS.index(label)) for label, text in singles]
 
 
 def train_sentences(this: Pass, dice: random.Random) -> None:
     model = sentence_model.SentenceModel(sentence_encoder(this.vocabulary))
     this.resume(model)
     # Real mail is scarce, so each pass has all of it.
-    written = this.english(this.share, dice)[1]
-    cases = corpus.real_cases(this.data, this.work, "train") + fewer_alternatives(written, dice)
-    singles = single_sentences(this.share, dice) + [
-        (text, LABELS.index(label))
-        for label, text in corpus.real_sentences(this.data)
-        if label != "nothing" or dice.random() < sentence_model.PLAIN_SHARE["personal"]
-    ]
-    sentences = [*sentence_model.sentence_targets(cases, dice), *starmap(sentence_model.SentenceTarget, singles)]
-    titles = [each for each in sentence_model.all_titles(cases) if dice.random() < TITLE_SHARE]
-    batches = sentence_model.one_pass(Encoding(this.vocabulary), sentences, titles, dice)
+    cases = this.real(1, dice) + fewer_alternatives(this.written(this.share, dice), dice)
+    singles = starmap(sentence_model.SentenceTarget, single_sentences(this.data, this.share, dice))
+    sentences = [*sentence_model.sentence_targets(cases, dice), *singles]
+    batches = sentence_model.one_pass(Encoding(this.vocabulary), sentences, (), dice)
     rate = sentence_model.RATE * this.rate_share
     fit(model, batches, model.loss, this.checkpoint(), rate, sentence_model.FROZEN_LAYERS)
 
 
 def train_pairs(this: Pass, dice: random.Random) -> None:
-    real, written = this.english(this.share, dice)
+    is_relations = this.encoder == "relations"
+    real, written = this.real(this.share if is_relations else 1, dice), this.written(this.share, dice)
     # Written cases count double, since real mail from one company in 2001 has a vocabulary of its own.
     texts = [line.text for case in real + 2 * written for labelled in case for line in labelled.lines]
     model = pair_model.PairModel(pair_encoder(this.vocabulary, texts))
     this.resume(model)
-    from_mail = [each for case in real for each in pair_targets(case)]
-    targets = [each for case in written for each in pair_targets(case)]
-    targets += [each for each in from_mail if each.effect is not None]
-    targets += dice.sample([each for each in from_mail if each.effect is None], int(SAME_MESSAGE_PAIRS * this.share))
+    targets = [
+        each
+        for case in real + written
+        for each in pair_targets(case)
+        if each.effect is not None or dice.random() < SAME_MESSAGE_SHARE
+    ]
     targets += strangers(real, STRANGERS, dice)
-    looks = hard_sentences(real + fewer_alternatives(written, dice), this, dice)
-    relations = relation_targets(this.data, this.work, RELATION_SHARE, dice) if this.encoder == "relations" else []
+    from_mail, looks = (some(look_targets(cases, this.work, dice), LOOK_SHARE, dice) for cases in (real, written))
+    # Real titles are the hardest part, so they are shown twice.
+    looks += from_mail + [each for each in from_mail if each.title]
+    singles = some(single_sentences(this.data, this.share, dice), SINGLES_SHARE, dice)
+    looks += [LookTarget(Quote(text), label) for text, label in singles]
+    relations = relation_targets(this.data, this.work, RELATION_SHARE, dice) if is_relations else []
     batches = pair_model.one_pass(Encoding(this.vocabulary), targets, looks, relations, dice)
     if this.number == 1 and not this.adding:
         model.standardise(batches[:10])
@@ -162,9 +164,9 @@ def train_multilingual(this: Pass, dice: random.Random) -> None:
     model = multilingual_model.MultilingualModel(this.vocabulary)
     this.resume(model)
     rate_share, english_share, other_share = MULTILINGUAL_PASSES[this.number - 1]
-    real, written = this.english(english_share, dice)
-    written += [case for case in corpus.written_cases("train", "*/*.txt") if dice.random() < other_share]
-    written += [case for case in corpus.written_cases("train", "notices-*.txt") if dice.random() < NOTICE_SHARE]
+    real, written = this.real(english_share, dice), this.written(english_share, dice)
+    written += some(corpus.written_cases("train", "*/*.txt"), other_share, dice)
+    written += some(corpus.written_cases("train", "notices-*.txt"), NOTICE_SHARE, dice)
     cases, encoding = real + fewer_alternatives(written, dice), Encoding(this.vocabulary)
     # The verbs that a title can gain are English.
     titles = [each for each in sentence_model.all_titles(cases) if each.verb == 0 and dice.random() < TITLE_SHARE]

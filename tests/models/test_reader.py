@@ -145,6 +145,12 @@ def test_a_later_message_that_says_nothing_does_nothing(reader):
     assert reader.compare(Pair("request", ASK, "", [], "doer")) == Verdict()
 
 
+def test_a_reply_that_was_not_read_to_its_end_closes_nothing_for_sure(reader):
+    rest = ["The caterers have changed their menu twice this week, and the hall is being painted as well."] * 7
+    short, long = (reader.compare(PAIRS[0]._replace(sentences=["Here it is.", *more])) for more in ([], rest))
+    assert (short.effect, short.sure, long.sure) == ("delivered", True, False)
+
+
 def test_files_alone_are_the_evidence(reader):
     verdict = reader.compare(Pair("request", ASK, "", [], "doer", files=["chart.pdf"]))
     assert (verdict.evidence, verdict.same) == (0, [])
@@ -196,6 +202,14 @@ def test_the_time_head_was_taught_from_the_packaged_encoder(folder):
     checksums = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))["checksums"]
     with np.load(folder / "time.npz") as head:
         assert head["encoder"] == checksums["sentences.onnx"], "Run `python -m training.time_marks DATA WORK`."
+
+
+def test_one_pass_checks_an_item_and_titles_it(monkeypatch):
+    reader = Reader(threads=1)
+    [_, _, label] = reader.read([Line("Re: Seating", ["subject"], "Seating"), *MESSAGES[0][1:]]).lines
+    monkeypatch.setattr(reader, "_run", None)
+    assert label.label == "request"
+    assert "seating chart" in reader.title(Quote(ASK, ["Seating"])).text
 
 
 def test_a_pick_up_is_a_moment(reader):

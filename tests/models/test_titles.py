@@ -52,6 +52,8 @@ def title(text, *context, **wanted):
         ("Please bring cups, plates & forks.", "bring cups plates forks", "", "Bring cups, plates & forks"),
         ("Legal needs your figures.", "your figures", "Send", "Send your figures"),
         ("I need confirmation of the date.", "confirmation of the date", "Confirm", "Confirmation of the date"),
+        ("We lack address labels.", "address labels", "Add", "Add address labels"),
+        ("It needs approval by Jo.", "approval by Jo", "Approve", "Approval by Jo"),
         ("Do send the figures.", "send the figures", "Send", "Send the figures"),
         ("Sam, which room is free?", "which room is free", "Answer", "Answer: which room is free?"),
         ("Please sign the form (page 2).", "sign the form page 2", "", "Sign the form (page 2)"),
@@ -76,6 +78,10 @@ def test_without_a_pronoun_the_phrase_follows_in_brackets():
     assert title("Please approve.", "Travel budget", keep="approve", phrase="Travel budget") == Title(
         "Approve (Travel budget)", 0
     )
+
+
+def test_a_phrase_that_is_cut_inside_brackets_closes_them():
+    assert title("Please come.", "Drill (Tues am)", keep="come", phrase="Drill Tues").text == "Come (Drill (Tues))"
 
 
 def test_a_phrase_is_not_said_twice():
@@ -112,7 +118,7 @@ def test_nothing_is_cut_out_of_the_middle():
 
 
 def test_a_doubtful_cut_leaves_the_sentence_whole_after_its_subject(even_edges):
-    even_edges["ends"] = -SURE
+    even_edges["ends"] = -2 * SURE
     found = title("I was hoping that we might go over it.", "Mill Lane lease", keep="that we might")
     assert found == Title("Mill Lane lease: I was hoping that we might go over it", 0)
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from subconscious.core.index.titles import title_context
-from subconscious.models.reader.encoding import WORD, tidy, title_words
+from subconscious.core.index.titles import topic_of
+from subconscious.models.reader.encoding import WORD, tidy, title_context, title_words
 from subconscious.models.reader.schema import Quote
 from subconscious.models.reader.titles import DROP, KEEP, REPLACE, VERBS
 from training.data.cases import Case
@@ -64,7 +64,7 @@ def quote_of(case: Case, message: int, sentence: int) -> Quote:
     thread = [each for each in case[:message] if each.message.conversation == labelled.message.conversation]
     answered = [each.text for earlier in thread[-2:] for each in earlier.sentences if not each.is_subject]
     subject = "" if labelled.sentences[sentence].is_subject else labelled.message.subject
-    context = title_context(subject, texts[:sentence], texts[sentence + 1 :], answered)
+    context = title_context(topic_of(subject), texts[:sentence], texts[sentence + 1 :], answered)
     return Quote(labelled.sentences[sentence].text, context)
 
 
@@ -74,12 +74,12 @@ def title_targets(case: Case) -> Iterator[TitleTarget]:
             if (
                 tags.title
                 and not labelled.repeated
-                and (found := _target(quote_of(case, number, sentence), tags.title))
+                and (found := title_target(quote_of(case, number, sentence), tags.title))
             ):
                 yield found
 
 
-def _target(quote: Quote, title: str) -> TitleTarget | None:
+def title_target(quote: Quote, title: str) -> TitleTarget | None:
     texts, places = [tidy(text) for text in (quote.text, *quote.context)], title_words(quote)
     words = [texts[each.text][each.start : each.end].lower().replace("’", "'") for each in places]
     own = sum(each.text == 0 for each in places)

@@ -26,6 +26,20 @@ def test_me_and_you_are_as_the_user_would_read_them(author, owner, counterpart, 
     assert with_names(title, draft) == named
 
 
+@pytest.mark.parametrize(
+    ("quote", "title", "named"),
+    [
+        ("The March invoice is overdue.", "Pay The March invoice", "Pay the March invoice"),
+        ("The March invoice is overdue.", "The March invoice", "The March invoice"),
+        ("Noor is waiting.", "Call Noor", "Call Noor"),
+        ("Can you ring The Crown?", "Ring The Crown", "Ring The Crown"),
+        ("Come.", "Come", "Come"),
+    ],
+)
+def test_a_sentences_first_word_loses_its_capital_after_an_added_verb(quote, title, named):
+    assert with_names(title, Draft(kind="action_item", quote=quote, metadata={"author": "me"})) == named
+
+
 def test_a_title_may_borrow_from_the_subject_the_neighbours_and_what_is_answered(world, worker):
     world.send(LEAK, subject="Flat 2", conversation="talk")
     world.receive(f"Hi Alex,\n\nThat sounds bad. Omar is away.\n\n{FIX}", subject="Re: Flat 2", conversation="talk")

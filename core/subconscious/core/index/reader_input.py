@@ -8,6 +8,7 @@ from subconscious.core.domain.identity import Identity, name_words
 from subconscious.core.domain.message import Message, Party
 from subconscious.core.domain.who import ME, Who
 from subconscious.core.index.mentions import addressees, is_known_name
+from subconscious.core.index.titles import topic_of
 from subconscious.core.text.sentences import is_prose, sentence_spans
 from subconscious.core.text.subjects import marks_auto_reply, marks_forward, marks_reply
 from subconscious.models.reader.language_id import ENGLISH, language_of
@@ -103,7 +104,8 @@ def lines_for_reader(message: Message, sentences: list[Sentence], identity: Iden
             "greets_other": greeted and not identity.answers_to(greeted),
             "names_me": identity.is_named_in(sentence.text),
         }
-        return Line(sentence.text, [fact for fact, holds in facts.items() if holds])
+        topic = topic_of(sentence.text) if sentence.is_subject else ""
+        return Line(sentence.text, [fact for fact, holds in facts.items() if holds], topic)
 
     return list(map(line, sentences))
 

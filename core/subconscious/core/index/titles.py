@@ -1,7 +1,6 @@
-"""Helps `replies/plan.py` title an item: picks context for the reader, and replaces "me" and "you" with names."""
+"""Helps `replies/plan.py` title an item: replaces "me" and "you" with names, and names a notice's firm."""
 
 import re
-from collections.abc import Sequence
 
 from subconscious.core.domain.concept import Draft
 from subconscious.core.domain.identity import name_words
@@ -11,21 +10,14 @@ from subconscious.core.text.words import key_words, one_line
 from subconscious.models.reader.language_id import ENGLISH
 
 MAX_CHARACTERS = 160
-# A shorter sentence is a greeting or a name, and has no noun that a title could use.
-MIN_CONTEXT_WORDS = 3
 
 # Matches a pronoun unless it is part of an address, a path or a compound word.
 _PRONOUN = re.compile(r"(?<![\w./@-])(?:me|my|you|your)(?![\w'’/@-]|\.\w)", re.IGNORECASE)
 
 
-def title_context(subject: str, before: Sequence[str], after: Sequence[str], answered: Sequence[str]) -> list[str]:
-    """Return the texts that may contain the noun that a sentence leaves out, likeliest first."""
-    before, after, answered = (
-        [text for text in texts if len(text.split()) >= MIN_CONTEXT_WORDS] for texts in (before, after, answered)
-    )
-    nearby = [*before[-1:], *before[:-1][:1], *answered[::-1][:2], *after[:2]]
-    # A title that took half of a ticket's "(OPS-12)" would be left with one bracket.
-    return [re.sub(r"^\(([\w-]+)\)", r"\1", split_subject(subject)[0]), *dict.fromkeys(nearby)]
+def topic_of(subject: str) -> str:
+    """Return a subject as a title may use it. One that took half of a ticket's "(OPS-12)" would have one bracket."""
+    return re.sub(r"^\(([\w-]+)\)", r"\1", split_subject(subject)[0])
 
 
 def with_names(title: str, draft: Draft, language: str = ENGLISH) -> str:
@@ -33,6 +25,10 @@ def with_names(title: str, draft: Draft, language: str = ENGLISH) -> str:
     if language != ENGLISH:
         # "Me" is French and Spanish too, and a name can't stand in its place there.
         return one_line(title, MAX_CHARACTERS)
+    verb, first, *rest = [*title.split(" ", 2), ""]
+    if draft.quote.startswith(f"{first} ") and len(first) > 1 and first.istitle() and not key_words(first):
+        # The sentence's first word has lost its place to an added verb.
+        title = " ".join([verb, first.lower(), *rest]).rstrip()
     author = draft.metadata["author"]
     promised = author == draft.owner
     writer, addressed = first_name(author), first_name(draft.counterpart if promised else draft.owner)

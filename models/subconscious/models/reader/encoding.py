@@ -19,8 +19,10 @@ SENTENCE_TOKENS = 64
 # Sentences are packed into rows of this many tokens, which saves padding.
 ROW_TOKENS = 96
 TITLE_WORDS = 48
-CONTEXT_WORDS = 44
+CONTEXT_WORDS = 30
 CONTEXT_WORDS_EACH = 22
+# A shorter sentence is a greeting or a name, and has no noun that a title could use.
+MIN_CONTEXT_WORDS = 3
 PIECES_A_WORD = 4
 # Of a pair: the item's quote, each other text beside it, each later sentence and all of those.
 QUOTE_TOKENS, SIDE_TOKENS, LATER_TOKENS, REPLY_TOKENS = 44, 18, 40, 96
@@ -58,6 +60,26 @@ def tidy(text: str) -> str:
     return " ".join(text[: 4 * MAX_CHARACTERS].split())[:MAX_CHARACTERS].encode("utf-8", "ignore").decode("utf-8")
 
 
+def title_context(topic: str, before: Sequence[str], after: Sequence[str], answered: Sequence[str]) -> list[str]:
+    """The texts that may hold the noun that a sentence leaves out, likeliest first."""
+    before, after, answered = (
+        [text for text in texts if len(text.split()) >= MIN_CONTEXT_WORDS] for texts in (before, after, answered)
+    )
+    return [topic, *dict.fromkeys([*before[-1:], *before[:-1][:1], *answered[::-1][:2], *after[:2]])]
+
+
+def quote_in(lines: Sequence[Line], number: int) -> Quote:
+    texts = ["" if "subject" in line.facts else line.text for line in lines]
+    return Quote(
+        lines[number].text, title_context(lines[0].topic if number else "", texts[:number], texts[number + 1 :], ())
+    )
+
+
+def read_context(quote: Quote) -> tuple[str, ...]:
+    """The texts of the context that the encoder has room for."""
+    return tuple(quote.context[: max((word.text for word in title_words(quote)), default=0)])
+
+
 def title_words(quote: Quote) -> list[Word]:
     """The words that a title can be made of, as offsets into the tidied texts."""
     own, *others = (
@@ -73,8 +95,9 @@ def fact_matrix(lines: Sequence[Line]) -> "NDArray[np.float32]":
     return np.array([[fact in line.facts for fact in FACTS] for line in lines], dtype=np.float32)
 
 
-def text_before(lines: Sequence[Line], number: int) -> str:
-    return lines[number - 1].text if number else ""
+def own_words(quote: Quote) -> int:
+    """How many of `title_words` are the sentence's own. They come first."""
+    return sum(word.text == 0 for word in title_words(quote))
 
 
 class Encoding:
@@ -89,13 +112,6 @@ class Encoding:
     def sentence(self, text: str) -> Row:
         row = Row()
         row.add([self._open, *self._ids(text, SENTENCE_TOKENS - 2), self._close])
-        return row
-
-    def second_look(self, before: str, text: str) -> Row:
-        """A sentence after the one before it, for the encoder of pairs."""
-        row = Row([self._open, *self._ids(before, SIDE_TOKENS), self._close])
-        row.add(self._ids(text, SENTENCE_TOKENS) or [self._close])
-        row.ids.append(self._close)
         return row
 
     def title(self, quote: Quote) -> Row:

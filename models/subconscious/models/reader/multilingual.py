@@ -29,6 +29,9 @@ class MultilingualReader(Reader):
     def reconsider(self, lines: Sequence[Line], labels: Floats) -> Floats:
         return labels
 
+    def _look(self, quote: Quote) -> list[Floats]:
+        return self._run("sentences", [self._sentences.title(quote)])
+
     def reconsider_reply(self, pair: Pair, effects: Floats) -> Floats:
         return effects
 

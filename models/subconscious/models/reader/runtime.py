@@ -9,7 +9,7 @@ import os
 import threading
 import zlib
 from collections.abc import Mapping, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from math import inf
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from subconscious.models.language import ModelError
-from subconscious.models.reader.encoding import Encoding, Row, arrays, fact_matrix, packed, pooling, text_before
+from subconscious.models.reader.encoding import (
+    Encoding,
+    Row,
+    arrays,
+    fact_matrix,
+    own_words,
+    packed,
+    pooling,
+    quote_in,
+    read_context,
+)
 from subconscious.models.reader.fact_head import FactHead
 from subconscious.models.reader.notice_gist import with_gist
 from subconscious.models.reader.reply_gist import with_reply_gist
@@ -30,6 +40,7 @@ from subconscious.models.reader.schema import (
     LABELS,
     MARKS,
     NOTICE_LINES,
+    READ_AHEAD,
     RELATIONS,
     TIME_MARKS,
     Audience,
@@ -52,9 +63,8 @@ WEIGHTS_FOLDER = Path(__file__).parent.parent / "weights"
 MANIFEST = "reader.json"
 # A broadcast or a pitch is known by so many lines, and the rest of it is not read.
 GLANCE_LINES = 10
-# A line whose chance of having a label is between these is read again, by the slower encoder.
-# A wider range takes twice as long, and gains nothing.
-UNSURE = (0.1, 0.5)
+# A line with more than this chance of having a label is read again, by the slower encoder.
+WORTH_A_LOOK = 0.1
 # The share of that second opinion in the result.
 SECOND_WEIGHT = 0.5
 MAX_SECOND_LOOKS = 8
@@ -90,6 +100,8 @@ class Reader:
         self._folder = folder or WEIGHTS_FOLDER
         self._threads = threads
         self._session = cache(self._open)
+        # The pass that checks a label also gives the title, which is asked for once the message is interpreted.
+        self._looks = lru_cache(READ_AHEAD * MAX_SECOND_LOOKS)(self._look)
         # Damaged weights may well run. They would find nothing, and each message would still count as read.
         try:
             manifest = json.loads((self._folder / MANIFEST).read_text(encoding="utf-8"))
@@ -136,14 +148,14 @@ class Reader:
         best = int(evidence.argmax())
         return Verdict(
             effect,
-            closed >= self.thresholds["done"],
+            # The part of a long reply that didn't fit may say that something is still to come.
+            closed >= self.thresholds["done"] and sentences == len(pair.sentences),
             best if best < sentences else len(pair.sentences),
             [number for number in range(sentences) if sigmoid(same[number]) >= self.thresholds["same"]],
         )
 
     def title(self, quote: Quote) -> Title:
-        _, overall, by_word = self._run("sentences", [self._sentences.title(quote)])
-        return build_title(quote, overall, by_word)
+        return build_title(quote, *self.look(quote)[1:])
 
     def embed(self, statement: Statement) -> bytes:
         return self._fact_head.meaning(statement)
@@ -177,13 +189,21 @@ class Reader:
         return [each[0] for each in self._session("context").run(None, inputs)]
 
     def reconsider(self, lines: Sequence[Line], labels: Floats) -> Floats:
-        """The label scores, with a second opinion on the lines that are most in doubt."""
+        """The label scores, with a second opinion on the lines that may have a label. The most doubtful come first."""
         chances, scores = 1 - softmax(labels)[:, 0], labels.copy()
-        for number in np.argsort(abs(chances - 0.5), kind="stable")[:MAX_SECOND_LOOKS]:
-            if UNSURE[0] < chances[number] < UNSURE[1]:
-                row = self._pairs.second_look(text_before(lines, number), lines[number].text)
-                scores[number] += SECOND_WEIGHT * (self._run("pairs", [row])[3] - scores[number])
+        candidates = [int(n) for n in np.argsort(abs(chances - 0.5), kind="stable") if chances[n] > WORTH_A_LOOK]
+        for number in candidates[:MAX_SECOND_LOOKS]:
+            if words := own_words(quote := quote_in(lines, number)):
+                scores[number] += SECOND_WEIGHT * (self.look(quote)[0][:words].mean(0) - scores[number])
         return scores
+
+    def look(self, quote: Quote) -> list[Floats]:
+        """The scores of the labels at each word, of a title's verbs, and of each word in that title."""
+        return self._looks(Quote(quote.text, read_context(quote)))
+
+    def _look(self, quote: Quote) -> list[Floats]:
+        outputs = self._run("pairs", [self._pairs.title(quote)])
+        return [outputs[3], *outputs[5:]]
 
     def pair_scores(self, pair: Pair) -> list[Floats]:
         """The scores of each effect, then of each later sentence as the evidence and as the same item."""

@@ -69,6 +69,8 @@ class Line(NamedTuple):
 
     text: str
     facts: Sequence[Fact] = ()
+    # A subject, without its "Re:".
+    topic: str = ""
 
 
 class Claim(NamedTuple):

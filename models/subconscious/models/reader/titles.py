@@ -15,21 +15,22 @@ from subconscious.models.reader.title_edges import OPENINGS, edge_scores
 VERBS = (
     *("", "Answer", "Send", "Approve", "Give", "Attend", "Pay", "Get", "Review", "Write", "Complete", "Add"),
     *("Confirm", "Submit", "Return", "Fix", "Book", "Bring", "Sign", "Handle", "Prepare", "Decide", "Check", "Call"),
-    *("Renew", "Collect", "Update", "Read"),
+    *("Renew", "Collect", "Update", "Read", "Discuss", "Arrange", "Find", "Change", "Expect"),
 )
 # What becomes of each word. A replaced one is a pronoun, and a phrase of the context takes its place.
 DROP, KEEP, REPLACE = range(3)
 # The numbers from here on were chosen on the dev inboxes' titles. These weigh the other scores against a word's own.
-EDGE_WEIGHT, VERB_WEIGHT = 2.0, 3.0
+EDGE_WEIGHT, VERB_WEIGHT = 0.5, 1.5
 # A title that is too long still makes sense, and one that is too short may not.
-KEEP_BONUS = 3.0
-# Below this, a cut would more likely than not garble the sentence, and it is kept whole.
-SURE_CUT = -2.8
-# An end below the first of these may be in mid-phrase, so the title runs on to one above the second, if that is near.
+KEEP_BONUS = 0.3
+# Below this, a cut would surely garble the sentence, and it is kept whole.
+SURE_CUT = -9
+# An end below the first may be in mid-phrase, so the title runs on to the next above the second, or the best nearby.
 DOUBTFUL_END, SURE_END, RUN_ON_WORDS = -1.2, -0.7, 8
-PHRASE_THRESHOLD = 0.04
-# A phrase that is less likely than this gives way to the subject, and replaces no pronoun.
-SURE_PHRASE = 0.85
+PHRASE_THRESHOLD = 0.35
+# A phrase that is less likely than the first gives way to the subject. Only one above the second replaces a pronoun,
+# since a wrong phrase garbles the sentence there, and merely puzzles in brackets.
+LIKELY_PHRASE, SURE_PHRASE = 0.4, 0.85
 MAX_PHRASE_WORDS = 8
 
 Scores = NDArray[np.float32]
@@ -51,13 +52,14 @@ def build_title(quote: Quote, overall: Scores, by_word: Scores) -> Title:
         return Title(texts[0])
     tags = by_word[: len(own), :3]
     gains = np.logaddexp(tags[:, KEEP], tags[:, REPLACE]) - tags[:, DROP]
-    cut = _best_cut(texts[0], own, gains, overall[:-1])
-    span, is_sure = _phrase(words, by_word[:, 3], by_word[:, 4])
+    has_keeper = gains.max() >= 0
+    cut = _best_cut(texts[0], own, gains, overall[:-1]) if has_keeper else None
+    span, chance = _phrase(words, by_word[:, 3], by_word[:, 4])
     if 1 / (1 + np.exp(-overall[-1])) < PHRASE_THRESHOLD and cut:
         span = None
-    phrase = texts[span.text][span.start : span.end] if span else ""
+    phrase = _closed(texts[span.text][span.start : span.end]) if span else ""
     verb = VERBS[int(overall[:-1].argmax())]
-    if span and is_sure and verb and gains.max() < 0:
+    if span and chance >= LIKELY_PHRASE and verb and not has_keeper:
         # "Leave it with me" has no word worth keeping.
         return Title(f"{verb} {phrase}", span.text - 1)
     if cut is None:
@@ -70,19 +72,26 @@ def build_title(quote: Quote, overall: Scores, by_word: Scores) -> Title:
     start, end = own[kept[0]].start, own[kept[-1]].end
     text = texts[0][start:end]
     phrase = phrase if _adds(phrase, text) else ""
-    pronoun = (
-        next((number for number in kept if tags[number].argmax() == REPLACE), None) if is_sure and phrase else None
-    )
+    replaceable = kept if phrase and chance >= SURE_PHRASE else ()
+    pronoun = next((number for number in replaceable if tags[number].argmax() == REPLACE), None)
     if pronoun is not None:
         text = texts[0][start : own[pronoun].start] + phrase + texts[0][own[pronoun].end : end]
-    text += ")" * (text.count("(") - text.count(")")) + '"' * (text.count('"') % 2)
-    text += "?" * (verb == "Answer" and texts[0].endswith("?"))
+    text = _closed(text) + "?" * (verb == "Answer" and texts[0].endswith("?"))
     if phrase and pronoun is None:
         text = f"{text} ({phrase})"
-    # "Confirm confirmation of the date" would stutter.
-    if verb and not text.casefold().startswith(verb.casefold()):
+    if verb and not _repeats(verb, text):
         text = f"{verb}{':' * (verb == 'Answer')} {text}"
     return Title(_capital(text), span.text - 1 if span and phrase else None)
+
+
+def _closed(text: str) -> str:
+    """A cut may fall inside brackets or a quotation."""
+    return text + ")" * (text.count("(") - text.count(")")) + '"' * (text.count('"') % 2)
+
+
+def _repeats(verb: str, text: str) -> bool:
+    """Whether the text opens with a form of the verb: "Confirm confirmation of the date" would stutter."""
+    return bool(re.match(rf"{verb.removesuffix('e')}(?:e|ed|ing|al|ation|ion)?\b", text, re.IGNORECASE))
 
 
 def _adds(phrase: str, text: str) -> bool:
@@ -109,8 +118,8 @@ def _best_cut(text: str, words: Sequence[Word], gains: Scores, verbs: Scores) ->
         return cut._replace(kept=_whole_question(first, last, words, text))
     is_sure = edges[first][opening] + edges[last + 1]["ends"] + min(gains[first], 2) / 2 >= SURE_CUT
     if edges[last + 1]["ends"] < DOUBTFUL_END:
-        following = range(last + 1, len(words))[:RUN_ON_WORDS]
-        last = next((number for number in following if edges[number + 1]["ends"] >= SURE_END), last)
+        nearby = range(last, len(words))[: RUN_ON_WORDS + 1]
+        last = max(nearby, key=lambda number: min(edges[number + 1]["ends"], SURE_END))
     return cut._replace(kept=tuple(range(first, last + 1))) if is_sure else None
 
 
@@ -138,8 +147,8 @@ def _whole_question(first: int, last: int, words: Sequence[Word], text: str) -> 
     return tuple(range(first, last + 1))
 
 
-def _phrase(words: Sequence[Word], starts: Scores, ends: Scores) -> tuple[Word | None, bool]:
-    """The likeliest phrase of the context and True, or else the start of the subject and False."""
+def _phrase(words: Sequence[Word], starts: Scores, ends: Scores) -> tuple[Word | None, float]:
+    """The likeliest phrase of the context, or the start of the subject if that is unlikely, and the former's chance."""
     spans = [
         (first, last)
         for first, word in enumerate(words)
@@ -147,10 +156,10 @@ def _phrase(words: Sequence[Word], starts: Scores, ends: Scores) -> tuple[Word |
         if word.text and words[last].text == word.text
     ]
     if not spans:
-        return None, False
+        return None, 0
     scores = np.array([starts[first] + ends[last] for first, last in spans])
     first, last = spans[int(scores.argmax())]
-    is_sure = bool(1 / np.exp(scores - scores.max()).sum() >= SURE_PHRASE)
-    if not is_sure and (subject := [number for number, word in enumerate(words) if word.text == 1]):
+    chance = float(1 / np.exp(scores - scores.max()).sum())
+    if chance < LIKELY_PHRASE and (subject := [number for number, word in enumerate(words) if word.text == 1]):
         first, last = subject[0], subject[:MAX_PHRASE_WORDS][-1]
-    return Word(words[first].text, words[first].start, words[last].end), is_sure
+    return Word(words[first].text, words[first].start, words[last].end), chance

@@ -12,10 +12,11 @@ from subconscious.core.index.replies.candidates import TURNS, Shortlist
 from subconscious.core.index.replies.effects import Reply
 from subconscious.core.index.replies.match_keys import MatchKeys, Names, match_keys_of
 from subconscious.core.index.replies.pairs import MAX_SAID
-from subconscious.core.index.titles import notice_title, title_context, with_names
+from subconscious.core.index.titles import notice_title, topic_of, with_names
 from subconscious.core.runtime.context import Context
 from subconscious.core.store.memory.replies import Effect, Reading, ReplyStore, TrackedItem, Turn
 from subconscious.core.text.words import one_line
+from subconscious.models.reader.encoding import title_context
 from subconscious.models.reader.language_id import language_of
 from subconscious.models.reader.schema import Quote
 
@@ -106,9 +107,9 @@ def _add_titles(context: Context, message: Message, drafts: Sequence[Draft], tur
         if text not in texts:
             # A table's row may span two sentences.
             row = message.audience == "notice" and text != subject.strip()
-            return Quote(text, title_context(subject if row else "", (), texts, list(answered)))
+            return Quote(text, title_context(topic_of(subject) if row else "", (), texts, list(answered)))
         place = texts.index(text)
-        return Quote(text, title_context(subject, texts[:place], texts[place + 1 :], list(answered)))
+        return Quote(text, title_context(topic_of(subject), texts[:place], texts[place + 1 :], list(answered)))
 
     quotes, items = [quote(draft.quote) for draft in drafts], []
     for draft, asked, title in zip(drafts, quotes, context.inference.worker.title(quotes), strict=True):
