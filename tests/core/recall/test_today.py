@@ -38,12 +38,12 @@ def overdue(world, count, sender):
     return ids
 
 
-def insight_about(app, item):
+def insight_about(app, item, signal="due"):
     now = app.context.now()
     state = State(tier="fresh", cycles=1, absences=0, last_evidence=now, ended_reason=None, shown=False)
     words = {"title": "Nearly due", "text": "Nearly due.", "topic": []}
     threads = ThreadStore(app.context.store.db)
-    thread = threads.add(state, signal="due", **words, score=5, started=now, concept_id=item.id)
+    thread = threads.add(state, signal=signal, **words, score=5, started=now, concept_id=item.id)
     quote = {"quote": item.quote, "message_id": item.message_id, "author": "Dana", "source": item.source}
     threads.add_evidence(thread, [Evidence(**quote, role="sign", timestamp=now, noticed=now)])
 
@@ -257,6 +257,19 @@ def test_an_insight_stands_for_its_item(app, world):
     insight_about(app, world.items()[0])
     found = app.today()
     assert ([pick.rank for pick in found.picks], list(found.owed)) == ([Rank.INSIGHT], [])
+
+
+def test_unanswered_requests_leave_room_for_the_rest(app, world):
+    world.receive("Could you check the roof? Could you order the paint?")
+    for thing in ("lease", "invoice", "rota"):
+        world.receive(f"Could you send me the {thing}?")
+    world.index()
+    for item in sorted(world.items(), key=lambda item: item.id):
+        insight_about(app, item, "unanswered")
+    found = app.today()
+    insights = [pick.item for pick in found.picks if pick.rank == Rank.INSIGHT]
+    assert len({each.evidence[0].message_id for each in insights}) == len(insights) == 2
+    assert len(found.picks) + len(found.owed) == len(world.items()) == 5
 
 
 @pytest.mark.parametrize("doubt", ["confidence", "broadcast", "addressed to others"])

@@ -20,6 +20,8 @@ from subconscious.core.store.memory.open_items import ConceptList, OpenItems
 from subconscious.core.text.words import counted, key_words
 
 MAX_ITEMS = 7
+# A busy inbox has many insights about unanswered requests. They must not crowd out what is due or new.
+MAX_UNANSWERED = 2
 EVENING = time(17)
 # How long an insight stays fresh after its last evidence, and a request after it was made.
 FRESH_INSIGHT = timedelta(days=3)
@@ -141,8 +143,13 @@ class _Page:
         return self._picks
 
     def _take(self, pick: Pick) -> None:
-        if not self.is_full and not any(_repeats(pick, earlier) for earlier in self._picks):
+        is_crowding = _is_unanswered(pick) and sum(map(_is_unanswered, self._picks)) >= MAX_UNANSWERED
+        if not (self.is_full or is_crowding or any(_repeats(pick, earlier) for earlier in self._picks)):
             self._picks.append(pick)
+
+
+def _is_unanswered(pick: Pick) -> bool:
+    return isinstance(pick.item, Thread) and pick.item.signal == "unanswered"
 
 
 def _holds(doubt: Callable[[Concept], bool], pick: Pick) -> bool:
@@ -166,6 +173,9 @@ def _sureness(item: Concept, message: Message) -> float:
 
 def _repeats(pick: Pick, earlier: Pick) -> bool:
     item, other = pick.item, earlier.item
+    if isinstance(item, Thread) and isinstance(other, Thread) and _is_unanswered(pick) and _is_unanswered(earlier):
+        # One reply answers all the questions of a message.
+        return item.evidence[0].message_id == other.evidence[0].message_id
     if not isinstance(item, Concept) or isinstance(other, Approval):
         return False
     if isinstance(other, Thread):

@@ -58,7 +58,7 @@ def _candidate(item: OpenItem, waited: int) -> Candidate:
     return Candidate(
         signal="unanswered",
         anchors=item.anchors,
-        title=f"{'Chased' if chases else 'Unanswered'}: {quoted(concept.body, 70)}",
+        title=f"{'Chased' if chases else 'Unanswered'}: {quoted(concept.body.removeprefix('Answer: '), 70)}",
         text=text,
         topic=line.topic,
         cited=item.cited,
