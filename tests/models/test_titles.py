@@ -117,8 +117,20 @@ def test_nothing_is_cut_out_of_the_middle():
     assert title("Please book the big van now", keep="book the van now") == Title("Book the big van now")
 
 
+def test_a_cut_that_the_tags_speak_against_is_not_made():
+    text = "Please put the old and the new keys back"
+    assert title(text, keep="put the keys back") == Title(text)
+
+
+def test_a_whole_sentence_borrows_nothing_from_a_neighbour_that_it_does_not_need():
+    quote = Quote("the hall is ours", ["", "Bingo is on Thursday"])
+    overall, by_word = scores(quote, phrase="Bingo Thursday")
+    overall[-1] = -SURE
+    assert build_title(quote, overall, by_word) == Title("The hall is ours")
+
+
 def test_a_doubtful_cut_leaves_the_sentence_whole_after_its_subject(even_edges):
-    even_edges["ends"] = -2 * SURE
+    even_edges.update(dict.fromkeys(OPENINGS, -SURE))
     found = title("I was hoping that we might go over it.", "Mill Lane lease", keep="that we might")
     assert found == Title("Mill Lane lease: I was hoping that we might go over it", 0)
 
@@ -129,7 +141,9 @@ def test_a_doubtful_end_runs_on_to_a_good_one(monkeypatch, even_edges, good_end,
         return [even_edges | {"ends": 0 if gap == good_end else -1.5} for gap in range(len(words) + 1)]
 
     monkeypatch.setattr(titles, "edge_scores", edges)
-    assert title("Please send it to Ana or Omar today.", keep="send it to Ana").text == expected
+    quote = Quote("Please send it to Ana or Omar today.")
+    overall, by_word = scores(quote, keep="send it to Ana")
+    assert build_title(quote, overall, 0.4 * by_word).text == expected
 
 
 def test_a_doubtful_phrase_replaces_no_pronoun_and_gives_way_to_the_subject():

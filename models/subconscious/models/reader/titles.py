@@ -23,8 +23,9 @@ DROP, KEEP, REPLACE = range(3)
 EDGE_WEIGHT, VERB_WEIGHT = 0.5, 1.5
 # A title that is too long still makes sense, and one that is too short may not.
 KEEP_BONUS = 0.3
-# Below this, a cut would surely garble the sentence, and it is kept whole.
-SURE_CUT = -9
+# The log-chances of a cut's words and of its opening. Below either, a third of the cuts were garbled, so the sentence
+# is kept whole.
+SURE_TAGS, SURE_OPENING = -10.5, -3.3
 # An end below the first may be in mid-phrase, so the title runs on to the next above the second, or the best nearby.
 DOUBTFUL_END, SURE_END, RUN_ON_WORDS = -1.2, -0.7, 8
 PHRASE_THRESHOLD = 0.35
@@ -55,7 +56,8 @@ def build_title(quote: Quote, overall: Scores, by_word: Scores) -> Title:
     has_keeper = gains.max() >= 0
     cut = _best_cut(texts[0], own, gains, overall[:-1]) if has_keeper else None
     span, chance = _phrase(words, by_word[:, 3], by_word[:, 4])
-    if 1 / (1 + np.exp(-overall[-1])) < PHRASE_THRESHOLD and cut:
+    # A whole sentence gains from its subject in any case, but not from a neighbour that it doesn't need.
+    if 1 / (1 + np.exp(-overall[-1])) < PHRASE_THRESHOLD and (cut or (span and span.text > 1)):
         span = None
     phrase = _closed(texts[span.text][span.start : span.end]) if span else ""
     verb = VERBS[int(overall[:-1].argmax())]
@@ -106,7 +108,7 @@ def _capital(text: str) -> str:
 
 
 def _best_cut(text: str, words: Sequence[Word], gains: Scores, verbs: Scores) -> Cut | None:
-    """None if even the best one starts or stops in a doubtful place."""
+    """None if even the best one is doubtful."""
     edges = edge_scores(text, words)
     choices = dict(zip(OPENINGS, (0, 2 + int(verbs[2:].argmax()), VERBS.index("Answer")), strict=True))
     cut, opening = max(
@@ -116,11 +118,12 @@ def _best_cut(text: str, words: Sequence[Word], gains: Scores, verbs: Scores) ->
     first, last = cut.kept[0], cut.kept[-1]
     if cut.verb == "Answer" and text.endswith("?"):
         return cut._replace(kept=_whole_question(first, last, words, text))
-    is_sure = edges[first][opening] + edges[last + 1]["ends"] + min(gains[first], 2) / 2 >= SURE_CUT
     if edges[last + 1]["ends"] < DOUBTFUL_END:
         nearby = range(last, len(words))[: RUN_ON_WORDS + 1]
         last = max(nearby, key=lambda number: min(edges[number + 1]["ends"], SURE_END))
-    return cut._replace(kept=tuple(range(first, last + 1))) if is_sure else None
+    kept = tuple(range(first, last + 1))
+    tags_agree = -np.logaddexp(0, np.where(np.isin(range(len(words)), kept), -gains, gains)).sum()
+    return cut._replace(kept=kept) if tags_agree >= SURE_TAGS and edges[first][opening] >= SURE_OPENING else None
 
 
 def _best_words(before: Cut, opening: str, gains: Scores, edges: Sequence[dict[str, float]]) -> Cut:
