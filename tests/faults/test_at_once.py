@@ -25,7 +25,7 @@ TRAY = """
 from subconscious.desktop.main import main
 from subconscious.models import worker
 from tests.support.fakes import FakeWorker
-worker.Worker = FakeWorker
+worker.Worker = lambda *idle_seconds: FakeWorker()
 main()
 """
 

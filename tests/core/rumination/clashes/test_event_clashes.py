@@ -3,6 +3,7 @@
 import pytest
 
 from subconscious.core.domain.message import Party
+from subconscious.core.store.rumination.facts import FactStore
 from tests.support.calendars import attendee, calendar, invitation, meeting, vevent
 from tests.support.harness import DANA, OMAR
 
@@ -26,6 +27,21 @@ def test_talk_that_overlaps_the_calendar_is_raised_by_the_index_run(desk):
     assert desk.thread.evidence[1].message_id == said.id
     assert (desk.thread.tier, desk.notices) == ("preconscious", ["pending"])
     assert len(desk.clashes) == len(desk.log) == len(desk.notices) == 1
+
+
+def test_what_followed_a_fact_is_sought_once_however_many_clashes_it_is_in(desk, monkeypatch):
+    for number, name in enumerate(("Stock review", "Fire drill", "Audit")):
+        review(desk, uid=f"event-{number}", summary=name)
+    desk.says(DANA, DENTIST, claim="when", marks=["fixed"])
+    sought, links = [], FactStore.links
+
+    def counted(store, now, earlier=None):
+        sought.append(earlier and earlier.quote)
+        return links(store, now, earlier)
+
+    monkeypatch.setattr(FactStore, "links", counted)
+    desk.world.index()
+    assert desk.threads and sought.count(DENTIST) == 1
 
 
 def test_a_far_clash_waits_for_a_cycle_and_lasts_until_it_has_passed(desk):

@@ -58,9 +58,12 @@ class Pairs:
 
     def sequels(self, fact: Fact) -> list[FactLink]:
         """Return what was said of a fact afterwards, looking first for anything that corrects it."""
-        later = (each for each in self._scene.facts if each.written > fact.written)
-        self._relate(fact, [each for _, each in self._nearest(fact, later, READ, FLOOR)])
-        return self._store.links(self._scene.now, earlier=fact)
+        scene = self._scene
+        if fact.id not in scene.sequels:
+            later = (each for each in scene.facts if each.written > fact.written)
+            self._relate(fact, [each for _, each in self._nearest(fact, later, READ, FLOOR)])
+            scene.sequels[fact.id] = self._store.links(scene.now, earlier=fact)
+        return scene.sequels[fact.id]
 
     def _shortlist(self, fact: Fact) -> list[Fact]:
         scene = self._scene

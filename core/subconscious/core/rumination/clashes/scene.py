@@ -9,7 +9,7 @@ from itertools import chain
 from subconscious.core.agenda.view import Agenda
 from subconscious.core.domain.event import Event
 from subconscious.core.domain.event.occurrence import moment_in
-from subconscious.core.domain.facts.fact import Fact
+from subconscious.core.domain.facts.fact import Fact, FactLink
 from subconscious.core.domain.identity import address_key, full_name_key, name_words
 from subconscious.core.domain.message import Message, Party
 from subconscious.core.domain.search import Filter
@@ -54,6 +54,8 @@ class Scene:
         self.message = cache(self._message)
         self.is_stranger = cache(self._is_stranger)
         self.namesakes = cache(lambda name: len(context.store.people.called(name, Filter())))
+        # By a fact's id. One event can be in many clashes, and finding these compares it with every later fact.
+        self.sequels: dict[int, list[FactLink]] = {}
 
     @cached_property
     def agenda(self) -> Agenda:
