@@ -32,8 +32,9 @@ from training.calibrate import STEPS, f1
 from training.context_model import ContextModel, Example, example, fit_context
 from training.data import corpus
 from training.encoders import sentence_encoder
+from training.loop import IGNORED
 from training.package import restore_average
-from training.sentence_model import IGNORED, SentenceModel
+from training.sentence_model import SentenceModel
 from training.vector_cache import encoded
 
 MAILS = 2000

@@ -31,6 +31,7 @@ def test_me_and_you_are_as_the_user_would_read_them(author, owner, counterpart, 
     [
         ("The March invoice is overdue.", "Pay The March invoice", "Pay the March invoice"),
         ("The March invoice is overdue.", "The March invoice", "The March invoice"),
+        ("Will is waiting.", "Call Will", "Call Will"),
         ("Noor is waiting.", "Call Noor", "Call Noor"),
         ("Can you ring The Crown?", "Ring The Crown", "Ring The Crown"),
         ("Come.", "Come", "Come"),

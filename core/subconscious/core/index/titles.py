@@ -5,6 +5,7 @@ import re
 from subconscious.core.domain.concept import Draft
 from subconscious.core.domain.identity import name_words
 from subconscious.core.domain.message import ME, Message
+from subconscious.core.index.given_names import GIVEN_NAMES
 from subconscious.core.text.subjects import split_subject
 from subconscious.core.text.words import key_words, one_line
 from subconscious.models.reader.language_id import ENGLISH
@@ -25,11 +26,7 @@ def with_names(title: str, draft: Draft, language: str = ENGLISH) -> str:
     if language != ENGLISH:
         # "Me" is French and Spanish too, and a name can't stand in its place there.
         return one_line(title, MAX_CHARACTERS)
-    verb, first, *rest = [*title.split(" ", 2), ""]
-    if draft.quote.startswith(f"{first} ") and len(first) > 1 and first.istitle() and not key_words(first):
-        # The sentence's first word has lost its place to an added verb.
-        title = " ".join([verb, first.lower(), *rest]).rstrip()
-    author = draft.metadata["author"]
+    title, author = _without_stray_capital(title, draft.quote), draft.metadata["author"]
     promised = author == draft.owner
     writer, addressed = first_name(author), first_name(draft.counterpart if promised else draft.owner)
     names: dict[str, str] = {}
@@ -41,6 +38,13 @@ def with_names(title: str, draft: Draft, language: str = ENGLISH) -> str:
         if promised:
             names["you"] = addressed
     return one_line(_PRONOUN.sub(lambda found: names.get(found[0].lower(), found[0]), title), MAX_CHARACTERS)
+
+
+def _without_stray_capital(title: str, quote: str) -> str:
+    """A sentence's first word may now follow an added verb, as in "Pay The invoice". "Will" may be a name."""
+    verb, first, *rest = [*title.split(" ", 2), ""]
+    is_ordinary = len(first) > 1 and first.istitle() and not key_words(first) and first.lower() not in GIVEN_NAMES
+    return " ".join([verb, first.lower(), *rest]).rstrip() if is_ordinary and quote.startswith(f"{first} ") else title
 
 
 def notice_title(title: str, draft: Draft, message: Message) -> str:
