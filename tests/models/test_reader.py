@@ -1,6 +1,7 @@
 """How the real reader behaves, whatever it makes of a sentence. Its accuracy is tested elsewhere."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from installers.project import ROOT
+from subconscious.models.host import READING_NICENESS, Host
 from subconscious.models.language import ModelError
 from subconscious.models.reader.runtime import MANIFEST, WEIGHTS_FOLDER, Reader
 from subconscious.models.reader.schema import (
@@ -215,6 +217,13 @@ def test_one_pass_checks_an_item_and_titles_it(monkeypatch):
 def test_a_pick_up_is_a_moment(reader):
     (line,) = reader.read([Line("I'll fetch the girls from ballet tomorrow at 5.", ["chat", "from_me"])]).lines
     assert (line.label, "moment" in line.marks) == ("promise", True)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere all threads have one niceness.")
+def test_reading_ahead_gives_way_to_what_is_waited_for():
+    host, own = Host(lambda done, total: None), os.nice(0)
+    assert host._background.submit(os.nice, 0).result() == min(own + READING_NICENESS, 19)
+    assert os.nice(0) == own
 
 
 def test_reading_ahead_changes_no_label(reader, real_worker):

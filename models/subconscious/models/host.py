@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -37,6 +38,8 @@ MAX_THREADS = 8
 MIN_THREADS = 2
 # The reader's inputs are short, so two passes side by side use the cores better than one pass shared among them.
 READING_THREADS = 2
+# Added to the niceness of the process.
+READING_NICENESS = 5
 # Linking a message again, as older mail arrives, repeats most of its pairs and titles.
 REMEMBERED_ANSWERS = 2048
 
@@ -46,6 +49,12 @@ def _thread_count() -> int:
     logical = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     physical = psutil.cpu_count(logical=False) or logical
     return min(logical, MAX_THREADS, max(MIN_THREADS, physical - 1))
+
+
+def _give_way() -> None:
+    """Reading ahead yields to the passes that a caller is waiting for. Only Linux has a niceness for each thread."""
+    if sys.platform == "linux":
+        os.nice(READING_NICENESS)
 
 
 def _cache_key(path: str) -> str:
@@ -69,7 +78,7 @@ class Host:
         self._progress = progress
         self._engine: Engine | None = None
         self._vocabularies: dict[str, Vocabulary] = {}
-        self._background = ThreadPoolExecutor(min(READING_THREADS, _thread_count()))
+        self._background = ThreadPoolExecutor(min(READING_THREADS, _thread_count()), initializer=_give_way)
         # By the message's lines, oldest first.
         self._readings: dict[str, Future[MessageLabels]] = {}
         self._verdict = lru_cache(REMEMBERED_ANSWERS)(lambda row: self._reader.compare(Pair(*json.loads(row))))

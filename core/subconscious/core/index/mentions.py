@@ -163,7 +163,7 @@ def weights_of(model: str) -> Path:
     return WEIGHTS / f"name_{model}.linear"
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1024)  # a message is split when it is read ahead, and again for its titles
 def _names(sentence: str, readers: frozenset[str] = frozenset()) -> list[Name]:
     words, named = Words(sentence, readers), list[int]()
     for place in words.candidates:
