@@ -146,6 +146,15 @@ def test_remedies_name_places_and_fields(said, shown):
     assert for_window(said) == shown
 
 
+def test_loading_qt_leaves_no_hook_that_keeps_the_source_of_later_modules():
+    script = """import linecache
+from subconscious.desktop.main import load_qt
+load_qt()
+from subconscious.desktop.shell import Shell
+print(*linecache.cache)"""
+    assert "shell.py" not in subprocess.check_output([sys.executable, "-c", script], text=True)
+
+
 def test_the_tray_reads_mail_and_learns_without_loading_a_models_library(app, world):
     """They would stay in memory for good, whereas the models' own process ends when it is idle."""
     app.set_setting("inference", False)

@@ -1,6 +1,7 @@
 """Starts Qt and the shell. The `subconscious-desktop` command calls it."""
 
 import argparse
+import builtins
 import gc
 import os
 import signal
@@ -26,7 +27,16 @@ def main() -> None:
     sys.exit(run(hidden))
 
 
+def load_qt() -> None:
+    """Undoes PySide's import hook. For a feature that we don't use, it keeps the source of each later module, 8 MB."""
+    plain = builtins.__import__
+    import PySide6.QtCore  # noqa: F401
+
+    builtins.__import__ = plain
+
+
 def run(hidden: bool) -> int:
+    load_qt()
     from PySide6.QtCore import Qt
     from PySide6.QtWidgets import QApplication, QMessageBox
 
