@@ -63,6 +63,16 @@ def test_code_compares_the_values(desk, kind, first, second, clashes):
     assert len(desk.clashes) == clashes
 
 
+def test_an_index_run_leaves_no_facts_of_a_large_import_for_a_cycle(desk):
+    for mail in range(35):
+        sentences = [f"We keep supplier {mail} for part {part}." for part in range(10)]
+        desk.worker.claims |= {each: f"plan: thing{mail}x{part}" for part, each in enumerate(sentences)}
+        desk.world.receive(" ".join(sentences))
+    desk.world.index()
+    store, now = FactStore(desk.app.context.store.db), desk.app.now()
+    assert (len(store.live(now, 1000)), store.unpaired(now, 1)) == (350, [])
+
+
 def test_an_open_correction_is_no_clash_and_replaces_the_old_figure(desk):
     desk.says(None, ORDER, TILES)
     desk.says(None, "Make that 55 boxes.", TILES, "corrects")

@@ -9,14 +9,12 @@ from subconscious.core.domain.facts.fact import Fact, FactLink
 from subconscious.core.domain.job import Run
 from subconscious.core.index.facts import statement_of
 from subconscious.core.rumination.clashes.readings import unavailable, with_tie
-from subconscious.core.rumination.clashes.scene import Scene
+from subconscious.core.rumination.clashes.scene import MAX_FACTS, Scene
 from subconscious.core.rumination.clashes.values import by_date, difference
 from subconscious.core.rumination.lines import is_copy
 from subconscious.core.store.rumination.facts import FactStore
 from subconscious.models.reader.schema import RELATIONS, Statement, cosine
 
-# The rest of a large import waits for the next index run.
-FACTS_AT_ONCE = 300
 # An older fact starts no search, unless its date is still ahead.
 NEWS = timedelta(days=21)
 # Of the facts nearest in meaning, code looks at so many, and the reader at so many of those that could clash.
@@ -44,10 +42,13 @@ class Pairs:
         self._unavailable = cache(unavailable)
 
     def relate_new(self, run: Run) -> None:
-        """Relate each new fact to those that it could clash with. Raises `ModelError` if the reader fails."""
+        """Relate each new fact to those that it could clash with. Raises `ModelError` if the reader fails.
+
+        Even a large import's are done at once, while the reader is loaded, so that no cycle has to start it for them.
+        """
         now, done = self._scene.now, []
         try:
-            for fact in self._store.unpaired(now, FACTS_AT_ONCE):
+            for fact in self._store.unpaired(now, MAX_FACTS):
                 if run.stop.is_set():
                     break
                 if now - fact.written <= NEWS or self._is_ahead(fact):
@@ -83,8 +84,9 @@ class Pairs:
         )
 
     def _nearest(self, fact: Fact, others: Iterable[Fact], most: int, floor: float = -1) -> list[tuple[float, Fact]]:
+        cosines = self._scene.cosines(fact.meaning)
         scored = (
-            (closeness(fact, each) + SHARED_WORD * min(self._scene.overlap(fact, each), 2), each)
+            (cosines[each.id] + SHARED_WORD * min(self._scene.overlap(fact, each), 2), each)
             for each in others
             if each.message_id != fact.message_id
         )

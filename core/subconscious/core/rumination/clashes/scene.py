@@ -3,13 +3,14 @@
 from collections import Counter, defaultdict
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import chain
 
 from subconscious.core.agenda.view import Agenda
 from subconscious.core.domain.event import Event
 from subconscious.core.domain.event.occurrence import moment_in
 from subconscious.core.domain.facts.fact import Fact, FactLink
+from subconscious.core.domain.facts.meanings import Meanings
 from subconscious.core.domain.identity import address_key, full_name_key, name_words
 from subconscious.core.domain.message import Message, Party
 from subconscious.core.domain.search import Filter
@@ -54,6 +55,8 @@ class Scene:
         self.message = cache(self._message)
         self.is_stranger = cache(self._is_stranger)
         self.namesakes = cache(lambda name: len(context.store.people.called(name, Filter())))
+        # Of a meaning with each of `facts`, by id. A shortlist asks twice.
+        self.cosines = lru_cache(1)(lambda meaning: self._meanings.cosines(meaning))
         # By a fact's id. One event can be in many clashes, and finding these compares it with every later fact.
         self.sequels: dict[int, list[FactLink]] = {}
 
@@ -81,6 +84,10 @@ class Scene:
         return found
 
     @cached_property
+    def _meanings(self) -> Meanings:
+        return Meanings(self.facts)
+
+    @cached_property
     def _rare_words(self) -> dict[int, dict[str, float]]:
         """For each fact, the words around it that few other messages have."""
         words = {fact.id: weighed_words(f"{fact.subject}. {fact.quote} {fact.context}") for fact in self.facts}
@@ -90,8 +97,8 @@ class Scene:
 
     def overlap(self, first: Fact, second: Fact) -> float:
         """Weigh the rare words that stand around both. Meaning vectors blur names, and see only one sentence."""
-        one, other = (self._rare_words.get(each.id, {}) for each in (first, second))
-        return sum(one[word] for word in one.keys() & other.keys())
+        one, other = self._rare_words.get(first.id, {}), self._rare_words.get(second.id, {})
+        return sum(map(one.__getitem__, one.keys() & other.keys()))
 
     def start(self, event: Event) -> datetime:
         return moment_in(event.start, self.zone)
