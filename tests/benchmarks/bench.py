@@ -88,6 +88,11 @@ def environment(home: Home) -> dict[str, str]:
     return {**os.environ, HOME_VARIABLE: str(home.folder)}
 
 
+def caching_bytecode(folder: Path) -> dict[str, str]:
+    """Variables for an environment. An installed app has its bytecode, and compiling takes both time and memory."""
+    return {"PYTHONPYCACHEPREFIX": str(folder), "PYTHONDONTWRITEBYTECODE": ""}
+
+
 def command(home: Home, *arguments: object, given: str = "") -> str:
     """What `subconscious` prints."""
     line = [program("subconscious"), *map(str, arguments)]

@@ -13,7 +13,7 @@ from pathlib import Path
 from statistics import mean, median
 
 from subconscious.core.base.home import Home
-from tests.benchmarks.bench import USER, Bench, Figures, environment, processor_seconds, write_mails
+from tests.benchmarks.bench import USER, Bench, Figures, caching_bytecode, environment, processor_seconds, write_mails
 
 MAILS = 200
 ROUNDS = 30
@@ -44,12 +44,14 @@ class Checkout:
     bytecode: Path
 
     def run(self, *arguments: object, given: str = "") -> None:
-        path = os.pathsep.join(str(self.folder.resolve() / part) for part in ("core", "models"))
-        variables = {"PYTHONPATH": path, "PYTHONPYCACHEPREFIX": str(self.bytecode), "PYTHONDONTWRITEBYTECODE": ""}
-        line = [sys.executable, "-c", "from subconscious.core.cli.entry import main; main()", *map(str, arguments)]
-        subprocess.run(
-            line, input=given.encode(), env=environment(self.home) | variables, check=True, stdout=subprocess.DEVNULL
-        )
+        self.python("from subconscious.core.cli.entry import main; main()", *arguments, given=given)
+
+    def python(self, script: str, *arguments: object, given: str = "") -> bytes:
+        """What the script prints."""
+        path = os.pathsep.join(str(self.folder.resolve() / part) for part in ("core", "models", "."))
+        variables = environment(self.home) | caching_bytecode(self.bytecode) | {"PYTHONPATH": path}
+        line = [sys.executable, "-P", "-c", script, *map(str, arguments)]
+        return subprocess.check_output(line, input=given.encode(), env=variables)
 
     def fill(self, mails: Path) -> None:
         self.run("config", "set", "inference", "false")
