@@ -50,6 +50,11 @@ def log_odds(chance: float, *, clamp: float = 0, smoothing: float = 0) -> float:
     return math.log((chance + smoothing) / (1 + smoothing - chance))
 
 
+def sigmoid(odds: float) -> float:
+    """The chance that has these log-odds. Written with `tanh`, it can't overflow."""
+    return (1 + math.tanh(odds / 2)) / 2
+
+
 def bucket_of(feature: str, count: int) -> int:
     return zlib.crc32(feature.encode(errors="replace")) % count
 

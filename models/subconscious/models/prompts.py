@@ -4,14 +4,13 @@ The models are linear, and run in the hook's own process.
 """
 
 import json
-import math
 import re
 import zlib
 from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from subconscious.models.linear import WEIGHTS, LinearModel, text_features
+from subconscious.models.linear import WEIGHTS, LinearModel, sigmoid, text_features
 
 KINDS_FILE = WEIGHTS / "prompt_kinds.linear"
 TOPICAL_FILE = WEIGHTS / "prompt_topical.linear"
@@ -56,8 +55,7 @@ class Gate(NamedTuple):
         return cls(**json.loads(GATE_FILE.read_bytes()))
 
     def chance(self, evidence: Mapping[str, float]) -> float:
-        score = sum(weight * evidence[name] for name, weight in self.weights.items())
-        return (1 + math.tanh(score / 2)) / 2
+        return sigmoid(sum(weight * evidence[name] for name, weight in self.weights.items()))
 
 
 def read_words(prompt: str, skipped: frozenset[str]) -> list[PromptWord]:

@@ -16,6 +16,7 @@ from subconscious.core.rumination.clashes import conflicts
 from subconscious.core.rumination.clashes.belief import WEIGHTS, Signs, signs_of
 from subconscious.core.rumination.clashes.scene import Scene
 from subconscious.core.store.rumination.facts import FactStore
+from subconscious.models.linear import sigmoid
 from subconscious.models.worker import Worker
 from tests.evaluation.clashes import replay
 from tests.evaluation.clashes.cases import read_scenarios
@@ -82,7 +83,7 @@ def report(scenarios):
         judged += [((pair.signs @ weights).max(), pair) for pairs in scenarios[fold::FOLDS] for pair in pairs]
     clashes = sum(pair.is_clash for _, pair in judged)
     for bar in (conflicts.SURE, conflicts.DOUBTFUL):
-        passed = [pair.is_clash for odds, pair in judged if 1 / (1 + np.exp(-odds)) >= bar]
+        passed = [pair.is_clash for odds, pair in judged if sigmoid(odds) >= bar]
         print(f"From {bar}: {sum(passed)} of {clashes} clashes, and {passed.count(False)} other pairs")
     print(Signs(*fit([pair for pairs in scenarios for pair in pairs]).round(2).tolist()))
 

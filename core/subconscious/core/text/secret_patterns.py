@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from subconscious.core.text.words import STOP_WORDS
+from subconscious.core.text.words import STOP_WORDS, places_of
 
 SecretKind = Literal["password", "code", "card number", "key", "link token"]
 
@@ -216,7 +216,7 @@ def find_secrets(text: str) -> Iterator[Span]:
 
 def _matches(pattern: str, cues: Sequence[str], text: str, lower: str) -> Iterator[re.Match[str]]:
     """Yield what `re.finditer` would. That tries every place, and takes a tenth of a second on a long newsletter."""
-    if not (places := sorted(place for cue in cues for place in _places(cue, lower))):
+    if not (places := sorted(place for cue in cues for place in places_of(cue, lower))):
         return
     match, start = re.compile(pattern).match, 0
     for place in places:
@@ -225,12 +225,6 @@ def _matches(pattern: str, cues: Sequence[str], text: str, lower: str) -> Iterat
             if found := match(text, start):
                 yield found
             start = found.end() if found else start + 1
-
-
-def _places(cue: str, text: str) -> Iterator[int]:
-    place = -1
-    while (place := text.find(cue, place + 1)) >= 0:
-        yield place
 
 
 def _password(found: re.Match[str]) -> Span | None:

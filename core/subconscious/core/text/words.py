@@ -3,6 +3,7 @@
 import re
 import threading
 import unicodedata
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
@@ -92,6 +93,13 @@ def fold(text: str) -> str:
 
 def words_of(text: str) -> list[str]:
     return _WORD.findall(fold(text))
+
+
+def places_of(part: str, text: str) -> Iterator[int]:
+    """Yield each place where the part starts. On a long text, this is much quicker than a pattern."""
+    place = -1
+    while (place := text.find(part, place + 1)) >= 0:
+        yield place
 
 
 @cache

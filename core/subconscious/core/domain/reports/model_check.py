@@ -1,8 +1,9 @@
 """Defines what a language model was measured to be good at. Inference judges by it, and front ends show it."""
 
-import math
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
+
+from subconscious.models.linear import sigmoid
 
 Relation = Literal["same", "undoes", "needs"]
 Topic = Literal["task", "answer", Relation]
@@ -41,7 +42,7 @@ class Skill:
         return self.auc >= TRUSTED_AUC and self.found + self.rejected >= TRUSTED_SHARE * self.cases
 
     def chance(self, log_odds: float) -> float:
-        return (1 + math.tanh(self.slope * (log_odds - self.threshold) / 2)) / 2
+        return sigmoid(self.slope * (log_odds - self.threshold))
 
     def json(self) -> dict[str, Any]:
         return {"trusted": self.trusted, "cases": self.cases, **asdict(self)}

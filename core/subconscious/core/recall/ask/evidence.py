@@ -6,7 +6,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
-from math import exp
 from typing import NamedTuple
 
 from subconscious.core.domain.reports.answer import Citation
@@ -19,6 +18,7 @@ from subconscious.core.text.query import is_open_question
 from subconscious.core.text.sentences import sentence_spans
 from subconscious.core.text.subjects import split_subject
 from subconscious.core.text.words import one_line
+from subconscious.models.linear import sigmoid
 
 # The fewest messages that are compared, whatever the limit.
 COMPARED = 5
@@ -115,7 +115,7 @@ def _candidate(question: str, passage: Passage, quote: str, logit: float | None)
     lacks_name = any(not any(word.startswith(name[:NAME_LETTERS]) for word in words) for name in names_of(question))
     odds = COVERAGE_WEIGHT * (passage.coverage - EVEN_COVERAGE) if logit is None else logit - EVEN
     odds -= NAME_PENALTY * lacks_name
-    return Candidate(passage, replace(of_message(message, quote), strength=1 / (1 + exp(-odds / SPREAD))), odds)
+    return Candidate(passage, replace(of_message(message, quote), strength=sigmoid(odds / SPREAD)), odds)
 
 
 def _conflicts(view: AskView, question: str, found: Sequence[Candidate]) -> Iterator[tuple[Citation, Citation]]:

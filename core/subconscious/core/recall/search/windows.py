@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from subconscious.core.domain.message import Message
 from subconscious.core.text.query import Word
-from subconscious.core.text.words import fold, searchable, stem
+from subconscious.core.text.words import fold, places_of, searchable, stem
 
 WINDOW_CHARACTERS = 500
 QUOTE_CHARACTERS = 300
@@ -103,8 +103,7 @@ def _folded(text: str) -> str:
 
 def _words_from(start: str, text: str) -> Iterator[str]:
     """Yield the words that begin so. This is much quicker than splitting all of a long text."""
-    place = -1
-    while (place := text.find(start, place + 1)) >= 0:
+    for place in places_of(start, text):
         if not text[place - 1 : place].isalnum() and (word := _WORD.match(text, place)):
             yield word[0]
 

@@ -4,7 +4,6 @@ The reader sees two sentences, and was taught on pairs of which many are related
 not, and what ties a true pair often stands in the next sentence.
 """
 
-import math
 from operator import mul
 from typing import NamedTuple
 
@@ -12,7 +11,7 @@ from subconscious.core.domain.facts.fact import Fact, FactLink
 from subconscious.core.rumination.clashes.pairs import closeness, statements_of
 from subconscious.core.rumination.clashes.readings import chance_by_wording, weighed_words
 from subconscious.core.rumination.clashes.scene import Scene
-from subconscious.models.linear import log_odds
+from subconscious.models.linear import log_odds, sigmoid
 from subconscious.models.reader.schema import Relation
 
 # No one reading counts as surer than this is far from 1.
@@ -43,7 +42,7 @@ WEIGHTS = Signs(prior=-3.38, reader=0.71, wording=0.59, shared=0.71, overlap=1.1
 
 def belief(scene: Scene, link: FactLink, relation: Relation) -> float:
     """How likely two facts are to clash, given that their values would if they were so related."""
-    return chance_of(sum(map(mul, WEIGHTS, signs_of(scene, link, relation))))
+    return sigmoid(sum(map(mul, WEIGHTS, signs_of(scene, link, relation))))
 
 
 def signs_of(scene: Scene, link: FactLink, relation: Relation) -> Signs:
@@ -66,12 +65,7 @@ def bearing(scene: Scene, link: FactLink) -> float:
     """How likely a later fact is to bear on an earlier one. A correction names little, so its meaning counts."""
     facts = link.earlier, link.later
     meaning, overlap = min(closeness(*facts), NEAR_ENOUGH), min(scene.overlap(*facts), MOST_SHARED)
-    return chance_of(-2.4 + 0.6 * log_odds(link.chance, clamp=LEAST_DOUBT) + 4 * meaning + overlap)
-
-
-def chance_of(odds: float) -> float:
-    """`odds` are log-odds."""
-    return 1 / (1 + math.exp(-odds))
+    return sigmoid(-2.4 + 0.6 * log_odds(link.chance, clamp=LEAST_DOUBT) + 4 * meaning + overlap)
 
 
 def _share_named(fact: Fact, other: Fact) -> float:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from subconscious.core.domain.job import Run
 from subconscious.core.inference.gateway import ModelResting, Unanswerable
 from subconscious.core.inference.questions import clashes
-from subconscious.core.rumination.clashes.belief import LEAST_DOUBT, chance_of
+from subconscious.core.rumination.clashes.belief import LEAST_DOUBT
 from subconscious.core.rumination.clashes.clash import Clash, Doubt
 from subconscious.core.rumination.clashes.readings import with_tie
 from subconscious.core.rumination.clashes.scene import SHORT_MESSAGE
@@ -15,7 +15,7 @@ from subconscious.core.runtime.context import Context
 from subconscious.core.store.rumination.facts import FactStore
 from subconscious.core.text.subjects import split_subject
 from subconscious.models.language import ModelError
-from subconscious.models.linear import log_odds
+from subconscious.models.linear import log_odds, sigmoid
 
 # The rest wait for the next look.
 MAX_QUESTIONS = 6
@@ -73,7 +73,7 @@ class Judge:
             return None
         self._left -= 1
         before, said = (log_odds(each, clamp=LEAST_DOUBT) for each in (doubt.chance, judgement.chance))
-        return chance_of(before + TRUST * said) >= CONFIRMED
+        return sigmoid(before + TRUST * said) >= CONFIRMED
 
 
 def _statements(doubt: Doubt) -> tuple[str, str]:
