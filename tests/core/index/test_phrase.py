@@ -12,7 +12,7 @@ SIGN = "Please sign the form that came with the parcel from the bank this mornin
 WATER = "Please water the plants on the balcony and in the hall while we are away."
 
 
-@pytest.mark.parametrize("body", ["Send Noor the 3 signed forms by Friday", "Provide the signed form"])
+@pytest.mark.parametrize("body", ["Send Noor the 3 signed forms by Friday", "Send the signed form"])
 def test_a_body_may_shorten(body):
     assert is_faithful(body, QUOTE, QUOTE)
 
@@ -29,6 +29,8 @@ def test_a_body_may_shorten(body):
         "Send the forms by Monday",
         "Send the forms in May",
         "Do not send the forms",
+        "Cancel the forms",
+        "Share the forms",
         "Review",
         "",
     ],
@@ -37,16 +39,21 @@ def test_a_body_may_add_nothing(body):
     assert not is_faithful(body, QUOTE, QUOTE)
 
 
-def test_a_body_may_not_lose_a_negation():
-    quote = "We decided not to renew the lease."
-    assert [is_faithful(body, quote, quote) for body in ("Renew the lease", "Won't renew the lease")] == [False, True]
-
-
 @pytest.mark.parametrize(
-    ("body", "faithful"), [("Book the hall", True), ("Don't book the hall", False), ("The garden is free", False)]
+    ("quote", "body", "faithful"),
+    [
+        ("We decided not to renew the lease.", "Decided not to renew", True),
+        ("We decided not to renew the lease.", "Renew the lease", False),
+        ("We decided not to renew the lease.", "Not decided to renew the lease", False),
+        ("Please don’t post the keys to him.", "Do not post the keys", True),
+        ("Don't forget to send the form.", "Don't send the form", False),
+        ("Book the hall, not the garden.", "Do not book the hall", False),
+        ("Book the hall, because the garden is not free.", "The garden is free", False),
+        ("Ship it without the manual.", "Ship the manual", False),
+        ("Nobody has signed the lease.", "Signed the lease", False),
+    ],
 )
-def test_a_negated_reason_may_be_left_out_whole(body, faithful):
-    quote = "Please book the hall, because the garden is not free."
+def test_a_body_negates_just_what_its_quote_does(quote, body, faithful):
     assert is_faithful(body, quote, quote) == faithful
 
 

@@ -9,7 +9,7 @@ from subconscious.core.domain.message import ME
 from subconscious.core.domain.search import Filter
 from subconscious.core.inference.gateway import ModelResting
 from subconscious.core.runtime.context import Context
-from subconscious.core.text.words import key_words, one_line, stem, words_of
+from subconscious.core.text.words import key_words, negated_words, one_line, stem, words_of
 from subconscious.models.language import Question
 from subconscious.models.reader.language_id import ENGLISH, language_of
 
@@ -38,7 +38,7 @@ _EXAMPLES = (
     ),
     (
         "The supplier has gone quiet again and I'm worried that the 40 chairs we ordered won't arrive in time",
-        "The chairs may not arrive in time",
+        "Worried the chairs won't arrive in time",
     ),
     (
         "The grant report, which Tomas (our new treasurer) is putting together for the council, is due on 3 June",
@@ -49,34 +49,18 @@ _EXAMPLES = (
         "Add a line about the deposit",
     ),
 )
-# Words that a title may introduce without adding a fact.
-_FREE_WORDS = key_words(
-    """agree ask call check concern confirm contact decide decision deadline due find follow get give go keep make
-    may might need plan provide request review risk send share take tell update use worry"""
-)
-_NEGATION = re.compile(r"\b(?:not|no|never|cannot|without)\b|\b\w+n['’]t\b", re.IGNORECASE)
-# These phrases look like negations but are not.
-_IDIOMS = re.compile(
-    r"\b(?:no (?:problem|worries|rush|later than)|(?:don['’]?t|do not) forget|if not)\b", re.IGNORECASE
-)
-_CONDITION = re.compile(r"\b(?:because|since|if|unless|although|though|even|otherwise|so that)\b", re.IGNORECASE)
 _NUMBER = re.compile(r"\d+(?:[.,:/]\d+)*")
 
 
 def is_faithful(body: str, quote: str, message_text: str) -> bool:
-    """Whether a title adds no name, number or negation to its message, and drops no negation."""
+    """Whether a title has only its message's words and numbers, and negates just what the quote does."""
     known = set(map(stem, words_of(message_text)))
     names = {word for word in words_of(" ".join(re.findall(r"(?<=\s)[A-Z]\w*", body))) if word != "i"}
-    # A negation inside a reason or condition is ignored if the title leaves that clause out.
-    main = _CONDITION.split(quote)[0]
-    scope = main if key_words(body) & key_words(quote) <= key_words(main) else quote
-    denied = [bool(_NEGATION.search(_IDIOMS.sub("", text))) for text in (body, scope)]
     return (
         bool(key_words(body) & key_words(quote))
-        and key_words(_NEGATION.sub("", body)) <= known | _FREE_WORDS
-        and set(map(stem, names)) <= known
+        and key_words(body) | set(map(stem, names)) <= known
         and set(_NUMBER.findall(body)) <= set(_NUMBER.findall(message_text))
-        and denied[0] == denied[1]
+        and negated_words(body) == negated_words(quote)
     )
 
 

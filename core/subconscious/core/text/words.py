@@ -28,6 +28,8 @@ _UNSPACED = r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff
 # Accents outside the Latin script, and letters with a stroke, which SQLite leaves as they are.
 _UNACCENTED = str.maketrans("øØłŁđĐıёЁάέήίόύώ", "oOlLdDiеЕαεηιουω")
 _WORD = re.compile(r"\w+(?:'\w+)?")
+# English grammar's negators. They serve only to refuse a language model's words, and never to read a message.
+_NEGATOR = r"\b(?:no|not|never|none|nobody|nothing|neither|cannot)\b|n't\b"
 # A terminal's colour codes, links and titles go whole, and then any other control character.
 _CONTROLS = re.compile(
     r"(?:\x1b\[|\x9b)[0-?]{0,64}[ -/]{0,4}[@-~]|\x1b\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|\x1b\([0AB]"
@@ -119,6 +121,16 @@ def stem(word: str) -> str:
 def key_words(text: str) -> set[str]:
     """Return the stems of the text's words, without stop words."""
     return {stem(word) for word in words_of(text) if word not in STOP_WORDS and len(word) > 1}
+
+
+def has_negation(text: str) -> bool:
+    return bool(re.search(_NEGATOR, fold(text)))
+
+
+def negated_words(text: str) -> list[str]:
+    """For each negation, return the stem of the first key word after it, or "" if it has none."""
+    following = map(words_of, re.split(rf"{_NEGATOR}|\bwithout\b", fold(text))[1:])
+    return [next((stem(word) for word in words if word not in STOP_WORDS), "") for words in following]
 
 
 def counted(number: int, noun: str) -> str:

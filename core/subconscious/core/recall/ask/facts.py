@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import Literal, NamedTuple
 
 from subconscious.core.text.calendar_words import MONTH, NUMBERS, WEEKDAY, month_number, weekday_number
-from subconscious.core.text.words import STOP_WORDS, fold, key_words, stem, words_of
+from subconscious.core.text.words import STOP_WORDS, fold, has_negation, key_words, stem, words_of
 
 FactKind = Literal["money", "percent", "time", "day", "weekday", "month", "number"]
 
@@ -34,7 +34,6 @@ _FACT = re.compile(
 )
 _CAPITALISED = re.compile(r"(?<![\w'’])[^\W\d_a-z][^\W\d_]*")
 _ADDRESS = re.compile(r"\S+@\S+\w|https?://\S+\w|www\.\S+\w")
-_DENIAL = re.compile(r"(?i)\b(?:no|not|never|none|nobody|nothing|neither|cannot)\b|n['’]t\b")
 _ASKS_AMOUNT = re.compile(r"(?i)\bhow (?:much|many)\b")
 _ASKS_TIME = re.compile(r"(?i)^\W*(?:\w+ )?(?:when|(?:what|which) (?:day|date))\b")
 _ASKS_CLOCK = re.compile(r"(?i)^\W*(?:\w+ )?(?:what|which) time\b")
@@ -78,7 +77,7 @@ def is_supported(sentence: str, question: str, quote: str, heading: str) -> bool
         return False
     if any(address not in source for address in _ADDRESS.findall(sentence)):
         return False
-    if _DENIAL.search(sentence) and not _DENIAL.search(quote):
+    if has_negation(sentence) and not has_negation(quote):
         return False
     new_facts = stated - _implied(facts_of(question))
     # Up to here the first word could be any word. If it is a name that the quote lacks, it fails now.
