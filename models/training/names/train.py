@@ -121,15 +121,15 @@ def examples(dice: random.Random) -> dict[str, list[Example]]:
     return found
 
 
-def fitted(rows: list[Example], dice: random.Random) -> LinearModel:
+def fitted(rows: list[Example], dice: random.Random, decay: float = DECAY, least: int = MIN_EXAMPLES) -> LinearModel:
     counts = Counter(each for _, features, _ in rows for each in set(features))
 
     def is_shown(feature: str) -> bool:
         # Only the word itself tells "Also, can you" from a name, so hiding it would teach that neither is one.
         return feature.startswith("=") or dice.random() > DROPOUT
 
-    shown = [([it for it in each if counts[it] >= MIN_EXAMPLES and is_shown(it)], label) for _, each, label in rows]
-    return fit(shown, BUCKETS, DECAY, steps=STEPS)
+    shown = [([it for it in each if counts[it] >= least and is_shown(it)], label) for _, each, label in rows]
+    return fit(shown, BUCKETS, decay, steps=STEPS)
 
 
 def score(name: str, rows: list[Example]) -> None:

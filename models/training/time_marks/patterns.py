@@ -1,7 +1,7 @@
 """Makes sentences from the written patterns. `samples` and `words` call it.
 
 A line that starts with `#` heads the patterns below it. A pattern may have choices as in `{I'm|We're}`, slots as in
-`$place`, which `slots.txt` fills, and tagged words as in `[l Lisbon]`.
+`$place`, which `slots.txt` fills, and tagged words as in `[l Lisbon]` or `[place Lisbon]`.
 """
 
 import random
@@ -29,7 +29,7 @@ TAGS = {
 CASUAL_SHARE = 0.2
 
 _CHOICE = re.compile(r"\{([^{}]*)\}")
-_TAGGED = re.compile(r"\[(\w) ([^\]]*)\]")
+_TAGGED = re.compile(r"\[(\w+) ([^\]]*)\]")
 
 
 class Stretch(NamedTuple):
@@ -71,13 +71,13 @@ def _filled(pattern: str, folder: Path, dice: random.Random) -> str:
         return text
     if dice.random() < CASUAL_SHARE:
         return text.lower().rstrip(".")
-    return re.sub(r"^(\[\w )?(\w)", lambda found: (found[1] or "") + found[2].upper(), text)
+    return re.sub(r"^(\[\w+ )?(\w)", lambda found: (found[1] or "") + found[2].upper(), text)
 
 
 def _untagged(text: str) -> tuple[str, tuple[Stretch, ...]]:
     stretches = []
     while found := _TAGGED.search(text):
-        stretches.append(Stretch(TAGS[found[1]], found.start(), found.start() + len(found[2])))
+        stretches.append(Stretch(TAGS.get(found[1], found[1]), found.start(), found.start() + len(found[2])))
         text = text[: found.start()] + found[2] + text[found.end() :]
     return text, tuple(stretches)
 

@@ -28,7 +28,7 @@ _UNSPACED = r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff
 # Accents outside the Latin script, and letters with a stroke, which SQLite leaves as they are.
 _UNACCENTED = str.maketrans("øØłŁđĐıёЁάέήίόύώ", "oOlLdDiеЕαεηιουω")
 _WORD = re.compile(r"\w+(?:'\w+)?")
-# English grammar's negators. They serve only to refuse a language model's words, and never to read a message.
+# English grammar's negators. They serve only as a check on a model, and never to read a message.
 _NEGATOR = r"\b(?:no|not|never|none|nobody|nothing|neither|cannot)\b|n't\b"
 # A terminal's colour codes, links and titles go whole, and then any other control character.
 _CONTROLS = re.compile(

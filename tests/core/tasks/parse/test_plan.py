@@ -59,12 +59,34 @@ def read(text):
         ("Tell me when anyone mentions that they are leaving", "open"),
         ("Show me emails that are not urgent", "open"),
         ("Summarize everything except Slack", "open"),
+        ("What do people need from me?", "list owed"),
+        ("Fill me in on WhatsApp every evening", "summary whatsapp"),
         ("Forward anything suspicious to it@example.org", "open"),
         ("Forward invoices to books@example.org but don't forward ones from the bank", "open"),
     ],
 )
 def test_rules_take_only_what_they_fully_understand(text, expected):
     assert read(text) == expected
+
+
+@pytest.mark.parametrize("word", ["overseas", "encrypted", "threatening", "duplicate", "zorbly"])
+@pytest.mark.parametrize("text", ["Forward {} emails from Dana to a@example.org", "Forward {} mail to a@example.org"])
+def test_an_unknown_word_is_never_ignored(text, word):
+    plan = read_plan(text.format(word))
+    assert plan.kind == "open" or word in " ".join(term.words for term in plan.terms)
+
+
+@pytest.mark.parametrize(
+    "exception",
+    [
+        *(f"{cue} #hr" for cue in ("not", "no", "never", "except", "without", "minus", "other than", "apart from")),
+        *(f"{cue} #hr" for cue in ("besides", "ignoring", "excluding", "skip", "omit", "leave out", "don't use")),
+        *("unless it is in #hr", "keep #hr out", "with #hr excluded"),
+    ],
+)
+def test_a_channel_that_is_left_out_is_not_named_as_one_to_share(exception):
+    plan = read_plan(f"Post a summary to #team, {exception}")
+    assert (plan.kind, plan.places, plan.scope_words) == ("open", (), "")
 
 
 @pytest.mark.parametrize(

@@ -20,9 +20,9 @@ CLOSE_OF_DAY, MIDNIGHT = time(17), time(23, 59)
 USUAL_WAIT = "within 3 days"
 _HINT = 'Write it as in "Tell me if Dana hasn\'t replied by Friday", or "within 3 days".'
 
-_DETERMINER = re.compile(r"(?i)^(?:my|the|our|an?) ")
+DETERMINER = re.compile(r"(?i)^(?:my|the|our|an?) ")
 # "The dentist's office" writes as the dentist.
-_AROUND_NAME = re.compile(rf"{_DETERMINER.pattern}|'s\b.*")
+_AROUND_NAME = re.compile(rf"{DETERMINER.pattern}|'s\b.*")
 
 
 class Awaited(NamedTuple):
@@ -43,7 +43,7 @@ def take_silence(phrases: Phrases) -> Awaited | None:
         # No gap is left, since "Dana replies" without its name would read as an order to reply.
         phrases.rest = f"{phrases.rest[: role.start]}it{phrases.rest[role.end :]}"
     people = tuple(_AROUND_NAME.sub("", name) for name in re.split(r"(?i),? (?:or|and) |, ", said["who"]))
-    return Awaited(people, " and " in said["who"], _DETERMINER.sub("", said.get("about", "")), said.get("when", ""))
+    return Awaited(people, " and " in said["who"], DETERMINER.sub("", said.get("about", "")), said.get("when", ""))
 
 
 def wait_until(words: str, now: datetime, zone: tzinfo) -> Schedule:

@@ -1,7 +1,7 @@
 """Runs the small models that read what a task's wording means. `training.tasks` fits them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -10,6 +10,15 @@ from subconscious.models.linear import WEIGHTS, LinearModel, text_features
 
 # A task may wait for someone's silence, want advice, cover the open items, or ask for adverts and newsletters.
 Wish = Literal["silence", "advice", "items", "adverts"]
+# What a word does in a task:
+# - "frame" words only ask to be told, and "soon" ones to be told at once.
+# - A "source", a sender ("who"), a "term" or "me" narrows what is read. "mention" asks for any use of a term.
+# - "urgent", "summary", "news", "open" and the names of the lists say what is wanted. A "note" is a reminder's text.
+# - "except" negates or leaves out, and only the language model can apply what is "judged".
+# Missing either of those last two would widen a task, so they win from this chance on.
+WARY = 0.35
+# Any word can play these parts, and any other only if it was taught that. So an unknown word is never ignored.
+FREE_PARTS = ("term", "who", "note", "judged")
 
 # In doubt, a task asks for none of them.
 LIKELY = 0.6
@@ -17,12 +26,14 @@ LIKELY = 0.6
 CLEARLY_STATED = 0.6
 # Stands for a task's own words in a sentence.
 OWN_WORDS = "THIS"
+# The words that the model of parts knows, each with the parts that it can play. Training writes it.
+VOCABULARY = WEIGHTS / "task_parts.txt"
 
-_TOKEN = re.compile(r"[^\s,;?!()]*[^\s,;?!().:]|\S")
+TOKEN = re.compile(r"[^\s,;?!()]*[^\s,;?!().:]|\S")
 
 
 class Role(NamedTuple):
-    """A run of words that says "who" is awaited, "about" what, or by "when"."""
+    """A run of words that play one part in a task."""
 
     name: str
     start: int
@@ -46,21 +57,34 @@ def is_description(term: str) -> bool:
 
 
 def roles_in(task: str) -> list[Role]:
-    """Find the parts of a task that waits for silence, in their order."""
-    found = list(_TOKEN.finditer(task))
-    tokens = [each[0] for each in found]
-    names: list[str] = []
-    roles: list[Role] = []
-    for token in found:
-        chances = _model("roles").probabilities(role_features(tokens, names))
-        name = max(chances, key=chances.__getitem__)
-        roles.append(Role(name, roles.pop().start if names[-1:] == [name] else token.start(), token.end()))
-        names.append(name)
-    return [role for role in roles if role.name != "other"]
+    """Find "who" is awaited, "about" what and by "when" in a task that waits for silence, in their order."""
+    tokens, roles = tokens_of(task), list[str]()
+    for _ in tokens:
+        chances = _model("roles").probabilities(role_features(tokens, roles))
+        roles.append(max(chances, key=chances.__getitem__))
+    return [role for role in _runs(task, roles) if role.name != "other"]
+
+
+def parts_of(task: str) -> list[Role]:
+    """Say what each word does in any other task, whose schedule and destinations have been cut out."""
+    tokens, parts = [masked(each, _vocabulary()) for each in tokens_of(task)], list[str]()
+    for token in tokens:
+        chances = _model("parts").probabilities(part_features(tokens, parts))
+        possible = {name: chances[name] for name in _vocabulary().get(token.casefold(), FREE_PARTS)}
+        wary = (name for name in ("except", "judged") if possible.get(name, 0) >= WARY * sum(possible.values()))
+        parts.append(next(wary, max(possible, key=possible.__getitem__)))
+    return _runs(task, parts)
+
+
+def _runs(task: str, names: Sequence[str]) -> list[Role]:
+    runs: list[Role] = []
+    for token, name in zip(TOKEN.finditer(task), names, strict=True):
+        runs.append(Role(name, runs.pop().start if runs and runs[-1].name == name else token.start(), token.end()))
+    return runs
 
 
 def tokens_of(text: str) -> list[str]:
-    return _TOKEN.findall(text)
+    return TOKEN.findall(text)
 
 
 def features(text: str) -> list[str]:
@@ -95,12 +119,43 @@ def role_features(tokens: Sequence[str], earlier: Sequence[str]) -> list[str]:
     ]
 
 
+def part_features(tokens: Sequence[str], earlier: Sequence[str]) -> list[str]:
+    """`tokens` are masked. The word itself counts most, so it is given several times."""
+    place, words = len(earlier), [each.casefold() for each in tokens]
+    latest = next((each for each in reversed(earlier) if each != "frame"), "")
+    word, before = words[place], words[max(place - 5, 0) : place]
+    return [
+        *role_features(tokens, earlier),
+        *(f"={copy} {word}" for copy in "abcde"),
+        *(f"{each} … {word}" for each in before),
+        *(f"{word} … {each}" for each in words[place + 1 : place + 4]),
+        *(f"{before[-count:]} {word}" for count in (2, 3)),
+        f"opens {words[:2]} {word}",
+        *(f"since {latest} {each}" for each in (before[-1:], word, [*before[-1:], word])),
+    ]
+
+
+def masked(token: str, vocabulary: Collection[str]) -> str:
+    """Of a word outside the model's vocabulary only the form is shown, so it is known by its place."""
+    if re.search(r"^[#@⟦]|\w[@.]\w", token):
+        return token[0] if token[0] in "#⟦" else "@"
+    if token.casefold() in vocabulary:
+        return token
+    ending = re.search(r"(?:'s|n't|ing|ed|s)?$", token)
+    return ("Xxx" if token[0].isupper() else "xxx" if token[0].isalpha() else "0") + (ending[0] if ending else "")
+
+
 def _shape(word: str) -> str:
     return re.sub(r"(.)\1+", r"\1", re.sub("[A-Z]", "A", re.sub(r"[^\WA-Z]", "a", word)))
 
 
 def weights_of(model: str) -> Path:
     return WEIGHTS / f"task_{model}.linear"
+
+
+@cache
+def _vocabulary() -> dict[str, list[str]]:
+    return {word: parts for word, *parts in map(str.split, VOCABULARY.read_text(encoding="utf-8").splitlines())}
 
 
 @cache
