@@ -1,4 +1,4 @@
-"""Trains the models that read a Kanban lane's name and the words around a quoted text message.
+"""Trains the models that read the names of Kanban lanes and Notion properties, and the words around a quoted text.
 
 Run `python -m training.sources.train` in `models/`. It needs only numpy, and takes seconds. In each file, a heading
 gives the label of the model-written examples below it, which " | " separates. It prints the results of ten-fold
@@ -12,13 +12,14 @@ from pathlib import Path
 
 from subconscious.core.sources.imessage.text_reactions import FRAMES_FILE, MIN_TYPED, frame_features
 from subconscious.core.sources.notes.kanban import LANES_FILE, MIN_FINISHED, lane_features
+from subconscious.core.sources.notion.rows import LIKELY, weights_of
 from training.linear import fit
 
 BUCKETS, DECAY, FOLDS = 2**14, 1e-5, 10
 
 
 def train(name: str, features: Callable[[str], list[str]], weights: Path, label: str, threshold: float) -> None:
-    blocks = re.split(r"(?m)^# ", Path(__file__).with_name(name).read_text(encoding="utf-8"))[1:]
+    blocks = re.split(r"(?m)^# ", (Path(__file__).parent / name).read_text(encoding="utf-8"))[1:]
     examples = [
         (features(text), heading)
         for heading, *lines in map(str.splitlines, blocks)
@@ -36,4 +37,6 @@ def train(name: str, features: Callable[[str], list[str]], weights: Path, label:
 
 if __name__ == "__main__":
     train("lanes.txt", lane_features, LANES_FILE, "finished", MIN_FINISHED)
+    for kind, wanted in (("select", "status"), ("people", "assignee"), ("date", "due")):
+        train(f"properties/{kind}.txt", lane_features, weights_of(kind), wanted, LIKELY)
     train("reactions.txt", frame_features, FRAMES_FILE, "typed", MIN_TYPED)

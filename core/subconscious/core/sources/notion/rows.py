@@ -1,20 +1,25 @@
-"""Reads a database row's properties, whose names and types the user chose. `items` and `listing` call it."""
+"""Reads a database row's properties, whose names and types the user chose. `items` and `listing` call it.
+
+`training.sources.train` teaches the models that tell from a name what its property holds.
+"""
 
 import re
 from datetime import datetime
+from functools import lru_cache
+from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from subconscious.core.sources.notes.kanban import names_finished_lane
+from subconscious.core.sources.notes.kanban import lane_features, names_finished_lane
 from subconscious.core.sources.notion.people import People
 from subconscious.core.sources.web_api import Json
 from subconscious.core.text.words import storable
+from subconscious.models.linear import WEIGHTS, LinearModel
 
+# A name is taken to say what its property holds from this chance on.
+LIKELY = 0.75
+
+# A model took names such as "Outline finished" for the whole task's, which would hide an open one.
 _DONE_BOX = re.compile(r"\W*(done|completed?|finished|closed|resolved|cancell?ed|archived|won.t do)\W*", re.I)
-_STATUS = re.compile(r"\b(status|state)\b", re.I)
-_ASSIGNEE = re.compile(r"\b(assign\w*|owners?|responsible|who|lead|person|dri)\b", re.I)
-_NOT_ASSIGNEE = re.compile(r"\b(review\w*|report\w*|request\w*|creat\w*|watch\w*|attend\w*|cc)\b", re.I)
-_DUE = re.compile(r"\b(due|deadline|target)\b", re.I)
-_NOT_DUE = re.compile(r"\b(start\w*|creat\w*|added|updated|last|completed|opened)\b", re.I)
 
 
 def plain(rich_text: list[Json]) -> str:
@@ -33,20 +38,19 @@ def describe(row: Json, people: People) -> str:
 
 
 def assignees(row: Json) -> list[Json]:
-    return _pick(_of_type(row, "people"), _ASSIGNEE, _NOT_ASSIGNEE).get("people") or []
+    return _pick(row, "people", "assignee", "bystander").get("people") or []
 
 
 def task_metadata(row: Json, database: Json, people: People) -> Json:
     """`checkbox`, `assignee` and `due`, or nothing for a row that is not a task."""
-    dates = _of_type(row, "date")
     assigned = assignees(row)
     finished = _finished(row, database)
-    if finished is None and not (assigned and any(map(_DUE.search, dates))):
+    if finished is None and not (assigned and any(_meaning("date", name) == "due" for name in _of_type(row, "date"))):
         return {}
     metadata: Json = {"checkbox": bool(finished)}
     if assigned:
         metadata["assignee"] = "me" if any(map(people.is_me, assigned)) else people.party(assigned[0]).label
-    if date := _pick(dates, _DUE, _NOT_DUE).get("date"):
+    if date := _pick(row, "date", "due", "history").get("date"):
         metadata["due"] = _normalise_date(date.get("end") or date["start"], date.get("time_zone"))
     return metadata
 
@@ -56,7 +60,7 @@ def _finished(row: Json, database: Json) -> bool | None:
     signs = [value["checkbox"] for name, value in _of_type(row, "checkbox").items() if _DONE_BOX.fullmatch(name)]
     for name, value in row["properties"].items():
         kind = value.get("type")
-        if kind == "status" or (kind == "select" and _STATUS.search(name)):
+        if kind == "status" or (kind == "select" and _meaning(kind, name) == "status"):
             option = value[kind] or {}
             schema = database.get("properties", {}).get(name, {})
             # Whatever its language, a status has three fixed groups, and the last is Complete.
@@ -70,11 +74,22 @@ def _of_type(row: Json, kind: str) -> dict[str, Json]:
     return {name: value for name, value in row["properties"].items() if value.get("type") == kind}
 
 
-def _pick(properties: dict[str, Json], likely: re.Pattern[str], unlikely: re.Pattern[str]) -> Json:
-    """The property with a likely name or, failing that, the only one that is not ruled out."""
-    named = [value for name, value in properties.items() if likely.search(name)]
-    others = [value for name, value in properties.items() if not unlikely.search(name)]
+def _pick(row: Json, kind: str, wanted: str, ruled_out: str) -> Json:
+    """The property whose name says that it holds what is wanted or, failing that, the only one not ruled out."""
+    meanings = [(_meaning(kind, name), value) for name, value in _of_type(row, kind).items()]
+    named = [value for meaning, value in meanings if meaning == wanted]
+    others = [value for meaning, value in meanings if meaning != ruled_out]
     return named[0] if named else others[0] if len(others) == 1 else {}
+
+
+@lru_cache(maxsize=1024)
+def _meaning(kind: str, name: str) -> str:
+    chances = LinearModel.load(weights_of(kind)).probabilities(lane_features(name))
+    return next((meaning for meaning, chance in chances.items() if chance >= LIKELY), "other")
+
+
+def weights_of(kind: str) -> Path:
+    return WEIGHTS / f"notion_{kind}.linear"
 
 
 def _normalise_date(iso: str, zone: str | None) -> str:
