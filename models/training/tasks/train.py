@@ -3,8 +3,8 @@
 All examples are model-written. In `orders.txt`, a line in brackets lists what the tasks below it ask for, and each
 {slot} is filled from `slots.txt`. In `statements.txt`, THIS stands for a task's own words in a message. `terms.txt` has
 what tasks watch for. `parts/` has whole tasks in the form of `time_marks.patterns`, as they are once their schedule and
-destinations have been cut out, and an untagged word there is of the frame.
-Each model is first scored on a fifth of the lines or terms, which it has not seen in any filling.
+destinations have been cut out, and an untagged word there is of the frame. Every other model is first scored on a fifth
+of the lines or terms, which it has not seen in any filling.
 """
 
 import random
