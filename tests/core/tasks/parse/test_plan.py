@@ -70,10 +70,40 @@ def read(text):
         ("Emails with insurance in the subject", "open mail"),
         ("Forward anything suspicious to it@example.org", "open"),
         ("Forward invoices to books@example.org but don't forward ones from the bank", "open"),
+        ("Forward invoices from Ana Jones to books@example.org", "watch Ana Jones invoices"),
+        ("let me know if hmrc get in touch", "watch hmrc"),
+        ("tell me if the council reach out", "watch council"),
+        ("let me know if hmrc don't get in touch", "silence hmrc"),
+        ("In case Wei will not respond until Monday, notify me", "silence Wei"),
+        ("watch for contract but not draft", "open"),
+        ("watch for lease, no email", "open"),
+        ("summarize everything daily but not mail", "open"),
+        ("watch for budget not forecast", "open"),
+        ("summarize #eng daily, do not post it anywhere", "summary #eng"),
+        ("show me the emails that can't wait", "urgent mail"),
+        ("search my inbox for warranty and tell me when new ones come", "watch mail warranty"),
+        ("check slack for outage and ping me if others appear", "watch slack outage"),
+        ("Make me please a resume of #eng each day", "open #eng"),
+        ("Do me a precis of #ops every evening", "open #ops"),
+        ("every morning remind me about emails from Dana", "open"),
     ],
 )
 def test_rules_take_only_what_they_fully_understand(text, expected):
     assert read(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "says"),
+    [
+        ("on the last friday of each month remind me about expenses", "expenses"),
+        ("every Tuesday remind me of timesheets", "timesheets"),
+        ("remind me about invoices tomorrow at 9", "invoices"),
+        ("remind me after lunch about payroll", "payroll"),
+    ],
+)
+def test_a_reminder_with_a_time_is_not_a_watch(text, says):
+    plan = read_plan(text)
+    assert (plan.kind, plan.text) == ("reminder", says)
 
 
 @pytest.mark.parametrize("word", ["overseas", "encrypted", "threatening", "duplicate", "zorbly"])
@@ -110,6 +140,11 @@ def test_a_channel_that_is_left_out_is_not_named_as_one_to_share(exception):
         ("If someone sends a bill, forward it to my accountant", ["mail.forward:"]),
         ("Draft replies to urgent emails but never send them", ["mail.draft:the sender"]),
         ("Don't post to #general, post a summary to #team", ["slack.post:#team"]),
+        ("when someone mentions outage in #ops post it to #incidents", ["slack.post:#incidents"]),
+        ('if anyone says "refund" forward it to a@example.org', ["mail.forward:a@example.org"]),
+        ("when people in #ops post it to #incidents tell me", []),
+        ("tell me when people in #ops post it to #incidents", []),
+        ("when a bug is filed tell me if people in #ops post it to #incidents", []),
         ("Summarize unread messages", []),
         ("Send me a summary of Slack", []),
         ("Never send anything", []),

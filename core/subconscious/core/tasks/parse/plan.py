@@ -34,6 +34,8 @@ Kind = Literal["watch", "urgent", "list", "summary", "reminder", "silence", "ope
 ListName = Literal["owed", "waiting", "due", "overdue", "decision", "concern"]
 
 MAX_TERM_WORDS = 4
+# A rule needs each word's part to be at least this likely.
+SURE = 0.5
 # The term of "when anyone mentions me".
 MYSELF = "me"
 
@@ -195,11 +197,17 @@ def _as_reminder(phrases: Phrases, plan: Plan) -> Plan | None:
         return None
     before, between, link, text = found.groups()
     is_plain = not words_of(text) or (link.lower() in ("to", "that") and not words_of(between))
-    if not (is_plain or "note" in _Parts(phrases.rest).names):
+    names = _Parts(phrases.rest).names - {"frame"}
+    # At a set time, a bare subject is what to say and not what to watch for.
+    if not (is_plain or "note" in names or (names == {"term"} and _has_time(plan))):
         return None
     # Whatever else stands before its text can only be about when.
     unread = phrases.as_typed(re.sub(r"(?i)\b(?:please|(?:can|could) you|hey|and)\b|[,:]", " ", f"{before} {between}"))
     return replace(plan, kind="reminder", text=phrases.as_typed(text).strip(" ,.:"), unread=unread or plan.unread)
+
+
+def _has_time(plan: Plan) -> bool:
+    return bool(plan.schedule.timed or plan.once or plan.unread)
 
 
 def _named_types(words: str) -> tuple[str, ...]:
@@ -231,6 +239,9 @@ def _by_rule(phrases: Phrases, parts: _Parts, plan: Plan) -> Plan | None:
         return replace(plan, kind="urgent")
     if "summary" in parts.names or (plan.schedule.timed and "news" in parts.names and not plan.terms):
         return replace(plan, kind="summary")
+    # A watch is silent until a message matches, so a reminder that was read as one would never come.
+    if _has_time(plan) and phrases.find(REMIND) and not is_conditional(phrases):
+        return None
     return replace(plan, kind="watch") if plan.terms or plan.people or plan.places or plan.types else None
 
 
@@ -239,6 +250,9 @@ def _is_accounted_for(parts: _Parts) -> bool:
     sizes = (sum(word not in STOP_WORDS for word in words_of(each)) for each in parts.of("term"))
     return (
         not parts.of("judged", "except", "note")
+        and all(run.chance >= SURE for run in parts.runs)
+        # "Can't wait" is the only kind of negation that a rule applies.
+        and not negated_words(" ".join(parts.of(*parts.names - {"urgent"})))
         and not (parts.of("urgent") and parts.of("open", *_LISTS))
         and ("mention" not in parts.names or bool(parts.of("term", "me")))
         and all(0 < size <= MAX_TERM_WORDS for size in sizes)

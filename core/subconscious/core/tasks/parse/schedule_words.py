@@ -65,6 +65,8 @@ _CRON = r"(?:[\d*][\d*,/-]* ){2}[\d*L][\d*,/LW-]* [\w*][\w*,/-]* [\w*][\w*,/#-]*
 # "The weekly report" is a thing that mail can be about, and "a weekly report" one that a task can make.
 _PRODUCT = r"summar|digest|recap|brief|overview|round-?up|list|report|update|remind|check|review|rundown"
 _AFTER_PRODUCT = "|".join(f"(?<={word})" for word in ("summary", "digest", "recap", "briefing", "overview", "report"))
+# What follows "weekly" where it describes no noun.
+_AFTER_ADVERB = rf"\s*(?:$|[,.;:!?){GAP}]|(?:at|on|to|in|and|with|of|what|if|whether|about|please|pls|thanks|\d+)\b)"
 _TOPIC_BEFORE = r"\b(?:mention\w*|about|regarding|for|of|forward|summari[sz]e) (?:(?:the|our|my|a|any) )?$"
 HAS_TOPIC = r"\b(?:when|whenever|if|mention\w*|about)\b"
 
@@ -140,7 +142,7 @@ def _day_number(name: str) -> int:
 def _take_adverb(phrases: Phrases, adverbs: str) -> str | None:
     for found in re.finditer(rf"\b(?:{adverbs})\b", phrases.rest, re.IGNORECASE):
         before, after = phrases.rest[: found.start()], phrases.rest[found.end() :]
-        alone = re.match(rf"\s*(?:$|[,.;:{GAP}]|(?:at|on|to|in|and|with|of|what|if|whether|about|\d+)\b)", after, re.I)
+        alone = re.match(_AFTER_ADVERB, after, re.IGNORECASE)
         makes = re.match(rf"(?: \S+){{0,2}} (?:{_PRODUCT})", after, re.IGNORECASE)
         if not before or ((alone or makes) and not re.search(_TOPIC_BEFORE, before, re.IGNORECASE)):
             phrases.cut(*found.span())

@@ -31,7 +31,7 @@ RECURS = (
     rf"{EVERY} (?:other|half|\d|(?:(?:{NUMBER}) )?(?:{SPAN}|min|{DAY}|{WORKDAY}|{PART}|{MONTH}\b))"
     r"|(?<!the )(?<!my )(?<!our )\b(?:(?:hour|dai|night|week|fortnight|month|quarter|year)ly|annually)\b"
     rf"|\b(?:(?=\w+days\b){DAY}|{WORKDAY}s\b|(?:(?:once|twice|times) (?:an?|per)|of (?:the|every|each)) {SPAN})"
-    rf"|\bon the {NTH}(?:,| and| &) (?:the )?(?:{NTH}|last)"
+    rf"|\bon the {NTH}(?:,| and| &) (?:the )?(?:{NTH}|last)|\b(?:{DAY}|{WORKDAY}) (?:{PART})s\b"
 )
 _DATE = (
     rf"(?:today|tonight|this (?:{PART})|tomorrow(?: (?:{PART}))?"

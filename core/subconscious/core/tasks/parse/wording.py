@@ -38,6 +38,8 @@ class Role(NamedTuple):
     name: str
     start: int
     end: int
+    # That of its least certain word.
+    chance: float
 
 
 @lru_cache(maxsize=256)
@@ -59,27 +61,32 @@ def is_description(term: str) -> bool:
 def roles_in(task: str) -> list[Role]:
     """Find "who" is awaited, "about" what and by "when" in a task that waits for silence, in their order."""
     tokens, roles = tokens_of(task), list[str]()
+    certainty = []
     for _ in tokens:
         chances = _model("roles").probabilities(role_features(tokens, roles))
         roles.append(max(chances, key=chances.__getitem__))
-    return [role for role in _runs(task, roles) if role.name != "other"]
+        certainty.append(chances[roles[-1]])
+    return [role for role in _runs(task, roles, certainty) if role.name != "other"]
 
 
 def parts_of(task: str) -> list[Role]:
     """Say what each word does in any other task, whose schedule and destinations have been cut out."""
     tokens, parts = [masked(each, _vocabulary()) for each in tokens_of(task)], list[str]()
+    certainty = []
     for token in tokens:
         chances = _model("parts").probabilities(part_features(tokens, parts))
         possible = {name: chances[name] for name in _vocabulary().get(token.casefold(), FREE_PARTS)}
         wary = (name for name in ("except", "judged") if possible.get(name, 0) >= WARY * sum(possible.values()))
         parts.append(next(wary, max(possible, key=possible.__getitem__)))
-    return _runs(task, parts)
+        certainty.append(possible[parts[-1]] / sum(possible.values()))
+    return _runs(task, parts, certainty)
 
 
-def _runs(task: str, names: Sequence[str]) -> list[Role]:
+def _runs(task: str, names: Sequence[str], chances: Sequence[float]) -> list[Role]:
     runs: list[Role] = []
-    for token, name in zip(TOKEN.finditer(task), names, strict=True):
-        runs.append(Role(name, runs.pop().start if runs and runs[-1].name == name else token.start(), token.end()))
+    for token, name, chance in zip(TOKEN.finditer(task), names, chances, strict=True):
+        run = runs.pop() if runs and runs[-1].name == name else Role(name, *token.span(), chance)
+        runs.append(run._replace(end=token.end(), chance=min(run.chance, chance)))
     return runs
 
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from subconscious.core.domain.approval import SLACK_SELF, Action
-from subconscious.core.tasks.parse.phrases import ADDRESS, CHANNEL, GAP, Phrases
+from subconscious.core.tasks.parse.phrases import ADDRESS, CHANNEL, GAP, QUOTE, Phrases
 
 # The destination of a mail to the user, and of a reply.
 OWN_ADDRESS = "me"
@@ -23,11 +23,17 @@ _PLACES = (
     rf"(?:the |our |my )?(?:slack )?(?:channel )?{_PLACE}(?:(?:,? and|,) (?:to )?{_PLACE})*(?: channel)?"
     r"(?: (?:on|in) slack)?"
 )
+# An opening condition needs a main clause, so an order that ends the task is one even without its comma.
+_BARE_CONDITION = (
+    rf"(?i)^(?:if|when|whenever) (?:(?!\b(?:if|when|whenever)\b)[^,;:.{GAP}])+ (?:{CHANNEL}|{QUOTE})"
+    rf"(?= {_VERB} (?:it|them) (?:to|in|on) {_PLACES}\.?$)"
+)
 _NEGATED = (
     r"\b(?:never|don't|do not|without|no|not|must not|mustn't|avoid|stop)(?: ever| actually| automatically| to)? "
     r"(?P<verb>send|post|shar|publish|forward|e-?mail|mail|draft|reply|respond|writ|messag)(?:e|ing)?\b"
     r"(?P<object>.*?)(?=[,;]|\.(?: |$)| but | just | only |$)"
 )
+_MAYBE_NOUN = r"(?<!do )(?<!must )\b(?:not?|without|avoid) (?:post|share|e-?mail|mail|draft|reply|message)\b"
 _NOTHING = r"\b(?P<verb>send|post|forward|write) (?P<object>nothing)\b|\b(?:read|analysis)[ -]only\b"
 _ANYTHING = (
     r"(?:\W|(?:anything|nothing|any|it|them|out|one|e-?mails?|mail|messages?|repl(?:y|ies)|to any(?:one|body)"
@@ -76,6 +82,7 @@ class WriteWords:
 
 
 def take_writes(phrases: Phrases) -> WriteWords:
+    phrases.rest = re.sub(_BARE_CONDITION, r"\g<0>,", phrases.rest)
     ask_first = bool(phrases.take(_ASK_FIRST))
     banned: set[Action] = set()
     qualified = False
@@ -86,6 +93,8 @@ def take_writes(phrases: Phrases) -> WriteWords:
             banned |= _BANS.get((found["verb"] or "").lower().replace("-", ""), _SENDING)
         elif not re.fullmatch(rf"(?:it |them |anything )?(?:(?:to|in|on) (?:{_PLACES}|slack)|.*\belse)", what, re.I):
             qualified = True
+        # In "but not draft" and "no email", the verb may be a noun that names what to leave out.
+        qualified |= bool(re.search(_MAYBE_NOUN, found[0], re.IGNORECASE))
     asked: list[Asked] = []
     position = 0
     verbs = re.compile(
