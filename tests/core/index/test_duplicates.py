@@ -1,7 +1,11 @@
+import pytest
+
+from subconscious.core.domain.message import ForwardedPart, Party
 from subconscious.core.index.duplicates import MAX_COMPARED, MAX_CONCEPTS
 from tests.support.harness import ALEX, OMAR
 
 PLAN, NEED = "Could you send the floor plan?", "The movers need to see it by Friday."
+MOVER = Party("Ida Berg", "ida@movers.example")
 
 
 def found(world):
@@ -56,3 +60,18 @@ def test_a_sentence_that_the_reader_is_much_surer_of_stands_for_the_job(world, w
     worker.verdicts[PLAN] = "same"
     world.receive(f"{NEED} {PLAN}")
     assert found(world) == [(PLAN, "2026-03-13")]
+
+
+@pytest.mark.parametrize(
+    ("note", "first_reader", "unsure"),
+    [("See below.", OMAR, True), ("See below.", ALEX, False), ("Can you deal with this?", OMAR, False)],
+)
+def test_a_forwarded_request_to_someone_else_is_doubtful_unless_the_note_asks_it_too(
+    app, world, worker, note, first_reader, unsure
+):
+    worker.verdicts[PLAN], worker.confidences[note] = "same", 0.7
+    body = f"{note}\n\n{PLAN}"
+    part = ForwardedPart(len(note), len(body), MOVER, app.context.now(), (first_reader,))
+    world.receive(body, forwarded_parts=(part,))
+    world.index()
+    assert [(item.quote, item.is_unsure) for item in world.items()] == [(PLAN, unsure)]

@@ -1,6 +1,7 @@
 """Merges the sentences of a message that describe the same item, as judged by the reader. `Backlog` calls it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from subconscious.core.domain.concept import Draft
 from subconscious.core.index.extract import with_due
@@ -39,6 +40,9 @@ def distinct_items(drafts: Sequence[Draft], subject: str, known: Sequence[str], 
             group += [others[number] for number in worker.compare([pair])[0].same]
             left = [each for each in left if each not in group]
         item = min(group, key=rank)
+        if not all(each.metadata.get("unsure") for each in group if each.kind == item.kind):
+            # "Can you deal with this?" makes a job of the forwarded request below it.
+            item = replace(item, metadata={key: value for key, value in item.metadata.items() if key != "unsure"})
         dates = (Due(each.due, each.metadata["due_phrase"]) for each in group if each.due)
         items.append(with_due(item, next(dates, None)))
     return _best(items, MAX_CONCEPTS)

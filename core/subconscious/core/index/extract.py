@@ -103,10 +103,12 @@ class Extractor:
         return with_due(draft, due)
 
     def _is_overheard(self, sentence: Sentence) -> bool:
-        """Whether the user was only copied on a mail, and the sentence doesn't name them."""
-        message, identity = self._message, self._identity
-        copied = any(map(identity.is_me, message.copied)) and not (message.to_me or message.from_me)
-        return copied and not (identity.answers_to(sentence.addressee or "") or identity.is_named_in(sentence.text))
+        """Whether the user was only copied, or was forwarded what others wrote to each other, and isn't named."""
+        message, identity, authorship = self._message, self._identity, sentence.authorship
+        copied = any(map(identity.is_me, message.copied)) and not message.to_me
+        passed_on = authorship.forwarded and not (authorship.to_me or authorship.from_me)
+        is_named = identity.answers_to(sentence.addressee or "") or identity.is_named_in(sentence.text)
+        return (copied or passed_on) and not (message.from_me or is_named)
 
     def _parties(self, sentence: Sentence, label: LineLabel) -> tuple[Who | None, Who | None]:
         """Return the task's owner and the person who is waiting for it."""
