@@ -117,9 +117,19 @@ def test_nothing_is_cut_out_of_the_middle():
     assert title("Please book the big van now", keep="book the van now") == Title("Book the big van now")
 
 
-def test_a_cut_that_the_tags_speak_against_is_not_made():
-    text = "Please put the old and the new keys back"
-    assert title(text, keep="put the keys back") == Title(text)
+@pytest.mark.parametrize(("opening", "start"), [(-2, "Please put"), (0, "Put")])
+def test_a_cut_that_the_tags_speak_against_keeps_only_a_certain_opening(even_edges, opening, start):
+    even_edges.update(dict.fromkeys(OPENINGS, opening))
+    found = title("Please put the old and the new keys back in it", keep="put the keys back")
+    assert found == Title(f"{start} the old and the new keys back in it")
+
+
+@pytest.mark.parametrize("keep", ["The invoice", ""])
+def test_an_unlikely_verb_is_not_added(keep):
+    quote = Quote("The invoice should be right now.", ["Rates"])
+    overall, by_word = scores(quote, keep=keep, verb="Send", phrase="Rates")
+    overall[2:-1] = np.maximum(overall[2:-1], SURE - 0.1)
+    assert build_title(quote, overall, by_word).text == "Rates: The invoice should be right now"
 
 
 def test_a_whole_sentence_borrows_nothing_from_a_neighbour_that_it_does_not_need():

@@ -26,6 +26,10 @@ KEEP_BONUS = 0.3
 # The log-chances of a cut's words and of its opening. Below either, a third of the cuts were garbled, so the sentence
 # is kept whole.
 SURE_TAGS, SURE_OPENING = -10.5, -3.3
+# A cut whose words are doubtful still stands if its opening is this sure. It then runs to the sentence's end.
+CERTAIN_OPENING = -0.6
+# An added verb with less than this chance was mostly the wrong one, which misleads more than a long title.
+SURE_VERB = 0.33
 # An end below the first may be in mid-phrase, so the title runs on to the next above the second, or the best nearby.
 DOUBTFUL_END, SURE_END, RUN_ON_WORDS = -1.2, -0.7, 8
 PHRASE_THRESHOLD = 0.35
@@ -61,7 +65,7 @@ def build_title(quote: Quote, overall: Scores, by_word: Scores) -> Title:
         span = None
     phrase = _closed(texts[span.text][span.start : span.end]) if span else ""
     verb = VERBS[int(overall[:-1].argmax())]
-    if span and chance >= LIKELY_PHRASE and verb and not has_keeper:
+    if span and chance >= LIKELY_PHRASE and verb and _is_likely(verb, overall[:-1]) and not has_keeper:
         # "Leave it with me" has no word worth keeping.
         return Title(f"{verb} {phrase}", span.text - 1)
     if cut is None:
@@ -84,6 +88,10 @@ def build_title(quote: Quote, overall: Scores, by_word: Scores) -> Title:
     if verb and not _repeats(verb, text):
         text = f"{verb}{':' * (verb == 'Answer')} {text}"
     return Title(_capital(text), span.text - 1 if span and phrase else None)
+
+
+def _is_likely(verb: str, verbs: Scores) -> bool:
+    return bool(np.exp(verbs[VERBS.index(verb)] - np.logaddexp.reduce(verbs)) >= SURE_VERB)
 
 
 def _closed(text: str) -> str:
@@ -118,12 +126,17 @@ def _best_cut(text: str, words: Sequence[Word], gains: Scores, verbs: Scores) ->
     first, last = cut.kept[0], cut.kept[-1]
     if cut.verb == "Answer" and text.endswith("?"):
         return cut._replace(kept=_whole_question(first, last, words, text))
+    if cut.verb not in ("", "Answer") and not _is_likely(cut.verb, verbs):
+        return None
     if edges[last + 1]["ends"] < DOUBTFUL_END:
         nearby = range(last, len(words))[: RUN_ON_WORDS + 1]
         last = max(nearby, key=lambda number: min(edges[number + 1]["ends"], SURE_END))
     kept = tuple(range(first, last + 1))
     tags_agree = -np.logaddexp(0, np.where(np.isin(range(len(words)), kept), -gains, gains)).sum()
-    return cut._replace(kept=kept) if tags_agree >= SURE_TAGS and edges[first][opening] >= SURE_OPENING else None
+    if tags_agree >= SURE_TAGS and edges[first][opening] >= SURE_OPENING:
+        return cut._replace(kept=kept)
+    is_certain = not cut.verb and edges[first][opening] >= CERTAIN_OPENING
+    return cut._replace(kept=tuple(range(first, len(words)))) if is_certain else None
 
 
 def _best_words(before: Cut, opening: str, gains: Scores, edges: Sequence[dict[str, float]]) -> Cut:
