@@ -17,8 +17,9 @@ Settings = dict[str, dict[str, float]]
 STEPS = np.round(np.arange(0.06, 0.99, 0.02), 2)
 # With fewer cases than this, a threshold would be fitted to chance, and stays at even odds.
 ENOUGH = 40
-# Of the replies that leave an item open, no more than this share may hide it, or close it for sure.
-WRONGLY_HIDDEN, WRONGLY_DONE = 0.024, 0.005
+# Of the replies that leave an item open, no more than this share may hide it, or close it for sure. An item gets
+# about two replies, so it is hidden more often than that.
+WRONGLY_HIDDEN, WRONGLY_DONE = 0.015, 0.005
 # A pitch makes no items, so no more than this share of the messages that have one may be taken for a pitch.
 WRONGLY_PITCH = 0.0025
 # How many false alarms a miss is worth, where that is not one. A missed retraction lets a granted forward leave.

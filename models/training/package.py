@@ -51,12 +51,18 @@ def messages_of(cases: list[Case]) -> list[Labelled]:
 
 def head_messages(data: Path, work: Path, share: float = 1) -> tuple[list[Labelled], list[Labelled]]:
     """A share of the English messages that teach the context head, and the dev messages."""
-    real, dev = ([case[-1:] for case in corpus.real_cases(data, work, part)] for part in ("train", "dev"))
+    real = [case[-1:] for case in corpus.real_cases(data, work, "train")]
     written, dice = messages_of(corpus.written_cases("train")), random.Random(1)
     # Pitches, notices and broadcasts are few among the written messages, so all of them are kept.
     train = messages_of(real) + dice.sample([each for each in written if each.audience == "personal"], HEAD_WRITTEN)
     train = dice.sample(train, int(share * len(train))) + [each for each in written if each.audience != "personal"]
-    return train, messages_of(dev + corpus.written_cases("dev"))
+    return train, dev_messages(data, work)
+
+
+def dev_messages(data: Path, work: Path) -> list[Labelled]:
+    """`dev_unmarked.txt` is left out, since most of its marks were never labelled."""
+    real = [case[-1:] for case in corpus.real_cases(data, work, "dev")]
+    return messages_of(real + corpus.written_cases("dev", "dev.txt", "dev-*.txt"))
 
 
 def write_encoder(model: torch.nn.Module, path: Path, vocabulary: Path) -> None:
@@ -71,13 +77,19 @@ def write_context_head(
     reader: Reader, folder: Path, alone: torch.nn.Module, train: list[Labelled], dev: list[Labelled], work: Path
 ) -> None:
     """The head learns from the quantised encoder, which is what it will be given."""
-    vectors = encoded(reader, train + dev, folder / "sentences.onnx", work)
+    vectors = encoded(reader, train, folder / "sentences.onnx", work)
     examples, head = list(map(example, train, vectors)), ContextModel(alone)
     fit_context(head, examples)
     inputs = {"vectors": examples[0].vectors[None], "facts": examples[0].facts[None]}
     write_onnx(head, inputs, folder / "context.onnx", quantise=False)
-    scores = [reader.in_context(each.lines, v.numpy()) for each, v in zip(dev, vectors[len(train) :], strict=True)]
-    scores = [[reader.reconsider(each.lines, first), *rest] for each, (first, *rest) in zip(dev, scores, strict=True)]
+    write_sentence_thresholds(reader, folder, dev, work)
+
+
+def write_sentence_thresholds(reader: Reader, folder: Path, dev: list[Labelled], work: Path) -> None:
+    scores = []
+    for each, vectors in zip(dev, encoded(reader, dev, folder / "sentences.onnx", work), strict=True):
+        labels, marks, audiences = reader.in_context(each.lines, vectors.numpy())
+        scores.append([*reader.reconsider(each.lines, labels, marks), audiences])
     write_manifest(folder, **calibrate_sentences(dev, scores))
 
 
@@ -113,8 +125,10 @@ def write_pair_encoder(name: str, work: Path) -> Reader:
 
 
 def package_pairs(data: Path, work: Path) -> None:
-    parts = corpus.written_cases("dev"), corpus.real_cases(data, work, "dev")
-    write_pair_thresholds(write_pair_encoder("pairs", work), WEIGHTS_FOLDER, *parts)
+    reader = write_pair_encoder("pairs", work)
+    write_pair_thresholds(reader, WEIGHTS_FOLDER, corpus.written_cases("dev"), corpus.real_cases(data, work, "dev"))
+    # Its second opinion is part of each sentence's scores.
+    write_sentence_thresholds(reader, WEIGHTS_FOLDER, dev_messages(data, work), work)
 
 
 def package_relations(data: Path, work: Path) -> None:

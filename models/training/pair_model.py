@@ -32,7 +32,8 @@ class PairModel(nn.Module):
         super().__init__()
         self.encoder = encoder
         self.effect, self.sentence = nn.Linear(2 * WIDTH, len(EFFECTS)), nn.Linear(WIDTH, 2)
-        self.label = nn.Linear(2 * WIDTH, len(LABELS))
+        # The last score is the `moment` mark's. A second opinion did nothing for the other marks.
+        self.label = nn.Linear(2 * WIDTH, len(LABELS) + 1)
         self.relation = nn.Linear(2 * WIDTH, len(RELATIONS))
         self.title, self.word = nn.Linear(WIDTH, len(VERBS) + 1), nn.Linear(WIDTH, 5)
         for head in (self.effect, self.sentence, self.label, self.relation, self.title, self.word):
@@ -70,10 +71,13 @@ class PairModel(nn.Module):
     def loss(self, batch: Batch) -> dict[str, Tensor]:
         scores = self(**tensors([[row] for row, _ in batch]))
         effects, evidence, same, labels, relations, overall, by_word = (each.float() for each in scores)
-        losses = {name: 0 * effects.sum() for name in ("effect", "evidence", "same", "label", "relation")}
+        losses = {name: 0 * effects.sum() for name in ("effect", "evidence", "same", "label", "moment", "relation")}
         for number, (row, target) in enumerate(batch):
             if isinstance(target, LookTarget):
-                label = labels[number, : own_words(target.quote)].mean(0)
+                label, moment = labels[number, : own_words(target.quote)].mean(0).split(len(LABELS))
+                if target.is_moment is not None:
+                    wanted = torch.tensor([float(target.is_moment)])
+                    losses["moment"] += functional.binary_cross_entropy_with_logits(moment, wanted)
                 losses["label"] += functional.cross_entropy(label, torch.tensor(target.label), label_smoothing=0.02)
                 continue
             if isinstance(target, RelationTarget):

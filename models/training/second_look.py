@@ -22,6 +22,8 @@ class LookTarget:
     quote: Quote
     label: int
     title: TitleTarget | None = None
+    # Only a message's requests and promises say so.
+    is_moment: bool | None = None
 
 
 def look_targets(cases: Sequence[Case], work: Path, dice: random.Random) -> list[LookTarget]:
@@ -44,4 +46,6 @@ def look_targets(cases: Sequence[Case], work: Path, dice: random.Random) -> list
 
 def look_target(case: Case, message: int, place: int) -> LookTarget:
     quote, tags = quote_of(case, message, place), case[message].tags[place]
-    return LookTarget(quote, LABELS.index(tags.kind), title_target(quote, tags.title) if tags.title else None)
+    title = title_target(quote, tags.title) if tags.title else None
+    is_moment = "moment" in tags.marks if tags.kind in ("request", "promise") else None
+    return LookTarget(quote, LABELS.index(tags.kind), title, is_moment)

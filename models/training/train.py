@@ -28,8 +28,10 @@ from training.unpack import load_packaged
 # Each pass goes on from the one before, at this share of the rate, and draws its easy examples afresh.
 PASSES = (1.0, 0.9, 0.6, 0.35)
 # The same when the packaged weights are taught more, and the share of the old cases that each pass then repeats.
-ADDING_PASSES = {"sentences": (0.7, 0.6, 0.45, 0.3), "pairs": (1.3, 1.0, 1.0), "relations": (1.0, 0.9, 0.75)}
-REPEATED_SHARE = {"sentences": 0.2, "pairs": 0.25, "relations": 0.08}
+ADDING_PASSES = {"sentences": (0.7, 0.6, 0.45, 0.3), "pairs": (1.0, 0.7), "relations": (1.0, 0.9, 0.75)}
+REPEATED_SHARE = {"sentences": 0.2, "pairs": 0.05, "relations": 0.08}
+# Real mail is scarce, so more of it is repeated.
+REAL_SHARE = {"pairs": 0.3, "relations": 0.08}
 # The packaged sentence encoder knows its old cases by heart, and would learn nothing more from them. So it first goes
 # this share of the way back to its pretrained weights, which costs nothing on dev mail.
 FORGETTING = 0.35
@@ -94,9 +96,10 @@ class Pass:
         return some(corpus.real_cases(self.data, self.work, "train"), share, dice)
 
     def written(self, share: float, dice: random.Random) -> list[Case]:
-        """A share of the English conversations, and all those that are being added."""
-        added = corpus.written_cases("train", *self.adding) if self.adding else []
-        return some(corpus.written_cases("train"), share, dice) + added
+        return some(corpus.written_cases("train"), share, dice)
+
+    def added(self) -> list[Case]:
+        return corpus.written_cases("train", *self.adding) if self.adding else []
 
 
 def some(examples: Sequence[Example], share: float, dice: random.Random) -> list[Example]:
@@ -126,7 +129,7 @@ def train_sentences(this: Pass, dice: random.Random) -> None:
     model = sentence_model.SentenceModel(sentence_encoder(this.vocabulary))
     this.resume(model)
     # Real mail is scarce, so each pass has all of it.
-    cases = this.real(1, dice) + fewer_alternatives(this.written(this.share, dice), dice)
+    cases = this.real(1, dice) + fewer_alternatives(this.written(this.share, dice) + this.added(), dice)
     singles = starmap(sentence_model.SentenceTarget, single_sentences(this.data, this.share, dice))
     sentences = [*sentence_model.sentence_targets(cases, dice), *singles]
     batches = sentence_model.one_pass(Encoding(this.vocabulary), sentences, (), dice)
@@ -136,7 +139,8 @@ def train_sentences(this: Pass, dice: random.Random) -> None:
 
 def train_pairs(this: Pass, dice: random.Random) -> None:
     is_relations = this.encoder == "relations"
-    real, written = this.real(this.share if is_relations else 1, dice), this.written(this.share, dice)
+    real = this.real(REAL_SHARE[this.encoder] if this.adding else 1, dice)
+    written, added = this.written(this.share, dice), this.added()
     # Written cases count double, since real mail from one company in 2001 has a vocabulary of its own.
     texts = [line.text for case in real + 2 * written for labelled in case for line in labelled.lines]
     model = pair_model.PairModel(pair_encoder(this.vocabulary, texts))
@@ -148,9 +152,12 @@ def train_pairs(this: Pass, dice: random.Random) -> None:
         if each.effect is not None or dice.random() < SAME_MESSAGE_SHARE
     ]
     targets += strangers(real, STRANGERS, dice)
+    # Teaching only the replies that it got wrong made it worse at the others, so all the new ones are shown.
+    targets += [each for case in added for each in pair_targets(case)]
+    written += fewer_alternatives(added, dice)
     from_mail, looks = (some(look_targets(cases, this.work, dice), LOOK_SHARE, dice) for cases in (real, written))
-    # Real titles are the hardest part, so they are shown twice.
-    looks += from_mail + [each for each in from_mail if each.title]
+    # Real titles are the hardest part, so a fresh start shows them twice.
+    looks += from_mail + [each for each in from_mail if each.title and not this.adding]
     singles = some(single_sentences(this.data, this.share, dice), SINGLES_SHARE, dice)
     looks += [LookTarget(Quote(text), label) for text, label in singles]
     relations = relation_targets(this.data, this.work, RELATION_SHARE, dice) if is_relations else []

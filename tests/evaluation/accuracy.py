@@ -35,6 +35,9 @@ TUNING = {
     "dev-more-replies": lambda worker, _: accuracy_closing.closings(
         worker, accuracy_closing.written(CONVERSATIONS / "dev-replies.txt")
     ),
+    "dev-hard-replies": lambda worker, _: accuracy_closing.closings(
+        worker, accuracy_closing.written(CONVERSATIONS / "dev_unmarked.txt")
+    ),
     "dev-groups": lambda worker, _: accuracy_mail.written(worker, CONVERSATIONS / "dev-groups.txt"),
     "mailex": accuracy_mail.mailex,
     "old-sentences": lambda worker, _: accuracy_sentences.action_items(worker, OLD_RULES / "sentences.tsv"),

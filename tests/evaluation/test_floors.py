@@ -16,7 +16,7 @@ FLOORS = {
     "dev-notices": {"items found": 0.55, "listed items that are real": 0.6},
     "old-sentences": {"items found": 0.85, "items that are real": 0.88},
     "old-marks": {"marks found": 0.75, "marks that are real": 0.8},
-    "old-replies": {"completions caught": 0.65, "open items that stay listed": 0.9},
+    "old-replies": {"completions caught": 0.55, "open items that stay listed": 0.91},
 }
 
 

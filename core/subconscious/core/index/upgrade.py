@@ -11,7 +11,7 @@ from subconscious.core.index.intake import IMPORT_NEWS
 from subconscious.core.runtime.context import Context
 
 # Raise it when the reader changes enough that recent messages should be read again.
-READER_VERSION = 5
+READER_VERSION = 6
 READ_AGAIN = timedelta(days=30)
 
 

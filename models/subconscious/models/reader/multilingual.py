@@ -26,8 +26,8 @@ SENTENCE_OUTPUTS = 3
 class MultilingualReader(Reader):
     """One encoder reads both sentences and pairs, so there is no second opinion. It has no claims."""
 
-    def reconsider(self, lines: Sequence[Line], labels: Floats) -> Floats:
-        return labels
+    def reconsider(self, lines: Sequence[Line], labels: Floats, marks: Floats) -> tuple[Floats, Floats]:
+        return labels, marks
 
     def _look(self, quote: Quote) -> list[Floats]:
         return self._run("sentences", [self._sentences.title(quote)])

@@ -73,6 +73,7 @@ MEETS = {"request": 0.9, "promise": 0.3}
 
 Floats = NDArray[np.float32]
 
+_MOMENT = MARKS.index("moment")
 # Two threads that need an encoder at the same moment would each load it.
 _LOADING = threading.Lock()
 
@@ -126,7 +127,7 @@ class Reader:
             vectors, tokens = np.concatenate([vectors, rest]), tokens + more_tokens
             labels, marks, audiences = self.in_context(lines, vectors)
         is_pitch = self.audience(audiences) == "pitch"
-        labels = labels if is_pitch else self.reconsider(lines, labels)
+        labels, marks = (labels, marks) if is_pitch else self.reconsider(lines, labels, marks)
         found = [self.label(*scores) for scores in zip(labels, marks, strict=True)]
         if not is_pitch:
             found = list(map(self.with_time_marks, found, lines, tokens))
@@ -188,17 +189,19 @@ class Reader:
         inputs = {"vectors": vectors[None], "facts": fact_matrix(lines)[None]}
         return [each[0] for each in self._session("context").run(None, inputs)]
 
-    def reconsider(self, lines: Sequence[Line], labels: Floats) -> Floats:
-        """The label scores, with a second opinion on the lines that may have a label. The most doubtful come first."""
-        chances, scores = 1 - softmax(labels)[:, 0], labels.copy()
+    def reconsider(self, lines: Sequence[Line], labels: Floats, marks: Floats) -> tuple[Floats, Floats]:
+        """Adds a second opinion on the label and `moment` of lines that may have a label, the most doubtful first."""
+        chances, labels, marks = 1 - softmax(labels)[:, 0], labels.copy(), marks.copy()
         candidates = [int(n) for n in np.argsort(abs(chances - 0.5), kind="stable") if chances[n] > WORTH_A_LOOK]
         for number in candidates[:MAX_SECOND_LOOKS]:
             if words := own_words(quote := quote_in(lines, number)):
-                scores[number] += SECOND_WEIGHT * (self.look(quote)[0][:words].mean(0) - scores[number])
-        return scores
+                opinion = self.look(quote)[0][:words].mean(0)
+                labels[number] += SECOND_WEIGHT * (opinion[:-1] - labels[number])
+                marks[number, _MOMENT] += SECOND_WEIGHT * (opinion[-1] - marks[number, _MOMENT])
+        return labels, marks
 
     def look(self, quote: Quote) -> list[Floats]:
-        """The scores of the labels at each word, of a title's verbs, and of each word in that title."""
+        """The scores of the labels and `moment` at each word, of a title's verbs, and of each word in that title."""
         return self._looks(Quote(quote.text, read_context(quote)))
 
     def _look(self, quote: Quote) -> list[Floats]:
