@@ -170,7 +170,7 @@ def main():
     options.cache.mkdir(parents=True, exist_ok=True)
     inboxes, part = (HELD_OUT, "test") if options.held_out else (sorted(DEV_INBOXES), "dev")
     mails = mails_of(options.data, options.cache, inboxes, part)
-    lines = (line.split("\t") for line in (LABELS / "inboxes.tsv").read_text(encoding="utf-8").splitlines())
+    lines = (line.split("\t") for line in (LABELS / "mail.tsv").read_text(encoding="utf-8").splitlines())
     labels = {key: rest for key, *rest in lines}
     results = {False: defaultdict(list), True: defaultdict(list)}
     for inbox in inboxes:
