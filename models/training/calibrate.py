@@ -123,6 +123,8 @@ def calibrate_pairs(reader: Reader, written: Sequence[PairTarget], real: Sequenc
     }
     for name, threshold in thresholds.items() if real else ():
         report(f"{name}, in real mail,", *checking, threshold)
+    faulted, closed = EFFECTS.index("faulted"), is_written & ~is_open
+    thresholds["reopen"] = best_threshold("reopen", softmax(effects / heat)[closed, faulted], truth[closed] == faulted)
     thresholds["same"] = best_threshold("same", sigmoid(same[:, 0]), same[:, 1] > 0)
     return {"temperatures": {"effect": heat}, "thresholds": thresholds}
 

@@ -1,4 +1,4 @@
-"""Fits the weights of a `LinearModel` by logistic regression. It needs only numpy."""
+"""Fits weights by logistic regression, for a `LinearModel` or for a few named values. It needs only numpy."""
 
 from array import array
 from collections.abc import Mapping, Sequence
@@ -10,6 +10,7 @@ from subconscious.models.linear import LinearModel, bucket_of, buckets_of
 
 STEPS = 200
 RATE = 0.3
+NEWTON_STEPS = 15
 
 
 def fit(
@@ -46,3 +47,17 @@ def fit(
         learned -= RATE * (mean / (1 - 0.9**step)) / (np.sqrt(square / (1 - 0.99**step)) + 1e-8)
     scale = float(np.abs(weights()).max()) / 127
     return LinearModel(labels, array("b", np.round(weights().T / scale).astype(np.int8).tobytes()), scale)
+
+
+def fit_named(
+    evidence: Sequence[Mapping[str, float]], wanted: Sequence[bool], decay: float, counts: Sequence[float] | None = None
+) -> dict[str, float]:
+    """A weight for each name, by Newton's method. A missing value is 0, and `counts` says what each row counts for."""
+    names = list(dict.fromkeys(name for row in evidence for name in row))
+    values = np.array([[row.get(name, 0) for name in names] for row in evidence], dtype=float)
+    shares, weights = np.ones(len(values)) if counts is None else np.array(counts), np.zeros(len(names))
+    for _ in range(NEWTON_STEPS):
+        chances = (1 + np.tanh(values @ weights / 2)) / 2
+        curve = (values.T * (shares * chances * (1 - chances))) @ values + decay * np.eye(len(names))
+        weights -= np.linalg.solve(curve, values.T @ (shares * (chances - wanted)) + decay * weights)
+    return {name: round(float(weight), 3) for name, weight in zip(names, weights, strict=True)}

@@ -13,7 +13,7 @@ from torch.nn import functional
 
 from subconscious.models.reader.encoding import Encoding, Row, own_words
 from subconscious.models.reader.schema import EFFECTS, LABELS, RELATIONS
-from subconscious.models.reader.titles import VERBS
+from subconscious.models.reader.titles.cuts import VERBS
 from training.data.pair_targets import PairTarget
 from training.encoders import WIDTH
 from training.facts.relation_targets import RelationTarget

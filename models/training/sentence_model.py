@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from subconscious.models.reader.encoding import Encoding, Row, packed
 from subconscious.models.reader.schema import AUDIENCES, LABELS, MARKS
-from subconscious.models.reader.titles import VERBS
+from subconscious.models.reader.titles.cuts import VERBS
 from training.data.cases import Case
 from training.data.title_targets import TitleTarget, title_targets
 from training.encoders import WIDTH

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from subconscious.models.reader.encoding import tidy, title_words
-from subconscious.models.reader.title_edges import EDGES_PATH, OPENINGS, gap_features
-from subconscious.models.reader.titles import DROP, VERBS
+from subconscious.models.reader.titles.cuts import DROP, VERBS
+from subconscious.models.reader.titles.edges import EDGES_PATH, OPENINGS, gap_features
 from training import linear
 from training.data import corpus
 from training.data.title_targets import TitleTarget, title_targets

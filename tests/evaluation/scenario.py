@@ -74,7 +74,9 @@ class Replay:
                     raise RuntimeError(problems[0])
             if now.hour == CYCLE_HOURS[-1]:
                 late = (pick.item for pick in self._app.today().picks if pick.rank in LATE)
-                self._overdue |= {((now - self._start).days, item.message_id) for item in late}
+                # A promise that accepts a request is a receipt of that request's item.
+                cited = (each.message_id for item in late for each in (item, *item.receipts))
+                self._overdue |= {((now - self._start).days, each) for each in cited}
         result = self._judge()
         self._app.close()
         return result

@@ -153,6 +153,15 @@ def test_a_reply_that_was_not_read_to_its_end_closes_nothing_for_sure(reader):
     assert (short.effect, short.sure, long.sure) == ("delivered", True, False)
 
 
+@pytest.mark.parametrize(
+    ("closed", "faulted", "effect"), [(True, 0.7, "faulted"), (True, 0.3, "progress"), (False, 0.3, "faulted")]
+)
+def test_reopening_needs_more_than_being_the_likeliest_effect(monkeypatch, reader, closed, faulted, effect):
+    chances = np.array([faulted if each == "faulted" else (1 - faulted) / (len(EFFECTS) - 1) for each in EFFECTS])
+    monkeypatch.setattr(reader, "pair_scores", lambda pair: [np.log(chances), np.zeros(1), np.zeros(1)])
+    assert reader.compare(Pair("request", ASK, "", ["Hm."], "asker", closed=closed)).effect == effect
+
+
 def test_files_alone_are_the_evidence(reader):
     verdict = reader.compare(Pair("request", ASK, "", [], "doer", files=["chart.pdf"]))
     assert (verdict.evidence, verdict.same) == (0, [])

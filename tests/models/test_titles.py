@@ -3,18 +3,13 @@
 import numpy as np
 import pytest
 
-from subconscious.models.reader import titles
 from subconscious.models.reader.encoding import tidy, title_words
 from subconscious.models.reader.schema import Quote, Title
-from subconscious.models.reader.title_edges import OPENINGS, edge_scores
-from subconscious.models.reader.titles import (
-    DROP,
-    KEEP,
-    MAX_PHRASE_WORDS,
-    REPLACE,
-    VERBS,
-    build_title,
-)
+from subconscious.models.reader.titles import choice, wordings
+from subconscious.models.reader.titles.choice import build_title
+from subconscious.models.reader.titles.cuts import DROP, KEEP, REPLACE, VERBS
+from subconscious.models.reader.titles.edges import OPENINGS, edge_scores
+from subconscious.models.reader.titles.wordings import MAX_TOPIC_WORDS, Sentence
 
 SURE = 10
 
@@ -23,7 +18,7 @@ SURE = 10
 def even_edges(monkeypatch):
     """Every gap is as good a place to cut as any other, unless a test says otherwise."""
     even = dict.fromkeys([*OPENINGS, "outside", "inside", "ends", "resumes"], 0)
-    monkeypatch.setattr(titles, "edge_scores", lambda text, words: [even] * (len(words) + 1))
+    monkeypatch.setattr(wordings, "edge_scores", lambda text, words: [even] * (len(words) + 1))
     return even
 
 
@@ -108,7 +103,7 @@ def test_with_nothing_kept_it_is_the_quote(text, expected):
 def test_a_phrase_is_short_and_stays_within_one_text():
     long = " ".join(f"w{number}" for number in range(20))
     found = title("Sign it", long, keep="Sign", replace="it", phrase="w0 w19")
-    assert 1 < len(found.text.split()) <= 2 + MAX_PHRASE_WORDS
+    assert 1 < len(found.text.split()) <= 2 + MAX_TOPIC_WORDS
     found = title("Sign it", "old lease", "new deed", keep="Sign", replace="it", phrase="lease new")
     assert not {"lease", "new"} <= set(found.text.split())
 
@@ -117,19 +112,30 @@ def test_nothing_is_cut_out_of_the_middle():
     assert title("Please book the big van now", keep="book the van now") == Title("Book the big van now")
 
 
-@pytest.mark.parametrize(("opening", "start"), [(-2, "Please put"), (0, "Put")])
-def test_a_cut_that_the_tags_speak_against_keeps_only_a_certain_opening(even_edges, opening, start):
-    even_edges.update(dict.fromkeys(OPENINGS, opening))
-    found = title("Please put the old and the new keys back in it", keep="put the keys back")
-    assert found == Title(f"{start} the old and the new keys back in it")
+def offered(text, *context, **wanted):
+    quote = Quote(text, context)
+    return {each.text for each in Sentence(quote, *scores(quote, **wanted)).wordings()}
+
+
+def test_the_whole_sentence_and_a_cut_are_offered_with_and_without_each_topic():
+    assert offered("Please sign today.", "Mill Lane", "The lease is here.", keep="sign", phrase="lease lease") == {
+        *("Please sign today", "Lease: Please sign today", "Mill Lane: Please sign today"),
+        *("Sign", "Sign (lease)", "Sign (Mill Lane)"),
+        *("Sign today", "Sign today (lease)", "Sign today (Mill Lane)"),
+    }
+
+
+def test_a_pronoun_in_mid_title_is_never_replaced():
+    found = offered("Bring it with you.", "Board meeting", keep="Bring with you", replace="it", phrase="Board meeting")
+    assert found == {"Bring it with you", "Bring it with you (Board meeting)", "Board meeting: Bring it with you"}
 
 
 @pytest.mark.parametrize("keep", ["The invoice", ""])
 def test_an_unlikely_verb_is_not_added(keep):
     quote = Quote("The invoice should be right now.", ["Rates"])
-    overall, by_word = scores(quote, keep=keep, verb="Send", phrase="Rates")
-    overall[2:-1] = np.maximum(overall[2:-1], SURE - 0.1)
-    assert build_title(quote, overall, by_word).text == "Rates: The invoice should be right now"
+    overall, by_word = scores(quote, keep=keep, phrase="Rates")
+    overall[VERBS.index("Send")] = 1
+    assert not build_title(quote, overall, by_word).text.startswith("Send")
 
 
 def test_a_whole_sentence_borrows_nothing_from_a_neighbour_that_it_does_not_need():
@@ -141,8 +147,13 @@ def test_a_whole_sentence_borrows_nothing_from_a_neighbour_that_it_does_not_need
 
 def test_a_doubtful_cut_leaves_the_sentence_whole_after_its_subject(even_edges):
     even_edges.update(dict.fromkeys(OPENINGS, -SURE))
-    found = title("I was hoping that we might go over it.", "Mill Lane lease", keep="that we might")
-    assert found == Title("Mill Lane lease: I was hoping that we might go over it", 0)
+    found = title("I was hoping that we might go over it.", "Mill Lane", keep="that we might", phrase="Mill Lane")
+    assert found == Title("Mill Lane: I was hoping that we might go over it", 0)
+
+
+def test_a_clear_wording_is_preferred_to_a_neat_but_risky_one():
+    weights = {"clear": {"whole": 2, "cut": 0}, "neat": {"whole": -5, "cut": 0}}
+    assert choice.worth({"whole": 1}, weights) > choice.worth({"cut": 1}, weights)
 
 
 @pytest.mark.parametrize(("good_end", "expected"), [(7, "Send it to Ana or Omar"), (None, "Send it to Ana")])
@@ -150,7 +161,7 @@ def test_a_doubtful_end_runs_on_to_a_good_one(monkeypatch, even_edges, good_end,
     def edges(text, words):
         return [even_edges | {"ends": 0 if gap == good_end else -1.5} for gap in range(len(words) + 1)]
 
-    monkeypatch.setattr(titles, "edge_scores", edges)
+    monkeypatch.setattr(wordings, "edge_scores", edges)
     quote = Quote("Please send it to Ana or Omar today.")
     overall, by_word = scores(quote, keep="send it to Ana")
     assert build_title(quote, overall, 0.4 * by_word).text == expected
@@ -171,7 +182,7 @@ def test_a_doubtful_phrase_replaces_no_pronoun_and_gives_way_to_the_subject():
     ],
 )
 def test_the_trained_edges_let_no_title_end_in_mid_phrase(monkeypatch, text, keep, expected):
-    monkeypatch.setattr(titles, "edge_scores", edge_scores)
+    monkeypatch.setattr(wordings, "edge_scores", edge_scores)
     quote = Quote(text)
     overall, by_word = scores(quote, keep=keep)
     by_word[:, :3] *= 0.6

@@ -8,7 +8,7 @@ from functools import cache
 from subconscious.core.index.titles import topic_of
 from subconscious.models.reader.encoding import WORD, tidy, title_context, title_words
 from subconscious.models.reader.schema import Quote
-from subconscious.models.reader.titles import DROP, KEEP, REPLACE, VERBS
+from subconscious.models.reader.titles.cuts import DROP, KEEP, REPLACE, VERBS
 from training.data.cases import Case
 
 _PRONOUNS = ("it", "this", "that", "them", "these", "those", "one")

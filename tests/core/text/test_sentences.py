@@ -26,6 +26,16 @@ def test_headings_list_items_and_chat_lines_stand_alone():
     assert sentences(text) == ["Plan", "book room", "Pay Dr. Wu", "ok cool", "send it tmrw"]
 
 
+@pytest.mark.parametrize("name", ["REPORT.XLS", "scripts/tides.R", "the ASP.NET page", "account ...0932", "a.MP3"])
+def test_a_dot_within_a_name_ends_no_sentence(name):
+    assert sentences(f"Check {name} by Friday.") == [f"Check {name} by Friday."]
+
+
+@pytest.mark.parametrize("second", ["I will call.", "A van is booked.", "We can talk."])
+def test_a_full_stop_needs_no_space_after_it(second):
+    assert sentences(f"That is done.{second}") == ["That is done.", second]
+
+
 def test_an_endless_sentence_is_cut_and_nothing_is_lost():
     text = "word " * 3000
     assert max(map(len, sentences(text))) <= MAX_SENTENCE_CHARS

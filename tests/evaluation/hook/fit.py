@@ -13,13 +13,12 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
 from subconscious.core.recall.agent_view import AgentView
 from subconscious.core.recall.hook.prompt import read_prompt
 from subconscious.core.recall.hook.relevance import MAX_ENTRIES, PromptSearch
 from subconscious.models.prompts import GATE_FILE, Gate
 from tests.evaluation.hook.memories import Memory, tuning_memories
+from training.linear import fit_named
 
 FOLDS = 5
 DECAY = 1.0
@@ -46,22 +45,14 @@ def cases_of(memory: Memory) -> Iterator[Case]:
 
 
 def fit(cases: list[Case]) -> Gate:
-    """Logistic regression by Newton's method. Each relevant prompt counts once, however many messages it wants."""
+    """Each relevant prompt counts once, however many messages it wants."""
     rows = [
         (evidence, wanted, 1 / sum(each for _, each in case.candidates) if wanted else UNWANTED[case.kind])
         for case in cases
         for evidence, wanted in case.candidates
     ]
-    names = list(rows[0][0])
-    values = np.array([list(evidence.values()) for evidence, _, _ in rows], dtype=float)
-    wanted, counts = (np.array([row[column] for row in rows], dtype=float) for column in (1, 2))
-    weights = np.zeros(len(names))
-    for _ in range(15):
-        chances = (1 + np.tanh(values @ weights / 2)) / 2
-        slope = values.T @ (counts * (chances - wanted)) + DECAY * weights
-        curve = (values.T * (counts * chances * (1 - chances))) @ values + DECAY * np.eye(len(names))
-        weights -= np.linalg.solve(curve, slope)
-    return Gate({name: round(float(weight), 3) for name, weight in zip(names, weights, strict=True)}, SPEAK, ADD)
+    evidence, wanted, counts = zip(*rows, strict=True)
+    return Gate(fit_named(evidence, wanted, DECAY, counts), SPEAK, ADD)
 
 
 def given(gate: Gate, case: Case) -> list[bool]:

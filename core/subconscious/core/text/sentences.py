@@ -36,6 +36,8 @@ _CODE = re.compile(
     r"[{}]$|\);$|^(?:\$ |#include|#!|//|/\*|def \w+\(|import [\w.]+$|from [\w.]+ import |</?\w+[ >])"
     r"|^[\w.\[\]]+ ?[-+:]?= ?\S|^SELECT .* FROM |^at [\w.$]+\(|^File \""
 )
+# The dots of "account ...0932", "REPORT.XLS" and "Node.JS" end nothing, but "Done.I will" only lacks a space.
+_WITHIN_A_WORD = re.compile(r"(?<=\.\.)\d|(?<=\w\.)(?![AI]\b)[A-Z][A-Z\d]*\b")
 _ORDINAL = re.compile(r"(?<![\w:,])\d{1,2}\.$")
 _WORD = re.compile(r"\W{0,3}[^\W\d_]+(?:['’./&-][^\W\d_]+){0,3}\W{0,4}")
 _NUMBER = re.compile(r"\W{0,2}\d[\d.,:/-]{0,12}[a-zA-Z]{0,2}\W{0,3}")
@@ -112,8 +114,7 @@ def _segment(text: str, start: int, end: int, english: bool) -> Iterator[tuple[i
         window = re.sub(r"[\s\ud800-\udfff]", " ", text[start:stop])
         cuts = [start + found["start_index"] for found in sentencex.get_sentence_boundaries("en", window)]
         cuts = [start, *(cut for cut in cuts if start < cut < stop and (english or not _goes_on(text, cut)))]
-        # The dots of "account ...0932" hide digits, and end nothing.
-        cuts = [cut for cut in cuts if cut == start or not (text.endswith("..", 0, cut) and text[cut].isdigit())]
+        cuts = [cut for cut in cuts if cut == start or not _WITHIN_A_WORD.match(text, cut)]
         # The window's last sentence may go on, so it is read again with the next window.
         if stop == end or stop - cuts[-1] > WINDOW_CHARS // 2:
             cuts.append(stop)

@@ -61,7 +61,10 @@ class Readers:
         return self._reader_for(f"{pair.quote} {pair.about}", " ".join(pair.sentences)).compare(pair)
 
     def title(self, quote: Quote) -> Title:
-        return self._reader_for(" ".join([quote.text, *quote.context])).title(quote)
+        return self.reader_of(quote).title(quote)
+
+    def reader_of(self, quote: Quote) -> Reader:
+        return self._reader_for(" ".join([quote.text, *quote.context]))
 
     def embed(self, statement: Statement) -> bytes:
         return self._english.embed(statement)

@@ -56,7 +56,7 @@ from subconscious.models.reader.schema import (
     Verdict,
 )
 from subconscious.models.reader.time_head import TIME_WEIGHTS, time_scores
-from subconscious.models.reader.titles import build_title
+from subconscious.models.reader.titles.choice import build_title
 
 WEIGHTS_FOLDER = Path(__file__).parent.parent / "weights"
 # The checksum of each other file, the temperatures and the thresholds.
@@ -144,6 +144,9 @@ class Reader:
         closed = sum(closing.values())
         likeliest = closing if closed >= self.thresholds["hide"] else chance
         effect = max(likeliest, key=likeliest.__getitem__)
+        if effect == "faulted" and pair.closed and chance[effect] < self.thresholds["reopen"]:
+            # Mere progress leaves a finished item alone.
+            effect = "progress"
         # The files come after the sentences that fitted.
         sentences = len(evidence) - bool(pair.files)
         best = int(evidence.argmax())

@@ -80,6 +80,23 @@ def test_a_closed_item_soon_drops_out(world, asked):
     assert [asked("Oh well.", conversation="talk") for _ in range(CLOSED_TURNS + 1)] == [[ASK]] * CLOSED_TURNS + [[]]
 
 
+@pytest.mark.parametrize(
+    ("channel", "days", "text", "quotes"),
+    [
+        ("slack", 2, "Oh well.", [ASK]),
+        ("slack", 4, "Oh well.", []),
+        ("slack", 4, "That was last year's budget.", [ASK]),
+        ("mail", 4, "Oh well.", [ASK]),
+    ],
+)
+def test_days_later_a_quiet_chat_is_no_longer_about_a_finished_item(world, asked, channel, days, text, quotes):
+    talk = {"source_type": channel, "conversation": "talk"}
+    world.receive(ASK, **talk)
+    world.send("Here you go.", **talk)
+    world.advance(days=days)
+    assert asked(text, **talk) == quotes
+
+
 def test_concerns_old_items_and_other_peoples_business_are_left_out(world, asked):
     world.receive(ASK, conversation="talk")
     world.advance(days=61)

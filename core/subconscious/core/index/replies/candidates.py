@@ -18,6 +18,8 @@ from subconscious.models.reader.schema import Pair, Role
 TURNS = 8
 # A closed item remains a candidate for this many messages.
 CLOSED_TURNS = 3
+# In a chat, a finished one also stops being a candidate after this long, unless it is named. A weekend fits.
+FINISHED_SPAN = timedelta(days=3)
 # Candidates are limited because each costs one pass of the reader.
 MAX_IN_THREAD, MAX_ELSEWHERE = 8, 2
 # A shorter sentence, such as "Please approve", can be written twice about different things.
@@ -156,6 +158,9 @@ class Shortlist:
         recent = self._turns[: TURNS if item.status == "open" else CLOSED_TURNS]
         if self._message.traits.document:
             return _is_named(each)
+        is_past = item.status == "done" and self._message.timestamp - item.last_heard > FINISHED_SPAN
+        if self._message.traits.chat and is_past:
+            return bool(each.shared_words)
         if any(turn.message_id in item.messages for turn in recent) or each.shared_words:
             return True
         return not self._message.traits.chat and item.status == "open"

@@ -1,4 +1,4 @@
-"""Scores each gap between a sentence's words as a place for a title to start or stop. `titles` calls it.
+"""Scores each gap between a sentence's words as a place for a title to start or stop. `wordings` calls it.
 
 The encoder knows which words matter, and often cuts them out in mid-phrase. This small model knows only the words on
 either side of a gap, and has learned from the labelled titles where a phrase can be cut.
