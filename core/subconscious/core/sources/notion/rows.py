@@ -5,7 +5,7 @@
 
 import re
 from datetime import datetime
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -20,6 +20,8 @@ LIKELY = 0.75
 
 # A model took names such as "Outline finished" for the whole task's, which would hide an open one.
 _DONE_BOX = re.compile(r"\W*(done|completed?|finished|closed|resolved|cancell?ed|archived|won.t do)\W*", re.I)
+
+_load = cache(LinearModel.load)
 
 
 def plain(rich_text: list[Json]) -> str:
@@ -84,7 +86,7 @@ def _pick(row: Json, kind: str, wanted: str, ruled_out: str) -> Json:
 
 @lru_cache(maxsize=1024)
 def _meaning(kind: str, name: str) -> str:
-    chances = LinearModel.load(weights_of(kind)).probabilities(lane_features(name))
+    chances = _load(weights_of(kind)).probabilities(lane_features(name))
     return next((meaning for meaning, chance in chances.items() if chance >= LIKELY), "other")
 
 
