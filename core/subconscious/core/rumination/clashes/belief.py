@@ -8,11 +8,11 @@ from operator import mul
 from typing import NamedTuple
 
 from subconscious.core.domain.facts.fact import Fact, FactLink
-from subconscious.core.rumination.clashes.pairs import closeness, statements_of
+from subconscious.core.rumination.clashes.pairs import statements_of
 from subconscious.core.rumination.clashes.readings import chance_by_wording, weighed_words
 from subconscious.core.rumination.clashes.scene import Scene
 from subconscious.models.linear import log_odds, sigmoid
-from subconscious.models.reader.schema import Relation
+from subconscious.models.reader.schema import Relation, cosine
 
 # No one reading counts as surer than this is far from 1.
 LEAST_DOUBT = 0.01
@@ -64,7 +64,8 @@ def signs_of(scene: Scene, link: FactLink, relation: Relation) -> Signs:
 def bearing(scene: Scene, link: FactLink) -> float:
     """How likely a later fact is to bear on an earlier one. A correction names little, so its meaning counts."""
     facts = link.earlier, link.later
-    meaning, overlap = min(closeness(*facts), NEAR_ENOUGH), min(scene.overlap(*facts), MOST_SHARED)
+    meaning = min(cosine(link.earlier.meaning, link.later.meaning), NEAR_ENOUGH)
+    overlap = min(scene.overlap(*facts), MOST_SHARED)
     return sigmoid(-2.4 + 0.6 * log_odds(link.chance, clamp=LEAST_DOUBT) + 4 * meaning + overlap)
 
 

@@ -11,7 +11,7 @@ from subconscious.core.rumination.clashes import wording
 from subconscious.core.rumination.clashes.belief import belief
 from subconscious.core.rumination.clashes.changes import changes_to
 from subconscious.core.rumination.clashes.clash import Clash, Doubt, Question, Side
-from subconscious.core.rumination.clashes.pairs import NAMED, closeness
+from subconscious.core.rumination.clashes.pairs import NAMED
 from subconscious.core.rumination.clashes.readings import states_absence, states_leaving, unavailable
 from subconscious.core.rumination.clashes.scene import Scene, is_one_discussion
 from subconscious.core.rumination.clashes.values import Difference, by_date, difference
@@ -21,7 +21,7 @@ from subconscious.core.text.dates.spans import day_of
 from subconscious.core.text.dates.stated import are_same_time
 from subconscious.core.text.quoting import day_name
 from subconscious.models.reader.event_words import attendance
-from subconscious.models.reader.schema import Relation
+from subconscious.models.reader.schema import Relation, cosine
 
 # How long a clash that has no date stays worth raising, after its later side was written.
 UNDATED_LIFE = timedelta(days=14)
@@ -287,9 +287,10 @@ class _Conflict:
         """Whether the late date is for something else, since its message also has an early one that fits as well."""
         assert plan.period
         first, last = ready.written.date(), plan.period.last
+        fit = cosine(plan.meaning, ready.meaning)
         beside = (each for each in dates_in(ready.quote, ready.written) if not each.roles.among(*NOT_THEN))
         return any(first < day_of(each.value) < last for each in beside) or any(
-            each.period and first < each.period.last <= last and closeness(plan, each) >= closeness(plan, ready)
+            each.period and first < each.period.last <= last and cosine(plan.meaning, each.meaning) >= fit
             for each in self._scene.facts_by_message[ready.message_id]
             if each.kind in ("ready", "when") and each.id != ready.id
         )
@@ -315,8 +316,8 @@ class _Conflict:
 
     def _is_routine(self, fact: Fact) -> bool:
         """Whether its author keeps giving new figures for the same thing, as in a daily report."""
-        scene = self._scene
-        alike = (each for each in scene.facts if each.author == fact.author and closeness(fact, each) >= SAME_THING)
+        scene, cosines = self._scene, self._scene.cosines(fact.meaning)
+        alike = (each for each in scene.facts if each.author == fact.author and cosines[each.id] >= SAME_THING)
         varied = {each.message_id for each in alike if difference(fact, each, scene.zone)} - {fact.message_id}
         return len(varied) + 1 >= ROUTINE_MESSAGES
 

@@ -13,7 +13,7 @@ from subconscious.core.rumination.clashes.scene import MAX_FACTS, Scene
 from subconscious.core.rumination.clashes.values import by_date, difference
 from subconscious.core.rumination.lines import is_copy
 from subconscious.core.store.rumination.facts import FactStore
-from subconscious.models.reader.schema import RELATIONS, Statement, cosine
+from subconscious.models.reader.schema import RELATIONS, Statement
 
 # An older fact starts no search, unless its date is still ahead.
 NEWS = timedelta(days=21)
@@ -138,10 +138,6 @@ def statements_of(scene: Scene, earlier: Fact, later: Fact) -> tuple[Statement, 
         return statement._replace(text=with_tie(fact.quote, fact.context, other.quote))
 
     return shown(earlier, later), shown(later, earlier)
-
-
-def closeness(first: Fact, second: Fact) -> float:
-    return cosine(first.meaning, second.meaning)
 
 
 def _in_order(first: Fact, second: Fact) -> tuple[Fact, Fact]:
