@@ -111,6 +111,10 @@ class _Parts:
         return [self.text[run.start : run.end] for run in self.runs if run.name in names]
 
 
+# Words that turn out to be no reminder are not tagged again.
+_parts = lru_cache(maxsize=1)(_Parts)
+
+
 @lru_cache(maxsize=256)
 def read_plan(title: str, for_meetings: bool | None = None, may_wait: bool = True) -> Plan:
     """Where the schedule is settled, the flags say whether the task runs before meetings, and waits for an answer."""
@@ -138,7 +142,7 @@ def read_plan(title: str, for_meetings: bool | None = None, may_wait: bool = Tru
 
 def _by_parts(phrases: Phrases, plan: Plan) -> Plan:
     # The verb has been cut out, and "forward receipts" looks for that word where "send receipts" doesn't.
-    parts = _Parts(re.sub(rf"^[ {GAP}]+", "Forward ", phrases.rest) if plan.writes.forwards else phrases.rest)
+    parts = _parts(re.sub(rf"^[ {GAP}]+", "Forward ", phrases.rest) if plan.writes.forwards else phrases.rest)
     plan = replace(plan, urgent=bool(parts.of("urgent", "soon")))
     # With a negation or exception, filters could be misread, so the model gets the task unfiltered.
     if "except" not in parts.names:
@@ -197,7 +201,7 @@ def _as_reminder(phrases: Phrases, plan: Plan) -> Plan | None:
         return None
     before, between, link, text = found.groups()
     is_plain = not words_of(text) or (link.lower() in ("to", "that") and not words_of(between))
-    names = _Parts(phrases.rest).names - {"frame"}
+    names = _parts(phrases.rest).names - {"frame"}
     # At a set time, a bare subject is what to say and not what to watch for.
     if not (is_plain or "note" in names or (names == {"term"} and _has_time(plan))):
         return None
