@@ -3,8 +3,9 @@
 All examples are model-written. In `orders.txt`, a line in brackets lists what the tasks below it ask for, and each
 {slot} is filled from `slots.txt`. In `statements.txt`, THIS stands for a task's own words in a message. `terms.txt` has
 what tasks watch for. `parts/` has whole tasks in the form of `time_marks.patterns`, as they are once their schedule and
-destinations have been cut out, and an untagged word there is of the frame. Every other model is first scored on a fifth
-of the lines or terms, which it has not seen in any filling.
+destinations have been cut out, and an untagged word there is of the frame. In `parts/uses.txt`, a word is tagged
+yes or no for the use that heads it. Every model but that of parts is first scored on a fifth of the lines or terms,
+which it has not seen in any filling.
 """
 
 import random
@@ -19,6 +20,7 @@ from subconscious.core.tasks.parse.wording import (
     FREE_PARTS,
     TOKEN,
     VOCABULARY,
+    Use,
     Wish,
     features,
     masked,
@@ -26,6 +28,7 @@ from subconscious.core.tasks.parse.wording import (
     role_features,
     term_features,
     tokens_of,
+    use_features,
     weights_of,
 )
 from subconscious.models.prompts import rarity
@@ -35,6 +38,8 @@ from training.time_marks.patterns import drawn, sections
 
 FOLDER = Path(__file__).parent
 BUCKETS, DECAY = 2**14, 1e-5
+# A word's use rests on a few of its many features, so their weights have to grow larger.
+USE_DECAY, USE_DRAWS = 5e-7, 250
 FILLINGS = 8
 # In a task that waits for silence, the words of these slots have a role.
 ROLES = {"who": "who", "about": "about", "when": "when", "day": "when"}
@@ -105,7 +110,16 @@ def examples() -> dict[str, list[list[Example]]]:
         found["stated"].append([(features(varied(line, slots, dice)), label) for _ in range(3 * FILLINGS)])
     for (label,), line in headed("terms.txt"):
         found["terms"] += [[(term_features(term), label)] for term in line.split(" | ")]
-    return found
+    return found | {use: use_examples(use) for use in get_args(Use)}
+
+
+def use_examples(use: Use) -> list[list[Example]]:
+    lines = defaultdict(list)
+    for each in drawn(FOLDER / "parts" / "uses.txt", USE_DRAWS):
+        for tag, start, _ in each.stretches:
+            if use in each.heading and tag in ("yes", "no"):
+                lines[each.pattern].append((use_features(each.text, start), tag))
+    return list(lines.values())
 
 
 def role_examples(filling: list[tuple[str, str]]) -> Iterator[Example]:
@@ -172,12 +186,13 @@ def fit_parts() -> None:
 def main() -> None:
     fit_parts()
     for name, groups in examples().items():
+        decay = USE_DECAY if name in get_args(Use) else DECAY
         taught = [each for number, group in enumerate(groups) if number % 5 for each in group]
-        trial = linear.fit(taught, BUCKETS, DECAY)
+        trial = linear.fit(taught, BUCKETS, decay)
         chances = [(trial.probabilities(shown), label) for group in groups[::5] for shown, label in group]
         right = sum(each[label] == max(each.values()) for each, label in chances)
         print(f"{name}: {right} of {len(chances)} unseen examples are right")
-        linear.fit([each for group in groups for each in group], BUCKETS, DECAY).save(weights_of(name))
+        linear.fit([each for group in groups for each in group], BUCKETS, decay).save(weights_of(name))
 
 
 if __name__ == "__main__":

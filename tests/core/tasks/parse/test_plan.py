@@ -2,6 +2,8 @@ import pytest
 
 from subconscious.core.base.errors import UserError
 from subconscious.core.domain.message import Party
+from subconscious.core.tasks.parse import write_words
+from subconscious.core.tasks.parse.phrases import Phrases
 from subconscious.core.tasks.parse.plan import read_plan
 
 
@@ -80,6 +82,12 @@ def read(text):
         ("summarize everything daily but not mail", "open"),
         ("watch for budget not forecast", "open"),
         ("summarize #eng daily, do not post it anywhere", "summary #eng"),
+        ("recap #support weekly but don't post it", "summary #support"),
+        ("send me my to-dos on slack", "list owed"),
+        ("show me my to-dos on slack", "list owed slack"),
+        ("notify me on slack when anyone mentions the lease", "watch lease"),
+        ("ping me when anyone mentions the lease on slack", "watch slack lease"),
+        ("let me know by email if Dana writes", "watch Dana"),
         ("show me the emails that can't wait", "urgent mail"),
         ("search my inbox for warranty and tell me when new ones come", "watch mail warranty"),
         ("check slack for outage and ping me if others appear", "watch slack outage"),
@@ -145,6 +153,21 @@ def test_a_channel_that_is_left_out_is_not_named_as_one_to_share(exception):
         ("when people in #ops post it to #incidents tell me", []),
         ("tell me when people in #ops post it to #incidents", []),
         ("when a bug is filed tell me if people in #ops post it to #incidents", []),
+        ("when Dana emails forward it to a@example.org", ["mail.forward:a@example.org"]),
+        ("when people in #ops post it to #incidents", []),
+        ("if anyone mentions the lease do not forward it to a@example.org", []),
+        ("when a bill comes Dana should forward it to a@example.org", []),
+        ("send me my to-dos on slack", ["slack.post:@me"]),
+        ("dm me my to-dos on slack", ["slack.post:@me"]),
+        ("send me a summary of #eng via slack", ["slack.post:@me"]),
+        ("let me know by email if Dana writes", ["mail.send:me"]),
+        ("forward me receipts by email", ["mail.forward:me"]),
+        ("send me my to-dos on slack, never send anything", []),
+        ("send me what Dana sent by email", []),
+        ("send Omar the summary by email", []),
+        ("tell me if anyone messages me on slack", []),
+        ("summarize mail but do not ping me on slack", []),
+        ("tell me about a daily post in #ops", []),
         ("Summarize unread messages", []),
         ("Send me a summary of Slack", []),
         ("Never send anything", []),
@@ -159,6 +182,19 @@ def test_a_channel_that_is_left_out_is_not_named_as_one_to_share(exception):
 )
 def test_only_an_order_asks_for_a_write(text, expected):
     assert [f"{each.action}:{each.destination}" for each in read_plan(text).writes.asked] == expected
+
+
+@pytest.mark.parametrize("text", ["send me my to-dos on slack", "when Dana emails forward it to a@example.org"])
+@pytest.mark.parametrize(("chance", "count", "asks"), [(0.5, 0, False), (0.7, 1, True), (0.95, 1, False)])
+def test_a_write_that_the_model_is_unsure_of_waits_for_approval(monkeypatch, text, chance, count, asks):
+    monkeypatch.setattr(write_words, "chance_of", lambda *_: chance)
+    writes = write_words.take_writes(Phrases(text))
+    assert (len(writes.asked), writes.ask_first) == (count, asks)
+
+
+def test_a_write_after_a_negation_waits_however_sure_the_model_is(monkeypatch):
+    monkeypatch.setattr(write_words, "chance_of", lambda *_: 1)
+    assert write_words.take_writes(Phrases("if Dana writes do not forward it to a@example.org")).ask_first
 
 
 def test_a_sender_is_matched_by_name_or_address_and_an_unknown_one_is_pointed_out(desk, world):

@@ -10,6 +10,7 @@ from cronsim import CronSim, CronSimError
 from subconscious.core.base.errors import UserError
 from subconscious.core.domain.schedule import Schedule
 from subconscious.core.tasks.parse.phrases import GAP, Phrases
+from subconscious.core.tasks.parse.wording import LIKELY, chance_of
 from subconscious.core.text.calendar_words import (
     HOUR_WORD,
     MONTH,
@@ -62,12 +63,8 @@ _CLOCK = rf"(?:\d{{1,2}}(?:[:.h]\d\d|[0-5]\d)?|{HOUR_WORD})(?: ?[ap]\.?m\b\.?| o
 _TIME = rf"(?:{_CLOCK}|noon|midday|midnight|lunchtime|(?:the )?end of (?:the )?day|eod)"
 _TIMES = rf"{_TIME}(?:(?:,? and|,| &) (?:at )?{_TIME})*"
 _CRON = r"(?:[\d*][\d*,/-]* ){2}[\d*L][\d*,/LW-]* [\w*][\w*,/-]* [\w*][\w*,/#-]*"
-# "The weekly report" is a thing that mail can be about, and "a weekly report" one that a task can make.
 _PRODUCT = r"summar|digest|recap|brief|overview|round-?up|list|report|update|remind|check|review|rundown"
 _AFTER_PRODUCT = "|".join(f"(?<={word})" for word in ("summary", "digest", "recap", "briefing", "overview", "report"))
-# What follows "weekly" where it describes no noun.
-_AFTER_ADVERB = rf"\s*(?:$|[,.;:!?){GAP}]|(?:at|on|to|in|and|with|of|what|if|whether|about|please|pls|thanks|\d+)\b)"
-_TOPIC_BEFORE = r"\b(?:mention\w*|about|regarding|for|of|forward|summari[sz]e) (?:(?:the|our|my|a|any) )?$"
 HAS_TOPIC = r"\b(?:when|whenever|if|mention\w*|about)\b"
 
 
@@ -141,10 +138,8 @@ def _day_number(name: str) -> int:
 
 def _take_adverb(phrases: Phrases, adverbs: str) -> str | None:
     for found in re.finditer(rf"\b(?:{adverbs})\b", phrases.rest, re.IGNORECASE):
-        before, after = phrases.rest[: found.start()], phrases.rest[found.end() :]
-        alone = re.match(_AFTER_ADVERB, after, re.IGNORECASE)
-        makes = re.match(rf"(?: \S+){{0,2}} (?:{_PRODUCT})", after, re.IGNORECASE)
-        if not before or ((alone or makes) and not re.search(_TOPIC_BEFORE, before, re.IGNORECASE)):
+        # "The weekly report" is a thing that mail can be about, and "a weekly report" one that a task can make.
+        if not found.start() or chance_of("rhythm", phrases.rest, found.start()) > LIKELY:
             phrases.cut(*found.span())
             return found[0].lower()
     return None

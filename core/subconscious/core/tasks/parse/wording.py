@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from functools import cache, lru_cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -10,6 +11,12 @@ from subconscious.models.linear import WEIGHTS, LinearModel, text_features
 
 # A task may wait for someone's silence, want advice, cover the open items, or ask for adverts and newsletters.
 Wish = Literal["silence", "advice", "items", "adverts"]
+# What a word may be used as, which has to be known before the schedule and the destinations can be cut out:
+# - "rhythm": "weekly" says when the task runs, and describes no noun.
+# - "ban": the word after a negation is the verb that it forbids, and no noun as in "but not mail".
+# - "order": a verb with no comma before it starts the main clause, and is no part of the condition.
+# - "delivery": "on Slack" says where to tell the user, and not where to look.
+Use = Literal["rhythm", "ban", "order", "delivery"]
 # What a word does in a task:
 # - "frame" words only ask to be told, and "soon" ones to be told at once.
 # - A "source", a sender ("who"), a "term" or "me" narrows what is read. "mention" asks for any use of a term.
@@ -56,6 +63,11 @@ def is_stated(sentence: str, start: int, end: int) -> bool:
 def is_description(term: str) -> bool:
     """Whether messages would put it in other words, as "problems with the boiler", and not repeat it like a name."""
     return _model("terms").probabilities(term_features(term))["description"] > LIKELY
+
+
+def chance_of(use: Use, task: str, start: int) -> float:
+    """How likely it is that the word which begins at `start` is used in this way."""
+    return _model(use).probabilities(use_features(task, start))["yes"]
 
 
 def roles_in(task: str) -> list[Role]:
@@ -139,6 +151,23 @@ def part_features(tokens: Sequence[str], earlier: Sequence[str]) -> list[str]:
         *(f"{before[-count:]} {word}" for count in (2, 3)),
         f"opens {words[:2]} {word}",
         *(f"since {latest} {each}" for each in (before[-1:], word, [*before[-1:], word])),
+    ]
+
+
+def use_features(task: str, start: int) -> list[str]:
+    """The word's neighbours are given as typed and masked, and the rest of the task by the side that it is on."""
+    tokens, place = tokens_of(task), sum(token.end() <= start for token in TOKEN.finditer(task))
+    shown = [masked(token, _vocabulary()).casefold() for token in tokens]
+    before, after = ["^", *shown[:place]], [*shown[place + 1 :], "$"]
+    return [
+        *role_features(tokens, [""] * place),
+        *(f"masked {each}" for each in role_features(shown, [""] * place)),
+        *(f"before {each}" for each in (*before, *pairwise(before))),
+        *(f"back {count} {each}" for count, each in enumerate(before[:-7:-1])),
+        *(f"later {each}" for each in after),
+        *(f"{each} … {before[-1]}" for each in before[:-1]),
+        *(f"{each} … {shown[place : place + count]}" for each in pairwise(before) for count in (1, 2)),
+        f"between {before[-1]} {after[0]}",
     ]
 
 

@@ -4,11 +4,15 @@ import re
 from dataclasses import dataclass
 
 from subconscious.core.domain.approval import SLACK_SELF, Action
-from subconscious.core.tasks.parse.phrases import ADDRESS, CHANNEL, GAP, QUOTE, Phrases
+from subconscious.core.tasks.parse.phrases import ADDRESS, CHANNEL, GAP, Phrases
+from subconscious.core.tasks.parse.wording import LIKELY, Use, chance_of
+from subconscious.core.text.words import negated_words
 
 # The destination of a mail to the user, and of a reply.
 OWN_ADDRESS = "me"
 SENDER = "the sender"
+# A write that rests on a model's reading waits for approval below this chance.
+CLEAR = 0.9
 
 # A verb counts only where an imperative can occur, which rules out "when Dana sends" and "unread messages".
 _ORDER = rf"(?:^|[,;.:{GAP}] |\b(?:and|then|please|also|just|always|automatically|you|you to) )"
@@ -23,17 +27,14 @@ _PLACES = (
     rf"(?:the |our |my )?(?:slack )?(?:channel )?{_PLACE}(?:(?:,? and|,) (?:to )?{_PLACE})*(?: channel)?"
     r"(?: (?:on|in) slack)?"
 )
-# An opening condition needs a main clause, so an order that ends the task is one even without its comma.
-_BARE_CONDITION = (
-    rf"(?i)^(?:if|when|whenever) (?:(?!\b(?:if|when|whenever)\b)[^,;:.{GAP}])+ (?:{CHANNEL}|{QUOTE})"
-    rf"(?= {_VERB} (?:it|them) (?:to|in|on) {_PLACES}\.?$)"
-)
+# A model says whether these ask for a write: an order that ends the task with no comma before it, and a medium.
+_LAST_ORDER = rf"\b{_VERB}(?= (?:it|them) (?:to|in|on) {_PLACES}\.?$)"
+_MEDIUM = r"(?<!\bto me )\b(?:on|in|by|via|over|through|as) (?:an? )?(?:(?P<slack>slack)|e-?mail|mail)(?![\w'@-])"
 _NEGATED = (
     r"\b(?:never|don't|do not|without|no|not|must not|mustn't|avoid|stop)(?: ever| actually| automatically| to)? "
     r"(?P<verb>send|post|shar|publish|forward|e-?mail|mail|draft|reply|respond|writ|messag)(?:e|ing)?\b"
     r"(?P<object>.*?)(?=[,;]|\.(?: |$)| but | just | only |$)"
 )
-_MAYBE_NOUN = r"(?<!do )(?<!must )\b(?:not?|without|avoid) (?:post|share|e-?mail|mail|draft|reply|message)\b"
 _NOTHING = r"\b(?P<verb>send|post|forward|write) (?P<object>nothing)\b|\b(?:read|analysis)[ -]only\b"
 _ANYTHING = (
     r"(?:\W|(?:anything|nothing|any|it|them|out|one|e-?mails?|mail|messages?|repl(?:y|ies)|to any(?:one|body)"
@@ -82,8 +83,39 @@ class WriteWords:
 
 
 def take_writes(phrases: Phrases) -> WriteWords:
-    phrases.rest = re.sub(_BARE_CONDITION, r"\g<0>,", phrases.rest)
     ask_first = bool(phrases.take(_ASK_FIRST))
+    banned, qualified = _take_bans(phrases)
+    asked: list[Asked] = []
+    # Only the user can be reached by a medium alone, so they must have been named.
+    medium, is_unsure = _find_use(phrases, "delivery", _MEDIUM, after=r"\bme\b")
+    if medium:
+        phrases.cut(*medium.span())
+    position = 0
+    verbs = re.compile(
+        rf"(?:(?P<offer>{_OFFER}){_VERB.replace('?P<verb>', '?P<offered>')}(?:t?ing)?|{_ORDER}{_VERB})\b", re.I
+    )
+    while found := verbs.search(phrases.rest, position):
+        name = "offered" if found["offer"] else "verb"
+        start = found.start("offer" if found["offer"] else "verb")
+        taken = _take_write(phrases, found[name], start, found.end())
+        ask_first |= bool(taken and found["offer"])
+        asked += taken
+        position = start if taken else found.end()
+    # "Forward me receipts by email" is one write, and so is "DM me on Slack".
+    to_user = medium and (Asked("slack.post", SLACK_SELF) if medium["slack"] else Asked("mail.send", OWN_ADDRESS))
+    if to_user and all(each.destination != to_user.destination for each in asked):
+        asked.append(to_user)
+        ask_first |= is_unsure
+    order, is_unsure = _find_use(phrases, "order", _LAST_ORDER)
+    if order and not asked:
+        asked = _take_write(phrases, order["verb"], *order.span())
+        ask_first |= is_unsure
+    wanted = tuple(each for each in dict.fromkeys(asked) if each.action not in banned and (each.action or not banned))
+    return WriteWords(wanted, frozenset(banned), ask_first, qualified)
+
+
+def _take_bans(phrases: Phrases) -> tuple[set[Action], bool]:
+    """Return what is forbidden, and whether any of it is an exception that code can't apply."""
     banned: set[Action] = set()
     qualified = False
     # "Remind me not to forward it" and "tell me if Dana does not reply" forbid nothing.
@@ -93,27 +125,23 @@ def take_writes(phrases: Phrases) -> WriteWords:
             banned |= _BANS.get((found["verb"] or "").lower().replace("-", ""), _SENDING)
         elif not re.fullmatch(rf"(?:it |them |anything )?(?:(?:to|in|on) (?:{_PLACES}|slack)|.*\belse)", what, re.I):
             qualified = True
-        # In "but not draft" and "no email", the verb may be a noun that names what to leave out.
-        qualified |= bool(re.search(_MAYBE_NOUN, found[0], re.IGNORECASE))
-    asked: list[Asked] = []
-    position = 0
-    verbs = re.compile(
-        rf"(?:(?P<offer>{_OFFER}){_VERB.replace('?P<verb>', '?P<offered>')}(?:t?ing)?|{_ORDER}{_VERB})\b", re.I
-    )
-    while found := verbs.search(phrases.rest, position):
-        name = "offered" if found["offer"] else "verb"
-        start = found.start("offer" if found["offer"] else "verb")
-        taken = _take_write(phrases, found[name].lower().replace("-", ""), start, found.end())
-        ask_first |= bool(taken and found["offer"])
-        asked += taken
-        position = start if taken else found.end()
-    wanted = tuple(each for each in dict.fromkeys(asked) if each.action not in banned and (each.action or not banned))
-    return WriteWords(wanted, frozenset(banned), ask_first, qualified)
+        # In "but not draft" and "no email", the verb may be a noun that names what to leave out. The ban holds anyway.
+        qualified |= bool(found["verb"]) and chance_of("ban", found.string, found.start("verb")) <= LIKELY
+    return banned, qualified
+
+
+def _find_use(phrases: Phrases, use: Use, pattern: str, after: str = "") -> tuple[re.Match[str] | None, bool]:
+    """Return the first match that is so used, and whether that is in doubt, as it always is after a negation."""
+    for found in re.finditer(pattern, phrases.rest, re.IGNORECASE):
+        before = phrases.rest[: found.start()]
+        if re.search(after, before, re.IGNORECASE) and (chance := chance_of(use, phrases.rest, len(before))) > LIKELY:
+            return found, chance < CLEAR or bool(negated_words(re.split(r"[,;.] ", before)[-1]))
+    return None, False
 
 
 def _take_write(phrases: Phrases, verb: str, start: int, end: int) -> list[Asked]:
     """Takes the verb and its destination, and leaves what is to be written."""
-    after = re.split(r";|\.(?: |$)", phrases.rest[end:])[0]
+    verb, after = verb.lower().replace("-", ""), re.split(r";|\.(?: |$)", phrases.rest[end:])[0]
     used_as_noun = re.match(r" (?:from|about|that|in|is|updates?|messages?|threads?)\b", after, re.I)
     if used_as_noun and verb not in ("forward", "send", "post"):
         return []
@@ -136,14 +164,10 @@ def _destination(verb: str, after: str) -> tuple[list[Asked], tuple[int, int] | 
         return [Asked("mail.draft", SENDER)], found and found.span()
     mail: Action = "mail.forward" if verb in ("forward", "fwd", "pass") else "mail.send"
     if me := last(r"^ me\b"):
-        by = last(r"\b(?:by|via|over|as an?) (e-?mail|mail|slack)\b") or last(
-            r"(?:(?<=^ me )|(?<=summary )|(?<=digest )|(?<=list ))(?:on|in) (slack)\b"
-        )
-        channel = by[1].lower() if by else verb
-        if channel in ("slack", "dm"):
-            return [Asked("slack.post", SLACK_SELF)], (by or me).span()
-        # Without a channel, "send me" is a notification.
-        return [Asked(mail, OWN_ADDRESS)] * (channel.endswith("mail") or mail == "mail.forward"), (by or me).span()
+        if verb in ("slack", "dm"):
+            return [Asked("slack.post", SLACK_SELF)], me.span()
+        # Without a medium, "send me" is a notification.
+        return [Asked(mail, OWN_ADDRESS)] * (verb.endswith("mail") or mail == "mail.forward"), me.span()
     shares = verb in ("post", "share", "shar", "publish", "put")
     found = last(rf"^ {_PLACES}(?= (?:a|an|the|my|with|when|if|what)\b)") or last(
         rf"\b(?:on )?(?:to|into|with) {_PLACES}"
