@@ -130,6 +130,22 @@ def test_an_item_about_a_moment_says_so(world, worker):
 
 
 @pytest.mark.parametrize(
+    ("text", "marks", "is_listed"),
+    [
+        ("Can you come to the review?", ["moment"], False),
+        ("Can you come on Friday instead?", ["moment"], True),
+        ("Can you meet some other time?", ["moment", "proposed"], True),
+        (ASK, [], True),
+    ],
+)
+def test_the_invitation_under_a_called_off_subject_is_no_item(world, worker, text, marks, is_listed):
+    worker.marks |= {"Cancelled: Review": ["called_off"], text: marks}
+    world.receive(text, subject="Cancelled: Review")
+    world.index()
+    assert [item.quote for item in world.items()] == [text] * is_listed
+
+
+@pytest.mark.parametrize(
     "text", [f"Could you do these by Friday:\n{LIST}", f"For the fair:\n\n{LIST}\n\nAll by Friday please."]
 )
 def test_what_frames_a_list_dates_its_entries_and_is_no_item(world, worker, text):

@@ -50,7 +50,12 @@ class Extractor:
         if self._message.metadata.get("checkbox") is not None:
             return [self._checkbox()] if self._message.body.strip() else []
         sentences = [sentence for sentence, _ in labelled]
-        drafts = {number: draft for number, row in enumerate(labelled) if (draft := self._draft(*row))}
+        is_called_off = any(sentence.is_subject and "called_off" in label.marks for sentence, label in labelled)
+        drafts = {
+            number: draft
+            for number, (sentence, label) in enumerate(labelled)
+            if (draft := self._draft(sentence, label)) and not (is_called_off and _is_old_invitation(draft, label))
+        }
         for run in _sentence_groups(sentences):
             tasks = [number for number in run if number in drafts and drafts[number].kind == "action_item"]
             for number, due in self._framing_sentences(sentences, run) if tasks else ():
@@ -179,6 +184,11 @@ class Extractor:
         if isinstance(value, datetime) and value.tzinfo is None:
             value = value.replace(tzinfo=self._message.timestamp.tzinfo)
         return Due(value, str(text))
+
+
+def _is_old_invitation(draft: Draft, label: LineLabel) -> bool:
+    """A calendar's cancellation repeats the invitation's text. A call to meet at another time is new."""
+    return "moment" in draft.metadata and not (draft.due or {"proposed", "arranges"} & {*label.marks})
 
 
 def _sentence_groups(sentences: Sequence[Sentence]) -> Iterator[list[int]]:
