@@ -48,6 +48,14 @@ def test_a_title_may_borrow_from_the_subject_the_neighbours_and_what_is_answered
     assert worker.quotes == [(FIX, ["Flat 2", "Omar is away.", "That sounds bad.", LEAK])]
 
 
+def test_a_subject_that_is_the_order_loses_its_prefixes(world, worker):
+    subject = "FW: [staff] Sign the lease"
+    worker.labels[subject], worker.titles[subject] = "request", subject
+    world.receive("See below.", subject=subject)
+    world.index()
+    assert [item.body for item in world.items()] == ["Sign the lease"]
+
+
 @pytest.fixture
 def fragment(world, worker):
     worker.titles[FIX] = f"Fix the boiler | {LEAK}"

@@ -2,7 +2,7 @@ from email.utils import format_datetime
 
 import pytest
 
-from subconscious.core.domain.message import Party
+from subconscious.core.domain.message import ForwardedPart, Party
 from tests.support.calendars import Diary, invitation, meeting
 from tests.support.harness import ALEX, DANA, OMAR
 
@@ -157,6 +157,35 @@ def test_a_chase_is_noticed_where_no_request_was_spotted_and_a_reply_settles_it(
     assert (days.thread.title, days.thread.concept_id) == ("Chased: “The shed comes in oak or pine, your call.”", None)
     days.live(1, lambda: world.send("Pine.", **thread))
     assert (days.thread.ended_reason, days.thread.evidence[-1].quote) == ("settled", "Pine.")
+
+
+def test_a_chase_that_the_index_did_not_link_stands_for_the_earlier_item(days, world, worker):
+    ask, chase = "Could you check the shed drawings?", "Still waiting on those shed drawings."
+    worker.marks[chase], worker.verdicts[chase] = ["chase"], "unrelated"
+    days.live(1, lambda: world.receive(f"The shed drawings for the north yard came today. {ask}", subject="Yard"))
+    days.live(1, lambda: world.receive(chase, subject="Hello"))
+    (item,) = world.items()
+    assert (days.thread.concept_id, days.thread.evidence[0].quote) == (item.id, ask)
+    assert list(days.app.today().owed) == []
+
+
+@pytest.mark.parametrize(("subject", "threads"), [("Yard", 1), ("RE: Yard", 0)])
+def test_a_reply_elsewhere_that_asks_nothing_is_not_what_is_chased(days, world, worker, subject, threads):
+    chase = "Still waiting on those shed drawings."
+    worker.marks[chase] = ["chase"]
+    days.live(1, lambda: world.receive("The shed drawings went out yesterday.", subject=subject))
+    days.live(1, lambda: world.receive(chase, subject="Hello"))
+    assert len(days.threads) == threads
+
+
+@pytest.mark.parametrize(("sender", "chased"), [(DANA, True), (OMAR, False)])
+def test_a_forwarded_request_is_chased_only_if_its_own_writer_forwards_it(days, world, sender, chased):
+    ask = "Could you send me the floor plan?"
+    days.live(1, lambda: world.receive(ask, subject="Plan"))
+    part = ForwardedPart(0, len(ask), DANA, recipients=(ALEX,))
+    days.live(1, lambda: world.receive(ask, subject="FW: Plan", sender=sender, forwarded_parts=(part,)))
+    assert [each.role for each in world.items()[0].receipts] == ["repeated"]
+    assert any(each.title.startswith("Chased") for each in days.threads) is chased
 
 
 def test_talk_on_a_mailing_list_is_left_alone(days, world, worker):

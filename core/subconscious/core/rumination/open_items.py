@@ -105,6 +105,9 @@ def _is_chase(line: Line, request: Line, concept: Concept) -> bool:
     """Whether a line chases a request. Another person's copy, a same-day repeat and a new promise don't count."""
     if line.author == concept.owner or is_to_crowd(line):
         return False
+    if line.message.writer not in (line.author, request.message.writer):
+        # Whoever forwards someone's request passes it on, unless their own note chases it.
+        return bool(line.message.marked("chase")) and line.day > request.day
     if line.author != request.author:
         # Elsewhere, someone else may only be asking for a like thing.
         is_linked = line.message.conversation == request.message.conversation or line.message.marked("chase")

@@ -97,6 +97,14 @@ def test_offers_in_one_thread_are_no_clash(desk):
     assert desk.clashes == []
 
 
+@pytest.mark.parametrize(("hours", "clashes"), [(2, 0), (30, 1)])
+def test_a_second_draft_under_the_same_subject_is_no_clash(desk, world, hours, clashes):
+    desk.says(DANA, "Our price is $900.", "price: fence", subject="Fence")
+    world.advance(hours=hours)
+    desk.says(DANA, "The fence costs $750.", "price: fence", "same", subject="Fence")
+    assert len(desk.clashes) == clashes
+
+
 def test_a_routine_report_is_no_clash(desk):
     for volume in (410, 385, 440):
         desk.says(DANA, f"Throughput is {volume} pallets.", "quantity: throughput", "same")

@@ -24,6 +24,7 @@ from subconscious.core.rumination.patterns.shifts import find_shift
         ("Cost was zero", [("Cost was", 0, "")]),
         ("Freezer at -18°C", [("Freezer at", -18, "degrees")]),
         ("Call at 3pm on the 12th about invoice 4411", []),
+        ("Prices for October 21,\n2001 are held under rule 20010908B", []),
     ],
 )
 def test_figures_are_read_as_people_write_them(text, expected):

@@ -117,6 +117,8 @@ def _add_titles(context: Context, message: Message, drafts: Sequence[Draft], tur
         if source in texts:
             draft = replace(draft, metadata={**draft.metadata, "about": one_line(source)})
         borrowed = (answered[source], source) if source in answered and source not in texts else None
-        text = with_names(title.text, draft, language_of(message.body))
+        # A subject that is the order has "FW:" or a list's tag before it.
+        text = (draft.quote == subject.strip() and topic_of(title.text)) or title.text
+        text = with_names(text, draft, language_of(message.body))
         items.append(NewItem(draft, notice_title(text, draft, message) if "firm" in draft.metadata else text, borrowed))
     return items

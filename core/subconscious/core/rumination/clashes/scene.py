@@ -38,7 +38,7 @@ SHORT_MESSAGE = 400
 LATEST_MENTIONS = 2
 # A calendar's entries that change later than this after it was added are news. The rest were there already.
 FIRST_SYNC = timedelta(hours=1)
-# Chat messages that are further apart than this are two discussions.
+# Messages that no reply joins are two discussions if they are further apart than this.
 ONE_DISCUSSION = timedelta(hours=12)
 
 
@@ -180,12 +180,14 @@ def is_one_discussion(first: Line, second: Line) -> bool:
     one, other = first.message, second.message
     if one.id == other.id:
         return True
+    is_soon = abs(first.when - second.when) <= ONE_DISCUSSION
     if not (one.traits.mail and other.traits.mail):
-        return one.conversation == other.conversation and abs(first.when - second.when) <= ONE_DISCUSSION
-    # Some mail has no threading headers.
+        return one.conversation == other.conversation and is_soon
+    # Some mail has no threading headers, and people send a second draft under the first one's subject.
     (subject, answers), (other_subject, other_answers) = split_subject(one.subject), split_subject(other.subject)
+    continues = answers or other_answers or (is_soon and one.writer == other.writer and not other.bulk)
     return one.conversation == other.conversation or (
-        bool(subject) and subject.casefold() == other_subject.casefold() and (answers or other_answers)
+        bool(subject) and subject.casefold() == other_subject.casefold() and continues
     )
 
 

@@ -15,9 +15,9 @@ _NOT_A_FIGURE = re.compile(
     rf"""https?://\S+ | \b\d{{4}}-\d\d-\d\d(?:T[\d:.+Z-]+)?
     | \b(?!\d{{1,3}}(?:\.\d{{3}}){{2}})(?<![\d.])\d{{1,4}}([/.-])\d{{1,3}}\1\d{{1,4}}(?:\.\d+)?\b
     | \b\d\d?:\d\d(?::\d\d)?(?:\ ?[ap]m\b)? | \b\d\d?(?:\.\d\d)?\ ?[ap]m\b | \b\d+(?:st|nd|rd|th)\b
-    | (?<![\d.,$€£])\b\d\d?\ {_MONTH}(?:,?\ 20\d\d\b)?
-    | \b{_MONTH}\.?\ \d\d?(?:st|nd|rd|th)?\b(?![.,]\d)(?:,?\ 20\d\d\b)?
-    | \#\ ?\d+ | \bv\d[\d.]* | (?<![\w-])(?!usd|eur|gbp)[a-z]{{1,12}}[-_]?\d[\w-]*
+    | (?<![\d.,$€£])\b\d\d?\ {_MONTH}(?:,?\s{{1,3}}20\d\d\b)?
+    | \b{_MONTH}\.?\ \d\d?(?:st|nd|rd|th)?\b(?![.,]\d)(?:,?\s{{1,3}}20\d\d\b)?
+    | \#\ ?\d+ | \b\d{{8,}}[a-z]\b | \bv\d[\d.]* | (?<![\w-])(?!usd|eur|gbp)[a-z]{{1,12}}[-_]?\d[\w-]*
     | \b(?:no\.|nr\.?|number|id|ref|version|build|issue|invoice|ticket|order|room|sprint|week|day|episode)
       \ \d+\b(?![.,]\d)
     """,

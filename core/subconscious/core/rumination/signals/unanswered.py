@@ -1,8 +1,9 @@
 """Finds unanswered or chased requests, and chased messages in which the reader saw none. `cycle.py` calls it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import UTC
 
+from subconscious.core.domain.concept import Concept
 from subconscious.core.domain.insight import Thread
 from subconscious.core.domain.message import ME
 from subconscious.core.domain.thread_lifecycle import FADE_AFTER
@@ -19,6 +20,7 @@ from subconscious.core.rumination.open_items import (
 from subconscious.core.rumination.patterns.rhythm import working_days
 from subconscious.core.rumination.recent import NEWS_WINDOW, Recent
 from subconscious.core.text.quoting import day_name, plain_name, quoted
+from subconscious.core.text.subjects import marks_reply
 from subconscious.core.text.words import counted
 
 # In working days.
@@ -88,17 +90,18 @@ def _strength(item: OpenItem, waited: int) -> int:
 def chased_candidates(recent: Recent, items: Sequence[OpenItem]) -> Iterator[Candidate]:
     """Chases that the index has linked to a request are left to `unanswered_candidates`."""
     linked = {line.message.id for item in items for line in (*item.chases, item.moved) if line}
+    owed = {(item.line.message.id, item.line.text): item.concept for item in items if item.concept.owner == ME}
     chases: dict[Line, dict[int, Line]] = {}
     for line in recent.between(recent.now - NEWS_WINDOW, recent.now):
         if not (line.says("chase") and _is_for_me(recent, line)) or line.message.id in linked or recent.is_ours(line):
             continue
-        first = None if recent.is_unsolicited(line) else _first_unanswered(recent, line)
+        first = None if recent.is_unsolicited(line) else _first_unanswered(recent, line, owed)
         if first and not recent.is_unsolicited(first):
             chases.setdefault(first, {})[line.message.id] = line
     for first, later in chases.items():
         lines = list(later.values())
         if recent.now - lines[-1].when < FADE_AFTER and not recent.has_inactive_concept(first.message, "action_item"):
-            yield _chased_candidate(first, lines)
+            yield _chased_candidate(first, lines, owed.get((first.message.id, first.text)))
 
 
 def answer_to(recent: Recent, thread: Thread) -> Line | None:
@@ -124,7 +127,7 @@ def _replies(recent: Recent, line: Line) -> Iterator[Line]:
     )
 
 
-def _first_unanswered(recent: Recent, chase: Line) -> Line | None:
+def _first_unanswered(recent: Recent, chase: Line, owed: Collection[tuple[int, str]]) -> Line | None:
     message = chase.message
     topic = themes.topic_words(message.text[:OPENING_CHARACTERS]) - themes.topic_words(chase.author)
     in_thread = recent.conversation(message.conversation)
@@ -133,6 +136,8 @@ def _first_unanswered(recent: Recent, chase: Line) -> Line | None:
         if len(topic) > 1
         else []
     )
+    # A reply in another thread that asks nothing only shares the chase's words.
+    related = [each for each in related if _asks(each, owed) or not marks_reply(each.message.subject)]
     related += [each for each in in_thread if message.traits.mail or each.topic & topic]
     earlier = [
         each
@@ -140,11 +145,15 @@ def _first_unanswered(recent: Recent, chase: Line) -> Line | None:
         if each.author == chase.author and each.day < chase.day and _is_for_me(recent, each)
         if chase.when - each.when <= NEWS_WINDOW and not next(_replies(recent, each), None)
     ]
-    # From the earliest such message, take the question, or else the line with the most topic words.
-    return min(earlier, key=lambda each: (each.when, not each.text.endswith("?"), -len(each.topic)), default=None)
+    # From the earliest such message, take what it asks, or else the line with the most topic words.
+    return min(earlier, key=lambda each: (each.when, not _asks(each, owed), -len(each.topic)), default=None)
 
 
-def _chased_candidate(first: Line, chases: Sequence[Line]) -> Candidate:
+def _asks(line: Line, owed: Collection[tuple[int, str]]) -> bool:
+    return (line.message.id, line.text) in owed or line.text.endswith("?")
+
+
+def _chased_candidate(first: Line, chases: Sequence[Line], item: Concept | None) -> Candidate:
     return Candidate(
         signal="unanswered",
         anchors=item_anchors(first),
@@ -161,4 +170,5 @@ def _chased_candidate(first: Line, chases: Sequence[Line]) -> Candidate:
             stakes=stakes_in(*(line.message.text[:OPENING_CHARACTERS] for line in (first, *chases))),
             urgency="it has been chased",
         ),
+        concept_id=item.id if item else None,
     )
