@@ -79,6 +79,11 @@ def test_a_phrase_that_is_cut_inside_brackets_closes_them():
     assert title("Please come.", "Drill (Tues am)", keep="come", phrase="Drill Tues").text == "Come (Drill (Tues))"
 
 
+@pytest.mark.parametrize("subject", ["<<Claim>> Taxi", "[Claim] Taxi", "(Claim) Taxi"])
+def test_a_phrase_that_starts_inside_brackets_loses_their_end(subject):
+    assert title("Please approve.", subject, keep="approve", phrase="Claim Taxi").text == "Approve (Claim Taxi)"
+
+
 def test_a_phrase_is_not_said_twice():
     assert title("Sign the lease.", "Lease", keep="Sign the lease", phrase="Lease") == Title("Sign the lease")
     found = title("Fix the Java build.", "Java build broken", keep="Fix the Java build", phrase="Java broken")

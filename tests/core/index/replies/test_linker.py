@@ -170,6 +170,17 @@ def test_a_forwarded_or_pasted_copy_is_a_receipt(app, world):
     assert state(world) == [(ASK, "open", "2026-03-12", ["repeated", "repeated"])]
 
 
+@pytest.mark.parametrize(("subject", "count"), [("FW: Tabs", 1), ("FW: Rota", 2)])
+def test_a_forward_of_someone_elses_pasted_copy_is_known_by_its_subject(world, subject, count):
+    ask = "Can you complete all the tabs that apply to your team?"
+    world.receive(ask, subject="Tabs")
+    world.advance(hours=2)
+    part = ForwardedPart(0, len(ask), OMAR, recipients=(ALEX,))
+    world.receive(ask, sender=OMAR, subject=subject, forwarded_parts=(part,))
+    world.index()
+    assert len(world.items()) == count
+
+
 @pytest.mark.parametrize(
     ("later", "sender", "statuses"),
     [

@@ -66,11 +66,11 @@ class Shortlist:
 
     def _is_copy(self, draft: Draft, item: TrackedItem) -> bool:
         """A forwarded copy is never new. Pasted text is a copy if it is passed on soon under the same subject."""
-        if "forwarded" in draft.metadata:
-            author = draft.metadata["author"]
-            return not author or self._names.same_person(author, item.author, True)
+        author = draft.metadata["author"]
+        if "forwarded" in draft.metadata and (not author or self._names.same_person(author, item.author, True)):
+            return True
         if item.event and draft.metadata.get("event") == item.event:
-            return bool(draft.metadata["author"] == item.author)
+            return bool(author == item.author)
         subject, continues = split_subject(self._message.subject)
         is_recent = item.status == "open" and self._message.timestamp - item.last_heard <= PASTED_WITHIN
         is_same_job = (

@@ -90,7 +90,8 @@ def _after(verb: str, text: str) -> str:
 
 
 def _closed(text: str) -> str:
-    """A cut may fall inside brackets or a quotation."""
+    """A cut may start or end inside brackets, or end inside a quotation."""
+    text = re.sub(r"^([^(\[<]*?\w)[)\]>]+(?= )", r"\1", text)
     return text + ")" * (text.count("(") - text.count(")")) + '"' * (text.count('"') % 2)
 
 
