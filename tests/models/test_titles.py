@@ -54,6 +54,7 @@ def title(text, *context, **wanted):
         ("Please sign the form (page 2).", "sign the form page 2", "", "Sign the form (page 2)"),
         ("Jo, did the bank ever reply?", "the bank reply", "Answer", "Answer: did the bank ever reply?"),
         ('Mark it "paid" today', "Mark it paid", "", 'Mark it "paid"'),
+        ("Flag trades with volume> 500", "Flag trades with volume 500", "", "Flag trades with volume> 500"),
         ("Say what it is for", "Say what it is for", "", "Say what it is for"),
         ("iPhone repair today", "iPhone repair", "", "iPhone repair"),
     ],

@@ -31,7 +31,7 @@ def test_a_dot_within_a_name_ends_no_sentence(name):
     assert sentences(f"Check {name} by Friday.") == [f"Check {name} by Friday."]
 
 
-@pytest.mark.parametrize("second", ["I will call.", "A van is booked.", "We can talk."])
+@pytest.mark.parametrize("second", ["I will call.", "A van is booked.", "We can talk.", "PLEASE CALL."])
 def test_a_full_stop_needs_no_space_after_it(second):
     assert sentences(f"That is done.{second}") == ["That is done.", second]
 

@@ -36,8 +36,8 @@ _CODE = re.compile(
     r"[{}]$|\);$|^(?:\$ |#include|#!|//|/\*|def \w+\(|import [\w.]+$|from [\w.]+ import |</?\w+[ >])"
     r"|^[\w.\[\]]+ ?[-+:]?= ?\S|^SELECT .* FROM |^at [\w.$]+\(|^File \""
 )
-# The dots of "account ...0932", "REPORT.XLS" and "Node.JS" end nothing, but "Done.I will" only lacks a space.
-_WITHIN_A_WORD = re.compile(r"(?<=\.\.)\d|(?<=\w\.)(?![AI]\b)[A-Z][A-Z\d]*\b")
+# The dots of "account ...0932", "REPORT.XLS" and "Node.JS" end nothing. "Done.I will" only lacks a space.
+_WITHIN_A_WORD = re.compile(r"(?<=\.\.)\d|(?<=\w\.)(?![AI]\b)[A-Z][A-Z\d]{0,3}\b")
 _ORDINAL = re.compile(r"(?<![\w:,])\d{1,2}\.$")
 _WORD = re.compile(r"\W{0,3}[^\W\d_]+(?:['’./&-][^\W\d_]+){0,3}\W{0,4}")
 _NUMBER = re.compile(r"\W{0,2}\d[\d.,:/-]{0,12}[a-zA-Z]{0,2}\W{0,3}")

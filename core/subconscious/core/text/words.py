@@ -29,7 +29,7 @@ _UNSPACED = r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff
 _UNACCENTED = str.maketrans("øØłŁđĐıёЁάέήίόύώ", "oOlLdDiеЕαεηιουω")
 _WORD = re.compile(r"\w+(?:'\w+)?")
 # English grammar's negators. They serve only as a check on a model, and never to read a message.
-_NEGATOR = r"\b(?:no|not|never|none|nobody|nothing|neither|cannot)\b|n't\b"
+_NEGATOR = r"\b(?:no|not|never|none|nobody|nothing|neither|cannot|(?:do|does|did|must|should)nt)\b|n't\b"
 # A terminal's colour codes, links and titles go whole, and then any other control character.
 _CONTROLS = re.compile(
     r"(?:\x1b\[|\x9b)[0-?]{0,64}[ -/]{0,4}[@-~]|\x1b\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|\x1b\([0AB]"

@@ -163,7 +163,16 @@ def test_a_channel_that_is_left_out_is_not_named_as_one_to_share(exception):
         ("let me know by email if Dana writes", ["mail.send:me"]),
         ("forward me receipts by email", ["mail.forward:me"]),
         ("send me my to-dos on slack, never send anything", []),
-        ("send me what Dana sent by email", []),
+        ("send me a summary of the Atlas decisions by email every Friday", ["mail.send:me"]),
+        ("send me what I owe Dana via slack", ["slack.post:@me"]),
+        ("forward me Dana's emails via slack", ["slack.post:@me"]),
+        ("send me anything from the landlord on slack", []),
+        ("send me a summary of #eng, anywhere but on slack", []),
+        ("if a bill comes dont send it to a@example.org", []),
+        ("dont tell me by email when Dana writes", []),
+        ("stop pinging me on slack when Dana writes", []),
+        ("when a bill comes I'll forward it to a@example.org", []),
+        ("when a bill comes let Dana forward it to a@example.org", []),
         ("send Omar the summary by email", []),
         ("tell me if anyone messages me on slack", []),
         ("summarize mail but do not ping me on slack", []),
@@ -184,17 +193,18 @@ def test_only_an_order_asks_for_a_write(text, expected):
     assert [f"{each.action}:{each.destination}" for each in read_plan(text).writes.asked] == expected
 
 
-@pytest.mark.parametrize("text", ["send me my to-dos on slack", "when Dana emails forward it to a@example.org"])
-@pytest.mark.parametrize(("chance", "count", "asks"), [(0.5, 0, False), (0.7, 1, True), (0.95, 1, False)])
-def test_a_write_that_the_model_is_unsure_of_waits_for_approval(monkeypatch, text, chance, count, asks):
+@pytest.mark.parametrize("text", ["tell me on slack if Dana writes", "when Dana emails forward it to a@example.org"])
+@pytest.mark.parametrize(("chance", "count"), [(0.5, 0), (1, 1)])
+def test_a_write_that_only_a_model_reads_as_an_order_waits_for_approval(monkeypatch, text, chance, count):
     monkeypatch.setattr(write_words, "chance_of", lambda *_: chance)
     writes = write_words.take_writes(Phrases(text))
-    assert (len(writes.asked), writes.ask_first) == (count, asks)
+    assert (len(writes.asked), writes.ask_first) == (count, bool(count))
 
 
-def test_a_write_after_a_negation_waits_however_sure_the_model_is(monkeypatch):
+@pytest.mark.parametrize("negation", ["do not", "dont", "never"])
+def test_there_is_no_write_after_a_negation_however_sure_the_model_is(monkeypatch, negation):
     monkeypatch.setattr(write_words, "chance_of", lambda *_: 1)
-    assert write_words.take_writes(Phrases("if Dana writes do not forward it to a@example.org")).ask_first
+    assert write_words.take_writes(Phrases(f"if Dana writes {negation} forward it to a@example.org")).asked == ()
 
 
 def test_a_sender_is_matched_by_name_or_address_and_an_unknown_one_is_pointed_out(desk, world):

@@ -56,6 +56,7 @@ IN_WORDS = {
     "recap #support weekly but don't post it": "every Monday at 08:00",
     "summarize #eng weekly except #hr": "every Monday at 08:00",
     "recap #support daily so I keep up": "every day at 08:00",
+    "tell me about invoices daily": "every day at 08:00",
     "summarize #eng monthly thx": "on the 1st of every month at 08:00",
     "tell me if someone says we should meet weekly": "every tick",
     "forward monthly invoices to a@example.org": "every tick",

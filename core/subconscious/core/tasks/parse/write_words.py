@@ -1,6 +1,7 @@
 """Parses which writes a task's text asks for, without granting any. `plan` calls it."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from subconscious.core.domain.approval import SLACK_SELF, Action
@@ -11,8 +12,6 @@ from subconscious.core.text.words import negated_words
 # The destination of a mail to the user, and of a reply.
 OWN_ADDRESS = "me"
 SENDER = "the sender"
-# A write that rests on a model's reading waits for approval below this chance.
-CLEAR = 0.9
 
 # A verb counts only where an imperative can occur, which rules out "when Dana sends" and "unread messages".
 _ORDER = rf"(?:^|[,;.:{GAP}] |\b(?:and|then|please|also|just|always|automatically|you|you to) )"
@@ -29,9 +28,11 @@ _PLACES = (
 )
 # A model says whether these ask for a write: an order that ends the task with no comma before it, and a medium.
 _LAST_ORDER = rf"\b{_VERB}(?= (?:it|them) (?:to|in|on) {_PLACES}\.?$)"
-_MEDIUM = r"(?<!\bto me )\b(?:on|in|by|via|over|through|as) (?:an? )?(?:(?P<slack>slack)|e-?mail|mail)(?![\w'@-])"
+_MEDIUM = (
+    r"(?<!\bto me )\b(?:on|in|(?P<by>by|via|over|through|as)) (?:an? )?(?:(?P<slack>slack)|e-?mail|mail)(?![\w'@-])"
+)
 _NEGATED = (
-    r"\b(?:never|don't|do not|without|no|not|must not|mustn't|avoid|stop)(?: ever| actually| automatically| to)? "
+    r"\b(?:never|don'?t|do not|without|no|not|must not|mustn'?t|avoid|stop)(?: ever| actually| automatically| to)? "
     r"(?P<verb>send|post|shar|publish|forward|e-?mail|mail|draft|reply|respond|writ|messag)(?:e|ing)?\b"
     r"(?P<object>.*?)(?=[,;]|\.(?: |$)| but | just | only |$)"
 )
@@ -86,10 +87,6 @@ def take_writes(phrases: Phrases) -> WriteWords:
     ask_first = bool(phrases.take(_ASK_FIRST))
     banned, qualified = _take_bans(phrases)
     asked: list[Asked] = []
-    # Only the user can be reached by a medium alone, so they must have been named.
-    medium, is_unsure = _find_use(phrases, "delivery", _MEDIUM, after=r"\bme\b")
-    if medium:
-        phrases.cut(*medium.span())
     position = 0
     verbs = re.compile(
         rf"(?:(?P<offer>{_OFFER}){_VERB.replace('?P<verb>', '?P<offered>')}(?:t?ing)?|{_ORDER}{_VERB})\b", re.I
@@ -101,15 +98,9 @@ def take_writes(phrases: Phrases) -> WriteWords:
         ask_first |= bool(taken and found["offer"])
         asked += taken
         position = start if taken else found.end()
-    # "Forward me receipts by email" is one write, and so is "DM me on Slack".
-    to_user = medium and (Asked("slack.post", SLACK_SELF) if medium["slack"] else Asked("mail.send", OWN_ADDRESS))
-    if to_user and all(each.destination != to_user.destination for each in asked):
-        asked.append(to_user)
-        ask_first |= is_unsure
-    order, is_unsure = _find_use(phrases, "order", _LAST_ORDER)
-    if order and not asked:
-        asked = _take_write(phrases, order["verb"], *order.span())
-        ask_first |= is_unsure
+    if not asked and (asked := _take_implied(phrases)):
+        # Only a model has read it as an order.
+        ask_first = True
     wanted = tuple(each for each in dict.fromkeys(asked) if each.action not in banned and (each.action or not banned))
     return WriteWords(wanted, frozenset(banned), ask_first, qualified)
 
@@ -130,13 +121,25 @@ def _take_bans(phrases: Phrases) -> tuple[set[Action], bool]:
     return banned, qualified
 
 
-def _find_use(phrases: Phrases, use: Use, pattern: str, after: str = "") -> tuple[re.Match[str] | None, bool]:
-    """Return the first match that is so used, and whether that is in doubt, as it always is after a negation."""
+def _take_implied(phrases: Phrases) -> list[Asked]:
+    """Takes an order that has no comma before it, or the medium of "tell me on Slack"."""
+    if order := _find_use(phrases, "order", _LAST_ORDER):
+        return _take_write(phrases, order["verb"], *order.span())
+    medium = _find_use(phrases, "delivery", _MEDIUM)
+    # Only the user can be reached by a medium alone, so they must have been named.
+    if not (medium and re.search(r"\bme\b", phrases.rest[: medium.start()], re.IGNORECASE)):
+        return []
+    phrases.cut(*medium.span())
+    return [Asked("slack.post", SLACK_SELF) if medium["slack"] else Asked("mail.send", OWN_ADDRESS)]
+
+
+def _find_use(phrases: Phrases, use: Use, pattern: str) -> re.Match[str] | None:
+    """Return the first match that is so used, and has no negation before it in its clause."""
     for found in re.finditer(pattern, phrases.rest, re.IGNORECASE):
-        before = phrases.rest[: found.start()]
-        if re.search(after, before, re.IGNORECASE) and (chance := chance_of(use, phrases.rest, len(before))) > LIKELY:
-            return found, chance < CLEAR or bool(negated_words(re.split(r"[,;.] ", before)[-1]))
-    return None, False
+        clause = re.split(r"[,;.] ", phrases.rest[: found.start()])[-1]
+        if chance_of(use, phrases.rest, found.start()) > LIKELY and not negated_words(clause):
+            return found
+    return None
 
 
 def _take_write(phrases: Phrases, verb: str, start: int, end: int) -> list[Asked]:
@@ -145,7 +148,7 @@ def _take_write(phrases: Phrases, verb: str, start: int, end: int) -> list[Asked
     used_as_noun = re.match(r" (?:from|about|that|in|is|updates?|messages?|threads?)\b", after, re.I)
     if used_as_noun and verb not in ("forward", "send", "post"):
         return []
-    asked, span = _destination(verb, after)
+    asked, span = _destination(verb, after, lambda place: chance_of("delivery", phrases.rest, end + place))
     if asked:
         if span:
             phrases.cut(end + span[0], end + span[1])
@@ -153,7 +156,9 @@ def _take_write(phrases: Phrases, verb: str, start: int, end: int) -> list[Asked
     return asked
 
 
-def _destination(verb: str, after: str) -> tuple[list[Asked], tuple[int, int] | None]:
+def _destination(verb: str, after: str, delivers: Callable[[int], float]) -> tuple[list[Asked], tuple[int, int] | None]:
+    """`delivers` gives the chance that the medium at a place in `after` says where to write."""
+
     def last(pattern: str) -> re.Match[str] | None:
         return next(reversed(list(re.finditer(pattern, after, re.IGNORECASE))), None)
 
@@ -164,10 +169,15 @@ def _destination(verb: str, after: str) -> tuple[list[Asked], tuple[int, int] | 
         return [Asked("mail.draft", SENDER)], found and found.span()
     mail: Action = "mail.forward" if verb in ("forward", "fwd", "pass") else "mail.send"
     if me := last(r"^ me\b"):
-        if verb in ("slack", "dm"):
-            return [Asked("slack.post", SLACK_SELF)], me.span()
+        media = reversed(list(re.finditer(_MEDIUM, after, re.IGNORECASE)))
+        # "By email" names the destination, but "on Slack" may as well say where to look.
+        by = next((each for each in media if each["by"] or delivers(each.start()) > LIKELY), None)
+        if by["slack"] if by else verb in ("slack", "dm"):
+            return [Asked("slack.post", SLACK_SELF)], (by or me).span()
         # Without a medium, "send me" is a notification.
-        return [Asked(mail, OWN_ADDRESS)] * (verb.endswith("mail") or mail == "mail.forward"), me.span()
+        return [Asked(mail, OWN_ADDRESS)] * bool(by or verb.endswith("mail") or mail == "mail.forward"), (
+            by or me
+        ).span()
     shares = verb in ("post", "share", "shar", "publish", "put")
     found = last(rf"^ {_PLACES}(?= (?:a|an|the|my|with|when|if|what)\b)") or last(
         rf"\b(?:on )?(?:to|into|with) {_PLACES}"

@@ -90,8 +90,7 @@ def _after(verb: str, text: str) -> str:
 
 
 def _closed(text: str) -> str:
-    """A cut may start or end inside brackets, or end inside a quotation."""
-    text = re.sub(r"^([^(\[<]*?\w)[)\]>]+(?= )", r"\1", text)
+    """A cut may end inside brackets or a quotation."""
     return text + ")" * (text.count("(") - text.count(")")) + '"' * (text.count('"') % 2)
 
 
@@ -129,6 +128,10 @@ def _topics(texts: Sequence[str], words: Sequence[Word], starts: Scores, ends: S
     def topic(first: int, last: int) -> Topic:
         number, start, end = words[first].text, words[first].start, words[last].end
         is_cut_short = last - first + 1 == MAX_TOPIC_WORDS and any(map(str.isalnum, texts[number][end:]))
-        return Topic(_closed(texts[number][start:end]), number - 1, chances[first, last], is_cut_short)
+        text = texts[number][start:end]
+        if texts[number].endswith(("(", "[", "<"), 0, start):
+            # It starts inside brackets, whose end would stand alone.
+            text = re.sub(r"[)\]>]+", "", text, count=1)
+        return Topic(_closed(text), number - 1, chances[first, last], is_cut_short)
 
     return [topic(*span) for span in dict.fromkeys(chosen)]
