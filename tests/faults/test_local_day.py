@@ -74,9 +74,10 @@ def test_a_day_works_reaches_nothing_else_and_logs_nothing_private(home, tmp_pat
     count("local day: connections to its own sources", len(connections))
     count("local day: other connections and name look-ups", sum(tuple(each) not in own for each in connections))
     if tracing:
-        aimed = re.findall(
-            r"(?:connect|sendto|sendm?msg)\(.*?\{sa_family=(?!AF_NETLINK)([^}]*)", trace.read_text("utf-8")
-        )
+        # Before the last mock server listens, Radicale asks the C library's cache for the user's name.
+        starting, _, running = trace.read_text("utf-8").rpartition(" listen(")
+        calls = re.sub(r".*/nscd/socket.*", "", starting) + running
+        aimed = re.findall(r"(?:connect|sendto|sendm?msg)\(.*?\{sa_family=(?!AF_NETLINK)([^}]*)", calls)
         assert set(aimed) == {f'AF_INET, sin_port=htons({port}), sin_addr=inet_addr("{HOST}")' for _, port in own}
         count("local day: connections that strace saw, all to its own sources", len(aimed))
 

@@ -177,7 +177,7 @@ def test_a_damaged_prefix_cache_changes_no_answer(bench, full, count):
 
 def test_a_damaged_or_missing_reader_reads_nothing_until_it_is_back(bench, full, count):
     bench.app.set_setting("inference", False)
-    cases = list(itertools.product(sorted(file.name for file in WEIGHTS_FOLDER.iterdir()), DAMAGE))
+    cases = list(itertools.product(sorted(file.name for file in WEIGHTS_FOLDER.glob("*.*")), DAMAGE))
     for file, name in cases if full else [("sentences.onnx", "flipped")]:
         bench.worker.close()
         DAMAGE[name](bench.scratch / "weights" / file)

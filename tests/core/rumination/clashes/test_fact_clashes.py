@@ -1,5 +1,6 @@
 """Two versions, a decision undone, a promise that can't hold, and resting on something that ends."""
 
+import gc
 from dataclasses import replace
 from datetime import timedelta
 
@@ -7,6 +8,7 @@ import pytest
 
 from subconscious.core.domain.message import Party
 from subconscious.core.recall.preconscious import preconscious
+from subconscious.core.rumination.clashes.scene import Scene
 from subconscious.core.store.rumination.facts import FactStore
 from subconscious.models.language import ModelError
 from tests.support.harness import DANA, OMAR
@@ -103,6 +105,18 @@ def test_a_second_draft_under_the_same_subject_is_no_clash(desk, world, hours, c
     world.advance(hours=hours)
     desk.says(DANA, "The fence costs $750.", "price: fence", "same", subject="Fence")
     assert len(desk.clashes) == clashes
+
+
+def test_a_look_for_clashes_frees_its_facts_without_a_collection(desk):
+    desk.says(None, ORDER, TILES)
+    desk.says(DANA, OTHER, TILES, "same")
+    gc.collect()
+    gc.disable()
+    try:
+        assert desk.clashes
+        assert [each for each in gc.get_objects() if type(each) is Scene] == []
+    finally:
+        gc.enable()
 
 
 def test_a_routine_report_is_no_clash(desk):

@@ -1,5 +1,6 @@
 """Gives the finders in this package the messages, people and coming events that they look at, each loaded once."""
 
+import weakref
 from collections import Counter, defaultdict
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
@@ -52,11 +53,13 @@ class Scene:
         self.now = context.now()
         self.zone = context.settings.zone
         self.identity = context.identity
-        self.message = cache(self._message)
-        self.is_stranger = cache(self._is_stranger)
+        # Caches that held the scene would keep its facts in memory until Python's rare full collection.
+        scene: Scene = weakref.proxy(self)
+        self.message = cache(lambda number: scene._message(number))
+        self.is_stranger = cache(lambda number: scene._is_stranger(number))
         self.namesakes = cache(lambda name: len(context.store.people.called(name, Filter())))
         # Of a meaning with each of `facts`, by id. A shortlist asks twice.
-        self.cosines = lru_cache(1)(lambda meaning: self._meanings.cosines(meaning))
+        self.cosines = lru_cache(1)(lambda meaning: scene._meanings.cosines(meaning))
         # By a fact's id. One event can be in many clashes, and finding these compares it with every later fact.
         self.sequels: dict[int, list[FactLink]] = {}
 
