@@ -162,6 +162,11 @@ def test_reopening_needs_more_than_being_the_likeliest_effect(monkeypatch, reade
     assert reader.compare(Pair("request", ASK, "", ["Hm."], "asker", closed=closed)).effect == effect
 
 
+@pytest.mark.parametrize(("text", "names"), [("Please renew the van's insurance.", True), ("Any news on this?", False)])
+def test_a_title_says_whether_its_sentence_names_a_thing(reader, text, names):
+    assert reader.title(Quote(text, ["Yard"])).names_thing is names
+
+
 def test_files_alone_are_the_evidence(reader):
     verdict = reader.compare(Pair("request", ASK, "", [], "doer", files=["chart.pdf"]))
     assert (verdict.evidence, verdict.same) == (0, [])

@@ -84,6 +84,7 @@ class FakeWorker:
     """A reader that answers as a test scripts it, by sentence. Where it is silent, a few plain cue words stand in.
 
     `labels`, `confidences`, `marks` and `titles` are keyed by the sentence, and `audiences` by any in the message.
+    `naming` has the sentences that name their own thing.
     `verdicts` is keyed by the later sentence, or by that and the item's quote, and holds an effect, "same" or both.
     An effect with a question mark is not sure.
     `claims` holds a sentence's kind and thing, as "quantity: floor tiles". Meanings are as near as their things' words.
@@ -116,6 +117,7 @@ class FakeWorker:
     def __init__(self):
         self.language = FakeModel()
         self.labels, self.marks, self.audiences, self.verdicts, self.titles = {}, {}, {}, {}, {}
+        self.naming = set()
         self.confidences, self.claims, self.relations = {}, {}, {}
         # Set it to install a re-ranker: the logit of a passage that holds these words.
         self.logits, self.passages = None, []
@@ -190,7 +192,7 @@ class FakeWorker:
         text, _, source = self.titles.get(quote.text, quote.text).partition(" | ")
         if source and source not in quote.context:
             return Title(quote.text)
-        return Title(text, quote.context.index(source) if source else None)
+        return Title(text, quote.context.index(source) if source else None, quote.text in self.naming)
 
     def model(self, path, context_tokens):
         return self.language

@@ -70,6 +70,8 @@ SECOND_WEIGHT = 0.5
 MAX_SECOND_LOOKS = 8
 # A request or promise is a `moment` too if the time head is this sure that it is about meeting.
 MEETS = {"request": 0.9, "promise": 0.3}
+# A sentence names its thing if its title is this unlikely to need a topic. It was chosen on the dev conversations.
+NAMES_THING = 0.07
 
 Floats = NDArray[np.float32]
 
@@ -159,7 +161,8 @@ class Reader:
         )
 
     def title(self, quote: Quote) -> Title:
-        return build_title(quote, *self.look(quote)[1:])
+        _, overall, by_word = self.look(quote)
+        return build_title(quote, overall, by_word)._replace(names_thing=bool(sigmoid(overall)[-1] < NAMES_THING))
 
     def embed(self, statement: Statement) -> bytes:
         return self._fact_head.meaning(statement)

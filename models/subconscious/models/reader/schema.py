@@ -155,3 +155,5 @@ class Title(NamedTuple):
     text: str
     # Which of the context's texts it took words from.
     source: int | None = None
+    # Whether the sentence surely names its own thing, as "send the lease" does and "any news?" doesn't.
+    names_thing: bool = False

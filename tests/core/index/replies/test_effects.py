@@ -106,6 +106,23 @@ def test_only_a_fault_from_either_party_reopens(world, say, sender, verdict, sta
     assert outcome(world)[0] == status
 
 
+@pytest.mark.parametrize(
+    ("text", "names_thing", "verdict", "receipts"),
+    [
+        ("Can you ring the plumber?", True, "chased same", [[], []]),
+        ("Can you ring the plumber?", True, "unrelated same", [[], []]),
+        ("Can you ring the plumber?", True, "delivered same", [[], []]),
+        ("Can you hurry it up?", False, "chased same", [["repeated"]]),
+        ("Can you dig out that report?", True, "chased same", [["repeated"]]),
+    ],
+)
+def test_a_request_that_names_another_thing_is_new(world, worker, say, text, names_thing, verdict, receipts):
+    worker.naming |= {text} if names_thing else set()
+    say(DANA, ASK)
+    say(DANA, text, verdict)
+    assert [[each.role for each in item.receipts] for item in world.items()] == receipts
+
+
 def test_asking_for_another_try_is_the_same_item(world, say):
     say(DANA, ASK)
     say(ALEX, "Here you go.")

@@ -8,17 +8,17 @@ from subconscious.core.domain.concept import Draft
 from subconscious.core.domain.message import Message
 from subconscious.core.index.notices.follow_up import FollowUp, may_affect
 from subconscious.core.index.reader_input import read_sentences
-from subconscious.core.index.replies.candidates import TURNS, Shortlist
+from subconscious.core.index.replies.candidates import TURNS, Candidate, Shortlist
 from subconscious.core.index.replies.effects import Reply
 from subconscious.core.index.replies.match_keys import MatchKeys, Names, match_keys_of
 from subconscious.core.index.replies.pairs import MAX_SAID
 from subconscious.core.index.titles import notice_title, topic_of, with_names
 from subconscious.core.runtime.context import Context
 from subconscious.core.store.memory.replies import Effect, Reading, ReplyStore, TrackedItem, Turn
-from subconscious.core.text.words import one_line
+from subconscious.core.text.words import key_words, one_line
 from subconscious.models.reader.encoding import title_context
 from subconscious.models.reader.language_id import language_of
-from subconscious.models.reader.schema import Quote
+from subconscious.models.reader.schema import Pair, Quote, Verdict
 
 # A title may borrow words from this many earlier messages, and in a chat only from within this time span.
 FRAGMENT_SPAN = timedelta(hours=12)
@@ -81,13 +81,31 @@ def _follow_replies(
     candidates = shortlist.candidates(earlier)
     pairs = list(map(shortlist.pair, candidates))
     for candidate, pair, verdict in zip(candidates, pairs, context.inference.worker.compare(pairs), strict=True):
-        reply = Reply(message, candidate, pair, verdict, context.settings.due_order)
+        checked = _without_new_requests(context, candidate, pair, verdict)
+        reply = Reply(message, candidate, pair, checked, context.settings.due_order)
         if effect := reply.effect():
             effects[effect.concept_id] = effect
             successors = {
                 each.quote: effect.concept_id for each in reading.drafts if reply.absorbs(each, effect)
             } | successors
     return list(effects.values()), successors
+
+
+def _without_new_requests(context: Context, candidate: Candidate, pair: Pair, verdict: Verdict) -> Verdict:
+    """The reader often takes a new request for a chase. One that names its thing in other words is new."""
+    if verdict.effect == "faulted":
+        # A fault is often told by its symptom.
+        return verdict
+    known = key_words(f"{pair.subject} {pair.about} {pair.quote}")
+    requests = (each.quote for each in candidate.similar_drafts if each.metadata["label"] == "request")
+    unlike = {text for text in requests if known.isdisjoint(key_words(text))}
+    doubted = [number for number in verdict.same if pair.sentences[number] in unlike]
+    titles = context.inference.worker.title([Quote(pair.sentences[number], (pair.subject,)) for number in doubted])
+    new = {number for number, title in zip(doubted, titles, strict=True) if title.names_thing}
+    return verdict._replace(
+        effect="unrelated" if verdict.evidence in new else verdict.effect,
+        same=[number for number in verdict.same if number not in new],
+    )
 
 
 def _add_titles(context: Context, message: Message, drafts: Sequence[Draft], turns: Sequence[Turn]) -> list[NewItem]:

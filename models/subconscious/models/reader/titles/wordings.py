@@ -8,12 +8,14 @@ import numpy as np
 
 from subconscious.models.reader.encoding import Word, tidy, title_words
 from subconscious.models.reader.schema import Quote, Title
-from subconscious.models.reader.titles.cuts import DROP, KEEP, REPLACE, Cut, Scores, likeliest_verb, likely_cuts
+from subconscious.models.reader.titles.cuts import DROP, KEEP, REPLACE, VERBS, Cut, Scores, likeliest_verb, likely_cuts
 from subconscious.models.reader.titles.edges import edge_scores
 
 MAX_TOPIC_WORDS = 8
 # Only a topic this likely becomes a verb's object. A wrong one garbles the title there, and merely puzzles in brackets.
 LIKELY_TOPIC = 0.5
+# A title of only a verb and a topic was wrong half of the time where the verb had less than this chance.
+SURE_VERB = 0.7
 
 
 class Topic(NamedTuple):
@@ -66,7 +68,8 @@ class Sentence:
         elif self._topics and (topic := self._topics[0]).chance > LIKELY_TOPIC:
             # "Leave it with me" has no word worth keeping.
             verb = likeliest_verb(self.verbs)
-            yield Wording(f"{verb} {topic.text}", Cut(0, verb=verb), topic, "alone")
+            if np.exp(self.verbs[VERBS.index(verb)]) > SURE_VERB:
+                yield Wording(f"{verb} {topic.text}", Cut(0, verb=verb), topic, "alone")
 
     def _wordings_of(self, cut: Cut) -> Iterator[Wording]:
         first, last = self.words[cut.kept[0]], self.words[cut.kept[-1]]
