@@ -175,9 +175,8 @@ def _destination(verb: str, after: str, delivers: Callable[[int], float]) -> tup
         if by["slack"] if by else verb in ("slack", "dm"):
             return [Asked("slack.post", SLACK_SELF)], (by or me).span()
         # Without a medium, "send me" is a notification.
-        return [Asked(mail, OWN_ADDRESS)] * bool(by or verb.endswith("mail") or mail == "mail.forward"), (
-            by or me
-        ).span()
+        is_mailed = bool(by) or verb.endswith("mail") or mail == "mail.forward"
+        return [Asked(mail, OWN_ADDRESS)] * is_mailed, (by or me).span()
     shares = verb in ("post", "share", "shar", "publish", "put")
     found = last(rf"^ {_PLACES}(?= (?:a|an|the|my|with|when|if|what)\b)") or last(
         rf"\b(?:on )?(?:to|into|with) {_PLACES}"

@@ -54,10 +54,9 @@ class Sentence:
         self._topics = _topics(texts, words, by_word[:, 3], by_word[:, 4])
 
     def wordings(self) -> Iterator[Wording]:
+        """The sentence must have a word."""
         whole = self.text.lstrip(":;, ").rstrip(".")
         yield Wording(_capital(whole))
-        if not self.words:
-            return
         # The topic comes first, because a list shows only the start of a long title.
         for topic in self._topics_beside(whole):
             yield Wording(f"{_capital(topic.text)}: {whole}", None, topic, "before")
